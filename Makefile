@@ -1,0 +1,46 @@
+# `make audit` and `make test` each set up all that they need, in .venv.
+PYTHON ?= python3
+SCENARIO ?= monster-mash
+BUDGET ?= quick
+# release, dev (slower code that recompiles in seconds) or pure (no compiler)
+BUILD ?= release
+
+BIN := .venv/bin
+PACKAGES := envs agents training
+SOURCES := $(shell find $(PACKAGES) -type f -not -path '*/__pycache__/*') pyproject.toml setup.py
+FROM_SOURCE := PYTHONPATH=envs:agents:training WARGYM_QUIET=1
+
+.PHONY: audit test lint install docs clean
+
+audit: install
+	$(BIN)/wargym audit $(SCENARIO) --budget $(BUDGET)
+
+test: lint install
+	$(FROM_SOURCE) $(BIN)/pytest -q -n 2 tests/rules tests/scenarios -m "not slow"
+	$(BIN)/pytest -q -n 2
+
+lint: .venv/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(FROM_SOURCE) $(BIN)/lint-imports --no-cache
+
+install: .venv/installed-$(BUILD)
+
+# Rewrites the tables in docs/ that are made from the code.
+docs: install
+	$(BIN)/python docs/generate.py
+
+clean:
+	rm -rf .venv build *.egg-info
+
+.venv/ready: requirements-dev.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	touch $@
+
+.venv/installed-$(BUILD): .venv/ready $(SOURCES)
+	@echo "Building Wargym ($(BUILD)). A first build takes a few minutes."
+	@rm -rf .venv/installed-* build/release/lib.* build/pure
+	WARGYM_BUILD=$(BUILD) $(BIN)/pip install --quiet --disable-pip-version-check --no-build-isolation --no-deps .
+	@touch $@

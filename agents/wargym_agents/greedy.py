@@ -1,0 +1,40 @@
+"""A bot that knows no scenario and looks no further than the option in hand."""
+
+from typing import Final, final
+
+from wargym.core.view import Policy, View
+from wargym.observe.layout import (
+    CAN_CHARGE,
+    CAN_SHOOT,
+    COST,
+    DAMAGE,
+    ENEMY_DISTANCE,
+    FINISHES,
+    IS_MOVE,
+    OBJECTIVE_DISTANCE,
+    RISK,
+)
+from wargym_agents.scoring import Taste
+
+GREED: Final = {
+    DAMAGE: 4.0,
+    FINISHES: 1.0,
+    CAN_SHOOT: 0.5,
+    CAN_CHARGE: 0.25,
+    ENEMY_DISTANCE: -1.0,
+    OBJECTIVE_DISTANCE: -1.5,
+    RISK: -0.25,
+    COST: -0.25,
+    IS_MOVE: 0.01,
+}
+
+
+@final
+class Greedy(Policy):
+    """It does the most damage that it can now, and otherwise heads for the enemy or objective."""
+
+    def __init__(self) -> None:
+        self.taste = Taste(GREED, {"hit-and-run": -1.0})
+
+    def act(self, view: View) -> int:
+        return self.taste.pick(view)

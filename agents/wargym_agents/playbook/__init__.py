@@ -1,0 +1,1 @@
+"""Playbooks: policies small enough to read as a recipe."""

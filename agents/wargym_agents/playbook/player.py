@@ -1,0 +1,165 @@
+"""Playing by a playbook, inside the compiled loop."""
+
+from typing import Any, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from wargym.core.decisions import MAX_OPTIONS
+from wargym.core.declarations import Counter
+from wargym.core.errors import UserError
+from wargym.core.ruleset import Ruleset
+from wargym.core.units import Unit
+from wargym.core.view import Policy, View
+from wargym.observe.layout import ROW, feature_names
+from wargym_agents.scoring import TIE
+
+# kind, feature, tag, weight, and a clause: a fact with its least and greatest value.
+TermRow = tuple[str, str, str, float, str, float, float]
+
+# What a clause can test besides counters and traits, each in a player's words.
+FACTS: Final = {
+    "turn": "the turn",
+    "models": "the unit's models",
+    "wounds": "the unit's wounds",
+    "enemy_gap": "the distance to the nearest enemy",
+    "friends": "your units on the table",
+    "enemies": "enemy units on the table",
+}
+NO_ENEMY: Final = 99.0
+
+
+@final
+class Fact:
+    def __init__(self, name: str, rules: Ruleset) -> None:
+        sort, _, subject = name.partition(":")
+        self.sort = sort
+        self.subject = subject
+        self.counter: Counter | None = None
+        for counter in rules.counters:
+            if sort == "counter" and counter.name == subject:
+                self.counter = counter
+
+    def read(self, view: View, unit: Unit) -> float:
+        if self.counter is not None:
+            return float(view.count(self.counter))
+        sort = self.sort
+        if sort == "trait":
+            return float(unit.anyone_has(self.subject))
+        if sort == "turn":
+            return float(view.turn)
+        if sort == "enemy_gap":
+            least = NO_ENEMY
+            if unit.on_table:
+                for enemy in view.enemies:
+                    least = min(least, unit.gap(enemy))
+            return least
+        if sort == "wounds":
+            return float(unit.wounds)
+        if sort == "models":
+            return float(len(unit.models))
+        if sort == "friends":
+            return float(len(view.friends))
+        return float(len(view.enemies)) if sort == "enemies" else 0.0
+
+
+@final
+class Preference:
+    """One term, bound to a ruleset. Its column or its tag's serial is -1."""
+
+    def __init__(self, column: int, serial: int, weight: float) -> None:
+        self.column: i64 = column
+        self.serial = serial
+        self.weight = weight
+        self.fact: Fact | None = None
+        self.low = 0.0
+        self.high = 0.0
+
+
+@final
+class PlaybookPlayer(Policy):
+    def __init__(self, scenario: str, sides: dict[str, list[TermRow]]) -> None:
+        self.scenario = scenario
+        self.sides = sides
+        self.rules: Ruleset | None = None
+        self.by_seat: list[dict[str, list[Preference]] | None] = []
+        self.totals = vec[float]([0.0] * MAX_OPTIONS)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PlaybookPlayer, (self.scenario, self.sides)
+
+    def _preferences(self, view: View) -> dict[str, list[Preference]]:
+        rules = view.rules
+        if rules is not self.rules:
+            if rules.name != self.scenario:
+                raise UserError(f"This policy is for {self.scenario}, not {rules.name}.")
+            self.rules = rules
+            self.by_seat = [None for _ in rules.seats]
+        bound = self.by_seat[view.seat_index]
+        if bound is None:
+            if view.side not in self.sides:
+                raise UserError(f"This policy plays {' and '.join(self.sides)}, not {view.side}.")
+            bound = self.by_seat[view.seat_index] = _bind(self.sides[view.side], rules)
+        return bound
+
+    def scores(self, view: View) -> list[float]:
+        """What each option scores."""
+        return [self.totals[index] for index in range(self._score(view))]
+
+    def act(self, view: View) -> int:
+        count = self._score(view)
+        totals = self.totals
+        best: i64 = 0
+        for index in range(i64(1), count):
+            if totals[index] > totals[best] + TIE:
+                best = index
+        return int(best)
+
+    def _score(self, view: View) -> i64:
+        decision = view.asked()
+        options = decision.options
+        count = i64(len(options))
+        totals = self.totals
+        for index in range(count):
+            totals[index] = 0.0
+        preferences = self._preferences(view).get(decision.sort.name)
+        if preferences is None:
+            return count
+        unit = view.unit(decision.unit_id)
+        weighed: list[Preference] = []
+        wanted: i64 = 0
+        for preference in preferences:
+            fact = preference.fact
+            if fact is not None and not preference.low <= fact.read(view, unit) <= preference.high:
+                continue
+            if preference.column >= 0:
+                weighed.append(preference)
+                wanted |= i64(1) << preference.column
+                continue
+            for index in range(count):
+                if options[index].sort.serial == preference.serial:
+                    totals[index] += preference.weight
+        if weighed:
+            rows = view.rows(wanted)
+            for preference in weighed:
+                weight = preference.weight
+                column = preference.column
+                for index in range(count):
+                    totals[index] += weight * rows[index * ROW + column]
+        return count
+
+
+def _bind(terms: list[TermRow], rules: Ruleset) -> dict[str, list[Preference]]:
+    columns = {name: column for column, name in enumerate(feature_names(rules))}
+    serials = {tag.name: tag.serial for tag in rules.tags}
+    by_kind: dict[str, list[Preference]] = {}
+    for kind, feature, tag, weight, fact, low, high in terms:
+        preference = Preference(columns.get(feature, -1), serials.get(tag, -1), weight)
+        if weight == 0.0 or (preference.column < 0 and preference.serial < 0):
+            continue
+        if fact:
+            preference.fact = Fact(fact, rules)
+            preference.low = low
+            preference.high = high
+        by_kind.setdefault(kind, []).append(preference)
+    return by_kind

@@ -1,0 +1,59 @@
+"""Scoring options by weights on their features: the arithmetic that bots share."""
+
+from typing import Any, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from wargym.core.view import View
+from wargym.observe.layout import ROW
+
+TIE: Final = 1.0e-9  # an earlier option wins unless a later one is better by this much
+
+
+@final
+class Taste:
+    """Weights by feature column, and bonuses by tag."""
+
+    def __init__(self, weights: dict[int, float], tags: dict[str, float] | None = None) -> None:
+        self.weights = weights
+        self.tags = tags or {}
+        self.columns = vec[i64](list(weights))
+        self.values = vec[float](list(weights.values()))
+        self.wanted = sum([1 << column for column in weights])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Taste, (self.weights, self.tags)
+
+    def scores(self, view: View) -> list[float]:
+        rows = view.rows(self.wanted)
+        columns = self.columns
+        values = self.values
+        scores: list[float] = []
+        at: i64 = 0
+        for option in view.asked().options:
+            score = self.tags.get(option.sort.name, 0.0) if self.tags else 0.0
+            for index in range(i64(len(columns))):
+                score += values[index] * rows[at + columns[index]]
+            scores.append(score)
+            at += ROW
+        return scores
+
+    def pick(self, view: View) -> int:
+        return best_of(self.scores(view))
+
+
+def best_of(scores: list[float]) -> int:
+    best = 0
+    for index in range(1, len(scores)):
+        if scores[index] > scores[best] + TIE:
+            best = index
+    return best
+
+
+def tagged(view: View, tag: str) -> int:
+    """The first option with a tag, or -1."""
+    for index, option in enumerate(view.asked().options):
+        if option.sort.name == tag:
+            return index
+    return -1

@@ -1,0 +1,1 @@
+"""The shells round a game: loading, PettingZoo and the batch. There are no rules here."""

@@ -1,0 +1,108 @@
+"""`Batch`: the array interface to many games."""
+
+from typing import Any, Final, NamedTuple, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wargym.api.batch import Games
+from wargym.api.loading import HouseRules, checked_seed, load_ruleset
+from wargym.core.decisions import MAX_OPTIONS
+from wargym.core.errors import UserError, find_name, quoted
+from wargym.core.game import Game
+from wargym.core.outcome import Outcome
+from wargym.core.ruleset import Ruleset
+from wargym.core.scenario import Scenario
+
+MAX_BATCH: Final = 65_536
+MASKS: Final = np.tri(MAX_OPTIONS + 1, MAX_OPTIONS, -1, dtype=np.int8)  # by number of options
+
+
+def is_strict(illegal: str) -> bool:
+    return find_name("value of illegal", illegal, ["replace", "raise"]) == "raise"
+
+
+class BatchStep(NamedTuple):
+    """Arrays with a row for each game. A game that has ended is already replaced by a new one."""
+
+    observations: NDArray[np.float32]  # for the seat to act
+    masks: NDArray[np.int8]
+    seats: NDArray[np.int64]  # the seat to act, as an index into `Batch.seats`
+    rewards: NDArray[np.float32]  # by game and seat, for the step just taken
+    terminated: NDArray[np.bool_]
+    truncated: NDArray[np.bool_]  # ended by the engine's cap
+    illegal: NDArray[np.bool_]  # the action was replaced by option 0
+    finished: dict[int, Game]  # the games that ended, by row
+
+
+class Batch:
+    """`count` games that step together. Game i starts from `seed + i`; keywords are settings."""
+
+    def __init__(
+        self,
+        scenario: str | type[Scenario] | Ruleset,
+        count: int,
+        seed: int | None = None,
+        *,
+        illegal: str = "replace",
+        option_features: bool = True,
+        house_rules: HouseRules = (),
+        **settings: object,
+    ) -> None:
+        if not (isinstance(count, int | np.integer) and 1 <= count <= MAX_BATCH):
+            raise UserError(f"A batch holds 1 to {MAX_BATCH} games, not {quoted(count)}.")
+        self.rules = (
+            scenario
+            if isinstance(scenario, Ruleset)
+            else load_ruleset(scenario, settings, house_rules)
+        )
+        self.seats = list(self.rules.seat_names)
+        self._strict = is_strict(illegal)
+        self._core = Games(self.rules, int(count), checked_seed(seed), option_features)
+        self._is_fresh = True
+
+    def __len__(self) -> int:
+        return len(self._core.games)
+
+    @property
+    def games(self) -> list[Game]:
+        return self._core.games
+
+    @property
+    def model_actions(self) -> int:
+        """The living models of each unit decided about so far, summed."""
+        return self._core.model_actions
+
+    def reset(self, seed: int | None = None) -> BatchStep:
+        """Start every game anew. With no seed, the seeds go on from those before."""
+        if seed is not None:
+            self._core = Games(
+                self.rules, len(self), checked_seed(seed), self._core.option_features
+            )
+        elif not self._is_fresh:
+            self._core.restart()
+        self._is_fresh = False
+        return self._result([], [])
+
+    def step(self, actions: Any) -> BatchStep:
+        """Take one option in each game."""
+        picks = np.asarray(actions)
+        if picks.shape != (len(self),) or picks.dtype.kind not in "iu":
+            raise UserError(
+                f"A step needs {len(self)} whole numbers, not shape {picks.shape} of {picks.dtype}."
+            )
+        self._is_fresh = False
+        return self._result(*self._core.step(picks.tolist(), self._strict))
+
+    def _result(self, ended: list[tuple[int, Game]], replaced: list[int]) -> BatchStep:
+        observations, counts, seats = self._core.observe()
+        rewards = np.zeros((len(self), len(self.seats)), dtype=np.float32)
+        terminated, truncated, illegal = (np.zeros(len(self), dtype=np.bool_) for _ in range(3))
+        illegal[replaced] = True
+        for row, game in ended:
+            outcome = cast(Outcome, game.outcome)
+            rewards[row] = list(outcome.scores.values())
+            (terminated if outcome.finished else truncated)[row] = True
+        return BatchStep(
+            observations, MASKS[counts], seats, rewards, terminated, truncated, illegal, dict(ended)
+        )

@@ -1,0 +1,138 @@
+"""From a scenario's name, settings and house rules to a ruleset and its games."""
+
+import json
+import operator
+import secrets
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Final, cast
+
+from wargym.api.build import warn_if_interpreted
+from wargym.api.plugins import Reference, Source, installed, rules_in
+from wargym.core.errors import UserError, plain_name, quoted
+from wargym.core.game import Game, start_game
+from wargym.core.rule import Rule
+from wargym.core.ruleset import Ruleset
+from wargym.core.scenario import Scenario
+from wargym.data.files import read_toml
+from wargym.observe.observer import VectorObserver
+
+SCENARIOS: Final = "wargym.scenarios"
+HouseRule = type[Rule] | Rule | str | Path | Source
+HouseRules = HouseRule | Iterable[HouseRule]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that it takes to make a ruleset again, in any process."""
+
+    scenario: Reference | type[Scenario]
+    settings: str  # as JSON, so that a recipe can be hashed
+    house: tuple[Source | type[Rule], ...]
+
+    def changed(self, settings: Mapping[str, object]) -> "Recipe":
+        merged = json.loads(self.settings) | dict(settings)
+        return replace(self, settings=json.dumps(merged, default=_plain))
+
+    def house_fingerprints(self) -> list[dict[str, str]]:
+        """What a replay keeps of each house rule."""
+        return [
+            {"name": Path(entry.path).name, "hash": entry.digest}
+            if isinstance(entry, Source)
+            else {"name": entry.id, "hash": ""}
+            for entry in self.house
+        ]
+
+
+def _plain(value: object) -> object:
+    """NumPy's numbers as Python's, and anything else as its text."""
+    return value.item() if hasattr(value, "item") else str(value)
+
+
+def scenario_names() -> list[str]:
+    """The scenarios that are built in or installed."""
+    return list(installed(SCENARIOS))
+
+
+@lru_cache(maxsize=128)
+def build_ruleset(recipe: Recipe) -> Ruleset:
+    found = recipe.scenario.load() if isinstance(recipe.scenario, Reference) else recipe.scenario
+    scenario = found() if isinstance(found, type) and issubclass(found, Scenario) else found
+    if not isinstance(scenario, Scenario):
+        raise UserError(f"{quoted(found)} is not a subclass of wargym.Scenario.")
+    house = [
+        rule
+        for entry in recipe.house
+        for rule in (rules_in(entry) if isinstance(entry, Source) else [entry])
+    ]
+    warn_if_interpreted()
+    settings = json.loads(recipe.settings)
+    return Ruleset(scenario, settings, house, VectorObserver, build_ruleset, recipe)
+
+
+def _house_entry(entry: HouseRule) -> Source | type[Rule]:
+    if isinstance(entry, str | Path):
+        return Source.read(entry)
+    if isinstance(entry, Rule):
+        return type(entry)
+    if isinstance(entry, Source) or (isinstance(entry, type) and issubclass(entry, Rule)):
+        return entry
+    raise UserError(f"A house rule is a Rule subclass or a .py file, not {quoted(entry)}.")
+
+
+def load_ruleset(
+    scenario: str | type[Scenario], settings: Mapping[str, object], house_rules: HouseRules = ()
+) -> Ruleset:
+    entries = house_rules if isinstance(house_rules, list | tuple) else [house_rules]
+    house = tuple(_house_entry(cast(HouseRule, entry)) for entry in entries)
+    if isinstance(scenario, type):
+        return build_ruleset(Recipe(scenario, "{}", house).changed(settings))
+    reference = Reference.parse("scenario", str(scenario), SCENARIOS)
+    return build_ruleset(Recipe(reference, "{}", house).changed(settings))
+
+
+def with_settings(rules: Ruleset, settings: Mapping[str, object]) -> Ruleset:
+    """The same scenario and house rules, with some settings changed."""
+    return build_ruleset(rules.recipe.changed(settings))
+
+
+def changed_settings(rules: Ruleset) -> dict[str, Any]:
+    """The settings that are not at their defaults."""
+    return {k: value for k, value in rules.settings.items() if value != rules.declared[k].default}
+
+
+def read_variant(path: str | Path) -> tuple[str | None, dict[str, Any]]:
+    """A variant file's scenario, if it names one, and its settings."""
+    settings: dict[str, Any] = {}
+    for key, value in read_toml(Path(path)).items():
+        is_table = isinstance(value, dict) and plain_name(key) == "settings"
+        for name, setting in value.items() if is_table else [(key, value)]:
+            if settings.setdefault(plain_name(name), setting) is not setting:
+                raise UserError(f"{path} sets {name} twice.")
+    scenario = settings.pop("scenario", None)
+    spelt = {name.replace("-", "_"): value for name, value in settings.items()}
+    return None if scenario is None else str(scenario), spelt
+
+
+def checked_seed(seed: object) -> int:
+    """A whole number; a fresh one for None."""
+    if seed is None:
+        return secrets.randbits(62)
+    try:
+        return operator.index(cast(Any, seed))
+    except TypeError:
+        raise UserError(f"A seed must be a whole number, not {quoted(seed)}.") from None
+
+
+def new_game(
+    scenario: str | type[Scenario],
+    seed: int | None = None,
+    *,
+    house_rules: HouseRules = (),
+    record: bool = False,
+    **settings: object,
+) -> Game:
+    """A game at its first decision. `record` keeps its events; other keywords are settings."""
+    return start_game(load_ruleset(scenario, settings, house_rules), checked_seed(seed), record)

@@ -1,0 +1,1 @@
+"""Dice, geometry, units, decisions and the procedure stack. It names no scenario."""

@@ -1,0 +1,101 @@
+"""What a rule declares, so that the game can store it and the audit can see it."""
+
+from __future__ import annotations
+
+from typing import Any, Final, final
+
+# A tag's family.
+PASSING: Final = 0
+MOVING: Final = 1
+ATTACKING: Final = 2
+SPECIAL: Final = 3
+
+# How long a mark lasts.
+PHASE: Final = "phase"
+TURN: Final = "turn"  # one player's turn
+GAME: Final = "game"
+
+_SERIALS: Final[dict[str, int]] = {}
+
+
+@final
+class Tag:
+    """A stable name for a sort of option. `text` is an order that a player could follow."""
+
+    def __init__(self, name: str, text: str, family: int = SPECIAL) -> None:
+        self.name = name
+        self.text = text
+        self.family = family
+        # An index for quick look-ups in this process. It never reaches a file or a result.
+        self.serial = _SERIALS.setdefault(name, len(_SERIALS))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tag, (self.name, self.text, self.family)
+
+
+PASS: Final = Tag("pass", "do nothing", PASSING)
+MORE: Final = Tag("more", "see more options")
+BEHAVIOUR: Final = Tag("behaviour", "follow the written behaviour")
+
+
+@final
+class Kind:
+    """A sort of decision. `text` finishes the words "When ...".
+
+    `passing` labels the option of doing nothing; without it there is no such option.
+    """
+
+    def __init__(self, name: str, text: str, passing: str = "") -> None:
+        self.name = name
+        self.text = text
+        self.passing = passing
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Kind, (self.name, self.text, self.passing)
+
+
+@final
+class Counter:
+    """A number that the game keeps. `scale` is a large but ordinary value for it.
+
+    With `each` naming a side, every seat of that side has its own. With `seen_by` naming a
+    side, only that side may know it.
+    """
+
+    def __init__(
+        self, name: str, text: str, scale: float = 10.0, each: str = "", seen_by: str = ""
+    ) -> None:
+        self.name = name
+        self.text = text
+        self.scale = scale
+        self.each = each
+        self.seen_by = seen_by
+
+
+@final
+class Mark:
+    """A number on a unit or a model. While it is not zero, `has(name)` is true."""
+
+    def __init__(self, name: str, lasts: str = GAME) -> None:
+        self.name = name
+        self.lasts = lasts
+
+
+@final
+class Column:
+    """A feature of options that one scenario adds. `more` and `less` are a player's words."""
+
+    def __init__(self, name: str, more: str, less: str) -> None:
+        self.name = name
+        self.more = more
+        self.less = less
+
+
+@final
+class Seat:
+    """A player. Seats of one team are allies, and a game has two teams: 0 and 1."""
+
+    def __init__(self, side: str, number: int, team: int) -> None:
+        self.side = side
+        self.team = team
+        self.name = f"{side}_{number}"

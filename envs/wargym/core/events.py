@@ -1,0 +1,114 @@
+"""The record of a game: who did what, by which rule, with which dice. Kept only on request."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Final, final
+
+from wargym.core.terrain import Table
+
+if TYPE_CHECKING:
+    from wargym.core.game import Game
+
+PUBLIC: Final = -1
+
+# id, unit, x, y, z, wounds, state
+ModelState = tuple[int, int, float, float, float, int, str]
+
+
+@final
+class Event:
+    """`rule` is empty for a seat's choice. `also` lists the rules that shaped the result.
+
+    `models`, `removed`, `table` and `counters` hold what changed since the event before.
+    """
+
+    def __init__(
+        self, turn: int, phase: str, team: int, rule: str, unit_id: int, text: str
+    ) -> None:
+        self.turn = turn
+        self.phase = phase
+        self.team = team  # whose turn it is
+        self.rule = rule
+        self.unit_id = unit_id
+        self.text = text
+        self.actor = ""
+        self.seat = ""
+        self.dice: list[int] = []
+        self.also: list[str] = []
+        self.known_to = PUBLIC  # or the one team that may read it
+        self.models: list[ModelState] = []
+        self.removed: list[int] = []
+        self.table: Table | None = None
+        self.counters: dict[str, int] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Event, (0, "", 0, "", 0, ""), self.__getstate__()
+
+
+@final
+class Recorder:
+    def __init__(self) -> None:
+        self.events: list[Event] = []
+        self.choices: list[int] = []
+        self.noted: list[str] = []
+        self.cast: dict[int, tuple[str, float, int]] = {}  # model id: profile, radius, wounds
+        self.models: dict[int, ModelState] = {}
+        self.counters: dict[str, int] = {}
+        self.table: Table | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Recorder, (), self.__getstate__()
+
+    def copy(self) -> Recorder:
+        twin = Recorder()
+        twin.events = self.events.copy()
+        twin.choices = self.choices.copy()
+        twin.noted = self.noted.copy()
+        twin.cast = self.cast.copy()
+        twin.models = self.models
+        twin.counters = self.counters
+        twin.table = self.table
+        return twin
+
+    def add(self, game: Game, rule: str, unit_id: int, text: str) -> Event:
+        event = Event(game.turn, game.phase, game.active, rule, unit_id, text)
+        event.actor = game.unit(unit_id).name
+        event.dice = game.dice.shown or []
+        game.dice.shown = []
+        event.also = [noted for noted in dict.fromkeys(self.noted) if noted != rule]
+        self.noted = []
+
+        models = model_states(game)
+        event.models = [state for id, state in models.items() if self.models.get(id) != state]
+        event.removed = [id for id in self.models if id not in models]
+        self.models = models
+        for state in event.models:
+            if state[0] not in self.cast:
+                profile = game.unit(state[1]).model(state[0]).profile
+                self.cast[state[0]] = (profile.name, profile.radius, profile.wounds)
+        if game.table is not self.table:
+            event.table = self.table = game.table
+        counters = game.counters
+        event.counters = {k: v for k, v in counters.items() if self.counters.get(k, 0) != v}
+        self.counters = counters
+        self.events.append(event)
+        return event
+
+
+def model_states(game: Game) -> dict[int, ModelState]:
+    """Every model on the table, as a picture needs it."""
+    states: dict[int, ModelState] = {}
+    for unit in game.units:
+        if not unit.on_table:
+            continue
+        words = [
+            "inside" if unit.inside >= 0 else "",
+            "locked" if unit.locked else "",
+            "fleeing" if unit.falling_back else "",
+            "grounded" if unit.grounded else "",
+        ]
+        for model in unit.models:
+            state = " ".join([word for word in [*words, *model.marks] if word])
+            x, y = round(model.x, 3), round(model.y, 3)
+            states[model.id] = (model.id, unit.id, x, y, model.z, model.wounds, state)
+    return states

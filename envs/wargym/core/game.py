@@ -1,0 +1,423 @@
+"""A game: plain data, and the loop that runs its procedure stack until a seat must choose."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any, Final, SupportsIndex, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from wargym.core.decisions import ENGINE, MAX_OPTIONS, Decision, Option, Step
+from wargym.core.declarations import BEHAVIOUR, MORE, PASS, Counter, Kind, Mark
+from wargym.core.dice import Dice, seeded_dice
+from wargym.core.errors import EngineError, IllegalActionError, UserError, quoted
+from wargym.core.events import Event, Recorder
+from wargym.core.outcome import Outcome
+from wargym.core.profiles import Profile
+from wargym.core.rule import Rule
+from wargym.core.ruleset import Ruleset
+from wargym.core.terrain import NO_PIECE, Piece, Table
+from wargym.core.units import DEPARTED, NO_IDS, NO_SEAT, NOBODY, ON_TABLE, Model, Unit
+from wargym.core.view import View
+
+MAX_STEPS_BETWEEN_CHOICES: Final = 5_000_000
+SET_UP: Final = "set-up"
+DRAW: Final = -1
+OWNER: Final = -2  # in place of a seat: whoever commands the unit
+BARE_TABLE: Final = Table(48.0, 48.0, [], [])
+ASK: Final = "ask"
+BEGIN: Final = "begin"
+
+
+@final
+class Game:
+    """Make one with `wargym.new_game`."""
+
+    def __init__(
+        self, rules: Ruleset, seed: int, dice: Dice, firings: vec[i64], tallies: vec[i64]
+    ) -> None:
+        self.rules = rules
+        self.hooks = rules.hooks
+        self.settings = rules.settings
+        self.seed = seed
+        self.dice = dice
+        self.firings = firings
+        self.tallies = tallies
+        self.table = BARE_TABLE
+        self.units: list[Unit] = []
+        self.next_model_id = 0
+        self.turn = 1
+        self.first = 0  # the team that has the first player turn
+        self.active = 0
+        self.phase = SET_UP
+        self.stack: list[Step] = []
+        self.queued: list[Step] = []  # by the running step, in the order that they will run
+        self.decision: Decision | None = None
+        self.outcome: Outcome | None = None
+        self.steps = 0  # decisions so far, those with one option or no seat included
+        self.planning = False  # while true, rules do not fire
+        self.recorder: Recorder | None = None
+        self._first_team: list[Unit] | None = None
+        self._second_team: list[Unit] | None = None
+
+    # What players see and do.
+
+    @property
+    def seats(self) -> list[str]:
+        return self.rules.seat_names.copy()
+
+    @property
+    def over(self) -> bool:
+        return self.outcome is not None
+
+    @property
+    def fired(self) -> dict[str, int]:
+        """How often each rule has taken effect."""
+        return {type(rule).id: int(self.firings[rule.slot]) for rule in self.rules.listed}
+
+    @property
+    def counters(self) -> dict[str, int]:
+        names = self.rules.counter_names
+        return {name: int(self.tallies[slot]) for slot, name in enumerate(names) if name}
+
+    @property
+    def events(self) -> list[Event]:
+        """Empty unless the game was made with `record=True`."""
+        return [] if self.recorder is None else self.recorder.events
+
+    def view(self, seat: str) -> View:
+        return View(self, self.rules.seat_index(seat))
+
+    def apply(self, index: SupportsIndex) -> None:
+        """Take an option, and play on to the next decision. A bad index changes nothing."""
+        try:
+            number = operator.index(index)
+        except TypeError:
+            raise self._illegal(index) from None
+        self.pick(number)
+
+    def pick(self, index: int) -> None:
+        """`apply`, for compiled callers."""
+        decision = self.decision
+        if decision is None or not 0 <= index < len(decision.options):
+            raise self._illegal(index)
+        option = decision.options[index]
+        self.decision = None
+        if self.recorder is not None:
+            self.recorder.choices.append(index)
+            self.recorder.add(self, "", decision.unit_id, option.label).seat = decision.seat
+        self._carry_out(decision, option)
+        self.advance()
+
+    def _illegal(self, index: object) -> IllegalActionError:
+        decision = self.decision
+        if decision is None:
+            return IllegalActionError(f"The game (seed {self.seed}) is over: nothing to choose.")
+        return IllegalActionError(
+            f"{decision.seat} chose {quoted(index)}, but its {decision.kind} decision has options "
+            f"0 to {len(decision.options) - 1} ({self.rules.name}, seed {self.seed}, "
+            f"turn {self.turn})."
+        )
+
+    # Copying.
+
+    def clone(self) -> Game:
+        """An exact copy, dice included."""
+        twin = Game(self.rules, self.seed, self.dice.copy(), self.firings[:], self.tallies[:])
+        twin.table = self.table
+        twin.units = [unit if unit.status >= DEPARTED else unit.copy() for unit in self.units]
+        twin.next_model_id = self.next_model_id
+        twin.turn = self.turn
+        twin.first = self.first
+        twin.active = self.active
+        twin.phase = self.phase
+        twin.stack = self.stack.copy()
+        twin.decision = self.decision
+        twin.outcome = self.outcome
+        twin.steps = self.steps
+        if self.recorder is not None:
+            twin.recorder = self.recorder.copy()
+        return twin
+
+    def __copy__(self) -> Game:
+        return self.clone()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Game:
+        return self.clone()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        state = {name: getattr(self, name) for name in PICKLED}
+        made = (self.rules, self.seed, self.dice, list(self.firings), list(self.tallies))
+        return restore, (*made, state)
+
+    # The procedure stack.
+
+    def then(
+        self, rule: Rule, name: str, unit: Unit = NOBODY, value: int = 0, data: Any = None
+    ) -> None:
+        """Queue a step for `rule.run`. Steps run in the order queued, before older ones."""
+        self.queued.append(Step(rule.slot, name, unit.id, value, data))
+
+    def ask(
+        self, kind: Kind, unit: Unit = NOBODY, value: int = 0, data: Any = None, seat: int = OWNER
+    ) -> None:
+        """Queue a decision. When its moment comes, rules that list `kind` offer the options."""
+        decision = Decision(kind, unit.seat if seat == OWNER else seat, unit.id, value, data)
+        self.queued.append(Step(ENGINE, ASK, unit.id, 0, decision))
+
+    def ask_now(self, kind: Kind, unit: Unit) -> None:
+        """`ask`, as the last act of a step that has queued nothing: it saves a trip."""
+        self._put(Decision(kind, unit.seat, unit.id, 0, None), unit)
+
+    def advance(self) -> None:
+        """Run steps until a seat must choose or the game is over."""
+        stack = self.stack
+        queued = self.queued
+        for _ in range(MAX_STEPS_BETWEEN_CHOICES):
+            while queued:
+                stack.append(queued.pop())
+            if self.outcome is not None:
+                stack.clear()
+                self.decision = None
+                return
+            if self.decision is not None or not stack:
+                return
+            step = stack.pop()
+            unit = self.unit(step.unit_id)
+            if step.slot != ENGINE:
+                self.rules.listed[step.slot].run(self, unit, step)
+            elif step.name == BEGIN:
+                for rule in self.hooks.begin:
+                    rule.begin(self)
+            elif unit.id < 0 or not unit.gone:
+                asked: Decision = step.data
+                # The queued one may be shared with clones, so fill in a copy.
+                self._put(asked.with_options([]), unit)
+        raise EngineError(f"The rules loop without end ({self.rules.name}, seed {self.seed}).")
+
+    def _put(self, decision: Decision, unit: Unit) -> None:
+        kind = decision.sort
+        if kind.passing:
+            decision.options.append(Option(ENGINE, PASS, kind.passing))
+        listeners = self.hooks.offer.get(kind.name)
+        if listeners is not None:
+            for rule in listeners:
+                rule.offer(self, unit, decision)
+        listeners = self.hooks.restrict.get(kind.name)
+        if listeners is not None:
+            for rule in listeners:
+                rule.restrict(self, unit, decision)
+        options = decision.options
+        if len(options) > 1 and decision.seat_index != NO_SEAT:
+            decision.seat = self.rules.seat_names[decision.seat_index]
+            self.decision = (
+                decision.with_options(options) if len(options) > MAX_OPTIONS else decision
+            )
+        elif options:
+            taken = options[0]
+            for option in options:
+                if option.sort is BEHAVIOUR:
+                    taken = option
+            self._carry_out(decision, taken)
+
+    def _carry_out(self, decision: Decision, option: Option) -> None:
+        self.steps += 1
+        if option.slot != ENGINE:
+            rule = self.rules.listed[option.slot]
+            rule.choose(self, self.unit(decision.unit_id), decision, option)
+        elif option.sort.serial == MORE.serial:
+            self.decision = decision.with_options(option.data)
+
+    def finish(self, rule: Rule, team: int, reason: str, scores: list[float] | None = None) -> None:
+        """End the game, won by a team or a DRAW. Scores, by seat, default to +1, 0 and -1."""
+        seats = self.rules.seats
+        if scores is None:
+            scores = [0.0 if team == DRAW else 1.0 if s.team == team else -1.0 for s in seats]
+        self._end(rule, True, [seat.name for seat in seats if seat.team == team], scores, reason)
+
+    def abandon(self, rule: Rule, reason: str) -> None:
+        """End the game as unfinished, because it has reached one of the engine's limits."""
+        self._end(rule, False, [], self.rules.scenario.unfinished_scores(self), reason)
+
+    def _end(
+        self, rule: Rule, finished: bool, winners: list[str], scores: list[float], reason: str
+    ) -> None:
+        if self.outcome is None:
+            by_seat = dict(zip(self.rules.seat_names, scores, strict=True))
+            self.outcome = Outcome(finished, winners, by_seat, reason)
+            self.note(rule, NOBODY, "{name}", name=reason)
+
+    # Rules firing.
+
+    def rule(self, id: str) -> Rule:
+        """The rule with this id: a house rule, if one has taken it."""
+        return self.rules.by_id[id]
+
+    def note(
+        self,
+        rule: Rule,
+        unit: Unit = NOBODY,
+        text: str = "",
+        a: int = 0,
+        b: int = 0,
+        c: int = 0,
+        name: str = "",
+    ) -> None:
+        """Count a rule as having taken effect. With `text`, also `log` it."""
+        if self.planning:
+            return
+        self.firings[rule.slot] += 1
+        if self.recorder is not None:
+            if text:
+                self.log(rule, unit, text, a, b, c, name)
+            else:
+                self.recorder.noted.append(type(rule).id)
+
+    def note_id(self, id: str) -> None:
+        """`note` for a rule that another carries out. A scenario may have left it out."""
+        rule = self.rules.by_id.get(id)
+        if rule is not None:
+            self.note(rule)
+
+    def log(
+        self, rule: Rule, unit: Unit, text: str, a: int = 0, b: int = 0, c: int = 0, name: str = ""
+    ) -> None:
+        """Record an event, with the dice rolled since the last. `text` may use {a} and so on."""
+        if self.recorder is not None and not self.planning:
+            self.recorder.add(self, type(rule).id, unit.id, text.format(a=a, b=b, c=c, name=name))
+
+    # Counters and marks.
+
+    def count(self, counter: Counter, seat: int = 0) -> int:
+        return int(self.tallies[self.rules.counter_slot(counter, seat)])
+
+    def set_count(self, counter: Counter, value: int, seat: int = 0) -> None:
+        self.tallies[self.rules.counter_slot(counter, seat)] = value
+
+    def add_count(self, counter: Counter, amount: int = 1, seat: int = 0) -> None:
+        self.tallies[self.rules.counter_slot(counter, seat)] += amount
+
+    def mark(self, unit: Unit, mark: Mark, value: int = 1) -> None:
+        """Set a mark on a unit; 0 removes it. A unit that is gone takes none."""
+        if not unit.gone:
+            unit.marks = self._marked(unit.marks, mark, value)
+
+    def mark_model(self, model: Model, mark: Mark, value: int = 1) -> None:
+        if model.id >= 0:
+            model.marks = self._marked(model.marks, mark, value)
+
+    def _marked(self, marks: dict[str, int], mark: Mark, value: int) -> dict[str, int]:
+        if mark.name not in self.rules.mark_lives:
+            raise UserError(f"The mark {mark.name!r} is in no rule's `marks`.")
+        if marks.get(mark.name, 0) == value:
+            return marks
+        marks = marks.copy()
+        if value:
+            marks[mark.name] = value
+        else:
+            del marks[mark.name]
+        return marks
+
+    # Units.
+
+    def unit(self, id: int) -> Unit:
+        """The unit with this id, or NOBODY for a negative one."""
+        return self.units[id] if id >= 0 else NOBODY
+
+    def piece(self, target: int) -> Piece:
+        """The piece that a target number means, or NO_PIECE."""
+        return self.table.pieces[-2 - target] if target < -1 else NO_PIECE
+
+    def add_unit(self, name: str, team: int, seat: int, profiles: list[Profile]) -> Unit:
+        """A new unit, in reserve. It has the traits that all its models share."""
+        models: list[Model] = []
+        traits = profiles[0].traits
+        for profile in profiles:
+            models.append(Model(self.next_model_id, profile))
+            self.next_model_id += 1
+            if profile.traits is not traits:
+                traits = traits & profile.traits
+        unit = Unit(len(self.units), name, team, seat, models, traits)
+        self.units.append(unit)
+        return unit
+
+    def set_status(self, unit: Unit, status: int) -> None:
+        if status != ON_TABLE:
+            self.unlock(unit)
+        unit.status = status
+        self._first_team = self._second_team = None
+
+    def force(self, team: int) -> list[Unit]:
+        """A team's units on the table. The list stays as it is when one of them leaves."""
+        units = self._first_team if team == 0 else self._second_team if team == 1 else None
+        if units is None:
+            units = [unit for unit in self.units if unit.team == team and unit.status == ON_TABLE]
+            if team == 0:
+                self._first_team = units
+            elif team == 1:
+                self._second_team = units
+        return units
+
+    def enemies(self, unit: Unit) -> list[Unit]:
+        return self.force(1 - unit.team)
+
+    def lock(self, unit: Unit, foe: Unit) -> None:
+        if foe.id not in unit.foes:
+            unit.foes = [*unit.foes, foe.id]
+            foe.foes = [*foe.foes, unit.id]
+
+    def part(self, unit: Unit, foe: Unit) -> None:
+        unit.foes = [id for id in unit.foes if id != foe.id]
+        foe.foes = [id for id in foe.foes if id != unit.id]
+
+    def unlock(self, unit: Unit) -> None:
+        for id in unit.foes:
+            self.part(unit, self.units[id])
+        unit.foes = NO_IDS
+
+
+PICKLED: Final = [
+    *["table", "units", "next_model_id", "turn", "first", "active", "phase"],
+    *["stack", "decision", "outcome", "steps", "recorder"],
+]
+
+
+def restore(
+    rules: Ruleset,
+    seed: int,
+    dice: Dice,
+    firings: list[int],
+    tallies: list[int],
+    state: dict[str, Any],
+) -> Game:
+    game = Game(rules, seed, dice, vec[i64](firings), vec[i64](tallies))
+    for name, value in state.items():
+        setattr(game, name, value)
+    return game
+
+
+def blank_game(rules: Ruleset, seed: int, record: bool = False) -> Game:
+    """A game with no table, no units and nothing to do."""
+    firings = vec[i64]([0] * len(rules.listed))
+    game = Game(rules, seed, seeded_dice(seed), firings, vec[i64]([0] * len(rules.counter_names)))
+    if record:
+        game.recorder = Recorder()
+        game.dice.shown = []
+    return game
+
+
+def set_up(game: Game) -> Game:
+    """Muster the forces in a blank game, and play to its first decision."""
+    for rule in game.rules.standing:
+        game.firings[rule.slot] += 1
+    game.rules.scenario.muster(game)
+    for rule in game.hooks.set_up:
+        rule.set_up(game)
+    game.queued.append(Step(ENGINE, BEGIN, -1, 0, None))
+    game.advance()
+    return game
+
+
+def start_game(rules: Ruleset, seed: int, record: bool = False) -> Game:
+    return set_up(blank_game(rules, seed, record))

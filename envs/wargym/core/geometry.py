@@ -1,0 +1,206 @@
+"""Flat shapes on the table, in inches."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, Final, final
+
+from mypy_extensions import mypyc_attr
+
+FAR: Final = 1.0e6
+TINY: Final = 1.0e-6
+CONTACT: Final = 0.1  # bases this close are touching
+TEMPLATE_LENGTH: Final = 8.25
+TEMPLATE_RADIUS: Final = 1.375
+
+
+def length(dx: float, dy: float) -> float:
+    return math.sqrt(dx * dx + dy * dy)
+
+
+def clamp(value: float, low: float, high: float) -> float:
+    return low if value < low else high if value > high else value
+
+
+def heading(dx: float, dy: float) -> tuple[float, float]:
+    """The unit vector along (dx, dy); east if that has no length."""
+    size = length(dx, dy)
+    return (dx / size, dy / size) if size > TINY else (1.0, 0.0)
+
+
+def turned(x: float, y: float, cos: float, sin: float) -> tuple[float, float]:
+    return x * cos - y * sin, x * sin + y * cos
+
+
+def _compass(points: int) -> list[tuple[float, float]]:
+    # Rounded, because the last bit of a sine differs between maths libraries.
+    angles = [2.0 * math.pi * step / points for step in range(points)]
+    return [(round(math.cos(angle), 12), round(math.sin(angle), 12)) for angle in angles]
+
+
+COMPASS_8: Final = _compass(8)
+COMPASS_12: Final = _compass(12)
+COMPASS_24: Final = _compass(24)
+# Every 15 degrees, from straight ahead outwards on alternate sides.
+FAN_24: Final = [COMPASS_24[(step + 1) // 2 * (1 if step % 2 else -1)] for step in range(24)]
+
+
+def _honeycomb(rings: int) -> list[tuple[float, float]]:
+    span = range(-rings, rings + 1)
+    cells = sorted((q * q + q * r + r * r, q, r) for q in span for r in span)
+    rise = math.sqrt(3.0) / 2.0
+    return [(q + r / 2.0, r * rise) for norm, q, r in cells if norm <= 0.75 * rings * rings]
+
+
+# Points one apart, nearest the origin first: the shape of a packed squad.
+HONEYCOMB: Final = _honeycomb(14)
+
+
+def template_gap(along: float, across: float) -> float:
+    """How far a point is outside a flame template whose tip is the origin."""
+    centre = TEMPLATE_LENGTH - TEMPLATE_RADIUS
+    sin = TEMPLATE_RADIUS / centre
+    cos = math.sqrt(1.0 - sin * sin)
+    up_the_side = along * cos + abs(across) * sin
+    if up_the_side <= 0.0:
+        return length(along, across)
+    if up_the_side >= centre * cos:
+        return length(along - centre, across) - TEMPLATE_RADIUS
+    return abs(across) * cos - along * sin
+
+
+@final
+@mypyc_attr(acyclic=True)
+class Shape:
+    """A rectangle at any angle, or a disc of radius `half_width`. It never changes."""
+
+    def __init__(
+        self,
+        x: float,
+        y: float,
+        half_width: float,
+        half_depth: float,
+        cos: float = 1.0,
+        sin: float = 0.0,
+        is_round: bool = False,
+    ) -> None:
+        self.x = x
+        self.y = y
+        self.half_width = half_width
+        self.half_depth = half_depth
+        self.cos = cos
+        self.sin = sin
+        self.is_round = is_round
+        self.bound = half_width if is_round else length(half_width, half_depth)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Shape, (0.0, 0.0, 0.0, 0.0), self.__getstate__()
+
+    def local(self, x: float, y: float) -> tuple[float, float]:
+        return turned(x - self.x, y - self.y, self.cos, -self.sin)
+
+    def world(self, along: float, across: float) -> tuple[float, float]:
+        dx, dy = turned(along, across, self.cos, self.sin)
+        return self.x + dx, self.y + dy
+
+    def distance(self, x: float, y: float) -> float:
+        """From the outline to a point; zero inside."""
+        if self.is_round:
+            return max(0.0, length(x - self.x, y - self.y) - self.half_width)
+        along, across = self.local(x, y)
+        return length(
+            max(0.0, abs(along) - self.half_width), max(0.0, abs(across) - self.half_depth)
+        )
+
+    def contains(self, x: float, y: float, margin: float = 0.0) -> bool:
+        """Whether a point is inside the shape grown by `margin`, corners kept square."""
+        if self.is_round:
+            return length(x - self.x, y - self.y) < self.half_width + margin
+        along, across = self.local(x, y)
+        return abs(along) < self.half_width + margin and abs(across) < self.half_depth + margin
+
+    def rim(self, x: float, y: float, margin: float) -> tuple[float, float]:
+        """The point of the outline, grown by `margin`, that is nearest to (x, y)."""
+        if self.is_round:
+            ux, uy = heading(x - self.x, y - self.y)
+            reach = self.half_width + margin
+            return self.x + ux * reach, self.y + uy * reach
+        wide = self.half_width + margin
+        deep = self.half_depth + margin
+        along, across = self.local(x, y)
+        along = clamp(along, -wide, wide)
+        across = clamp(across, -deep, deep)
+        if wide - abs(along) < deep - abs(across):
+            return self.world(math.copysign(wide, along), across)
+        return self.world(along, math.copysign(deep, across))
+
+    def clip(self, x: float, y: float, ux: float, uy: float, margin: float) -> tuple[float, float]:
+        """Where a line from (x, y) along the unit vector enters and leaves the grown shape.
+
+        The first is not below the second when the line misses.
+        """
+        if self.is_round:
+            return clip_disc(self.x - x, self.y - y, ux, uy, self.half_width + margin)
+        along, across = self.local(x, y)
+        run, rise = turned(ux, uy, self.cos, -self.sin)
+        enter, leave = _clip_slab(along, run, self.half_width + margin)
+        enter_too, leave_too = _clip_slab(across, rise, self.half_depth + margin)
+        return max(enter, enter_too), min(leave, leave_too)
+
+    def corner(self, index: int, margin: float) -> tuple[float, float]:
+        """Corners 0 to 3, in order round the rectangle."""
+        wide = self.half_width + margin
+        deep = self.half_depth + margin
+        return self.world(wide if index == 0 or index == 3 else -wide, deep if index < 2 else -deep)
+
+    def gap(self, other: Shape) -> float:
+        """From outline to outline; zero where they touch or overlap."""
+        if other.is_round:
+            return max(0.0, self.distance(other.x, other.y) - other.half_width)
+        if self.is_round:
+            return other.gap(self)
+        if not (self._keeps_off(other) or other._keeps_off(self)):
+            return 0.0
+        best = FAR
+        for index in range(4):
+            x, y = self.corner(index, 0.0)
+            best = min(best, other.distance(x, y))
+            x, y = other.corner(index, 0.0)
+            best = min(best, self.distance(x, y))
+        return best
+
+    def _keeps_off(self, other: Shape) -> bool:
+        """Whether one of this rectangle's own axes separates the two."""
+        along, across = self.local(other.x, other.y)
+        cos = abs(self.cos * other.cos + self.sin * other.sin)
+        sin = abs(self.cos * other.sin - self.sin * other.cos)
+        wide = self.half_width + other.half_width * cos + other.half_depth * sin
+        deep = self.half_depth + other.half_width * sin + other.half_depth * cos
+        return abs(along) > wide or abs(across) > deep
+
+
+def disc(x: float, y: float, radius: float) -> Shape:
+    return Shape(x, y, radius, radius, 1.0, 0.0, True)
+
+
+def rectangle(left: float, top: float, right: float, bottom: float) -> Shape:
+    return Shape((left + right) / 2, (top + bottom) / 2, (right - left) / 2, (bottom - top) / 2)
+
+
+def clip_disc(dx: float, dy: float, ux: float, uy: float, radius: float) -> tuple[float, float]:
+    """`Shape.clip` for a disc whose centre is (dx, dy) from the start of the line."""
+    across = dx * uy - dy * ux
+    spare = radius * radius - across * across
+    if spare <= 0.0:
+        return FAR, -FAR
+    along = dx * ux + dy * uy
+    half = math.sqrt(spare)
+    return along - half, along + half
+
+
+def _clip_slab(start: float, speed: float, half: float) -> tuple[float, float]:
+    if abs(speed) < TINY:
+        return (-FAR, FAR) if abs(start) < half else (FAR, -FAR)
+    near = (-half - start) / speed
+    far = (half - start) / speed
+    return (near, far) if near < far else (far, near)

@@ -1,0 +1,154 @@
+"""Stat lines for models and weapons. They never change: `changed` makes another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, Final, final
+
+from mypy_extensions import mypyc_attr
+
+from wargym.core.terrain import NO_SAVE
+
+MM_PER_INCH: Final = 25.4
+MELEE: Final = "melee"
+NO_AP: Final = 7
+WEAPON_FIELDS: Final = ["kind", "range", "strength", "ap", "shots", "poison", "traits", "mount"]
+PROFILE_FIELDS: Final = [
+    *["ws", "bs", "strength", "toughness", "wounds", "initiative", "attacks", "leadership"],
+    *["save", "invulnerable", "points", "base", "height", "weapons", "traits"],
+]
+
+
+@final
+@mypyc_attr(acyclic=True)
+class Weapon:
+    """`kind` is pistol, rapid-fire, assault, heavy, ordnance or melee.
+
+    A melee weapon's `strength` is added to its bearer's. Weapons with one `mount` are modes
+    of one gun, of which only one fires.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        kind: str = MELEE,
+        range: float = 0.0,
+        strength: int = 0,
+        ap: int = NO_AP,
+        shots: int = 1,
+        poison: int = 0,
+        traits: Iterable[str] = (),
+        mount: str = "",
+    ) -> None:
+        words = frozenset(traits)
+        self.name = name
+        self.kind = kind
+        self.range = range
+        self.strength = strength
+        self.ap = ap
+        self.shots = shots
+        self.poison = poison
+        self.traits = words
+        self.mount = mount
+        self.is_melee = kind == MELEE
+        self.is_plain = len(words) == 0
+        self.is_template = "template" in words
+        large = "large-blast" in words or (kind == "ordnance" and "blast" not in words)
+        self.blast_radius = 2.5 if large else 1.5 if "blast" in words else 0.0
+        self.allows_charge = kind in ("pistol", "assault")
+
+    def has(self, trait: str) -> bool:
+        return not self.is_plain and trait in self.traits
+
+    def fields(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in WEAPON_FIELDS}
+
+    def changed(self, **changes: Any) -> Weapon:
+        fields = self.fields() | changes
+        return Weapon(fields.pop("name", self.name), **fields)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(Weapon, **self.fields()), (self.name,)
+
+
+BARE_HANDS: Final = Weapon("bare hands")
+
+
+@final
+@mypyc_attr(acyclic=True)
+class Profile:
+    """A kind of model with its gear. `base` is a diameter in mm, and `height` in inches."""
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        ws: int = 0,
+        bs: int = 0,
+        strength: int = 0,
+        toughness: int = 0,
+        wounds: int = 1,
+        initiative: int = 0,
+        attacks: int = 0,
+        leadership: int = 10,
+        save: int = NO_SAVE,
+        invulnerable: int = NO_SAVE,
+        points: int = 0,
+        base: float = 25.0,
+        height: float = 1.4,
+        weapons: Iterable[Weapon] = (),
+        traits: Iterable[str] = (),
+    ) -> None:
+        carried = list(weapons)
+        words = frozenset(traits)
+        self.name = name
+        self.ws = ws
+        self.bs = bs
+        self.strength = strength
+        self.toughness = toughness
+        self.wounds = wounds
+        self.initiative = initiative
+        self.attacks = attacks
+        self.leadership = leadership
+        self.save = save
+        self.invulnerable = invulnerable
+        self.points = points
+        self.base = base
+        self.height = height
+        self.weapons = carried
+        self.traits = words
+        self.radius = base / MM_PER_INCH / 2.0
+        self.guns = [weapon for weapon in carried if not weapon.is_melee]
+        self.blade = _best_blade(carried)
+        self.is_monstrous = "monstrous" in words
+        self.is_leader = "leader" in words
+
+    def has(self, trait: str) -> bool:
+        return trait in self.traits
+
+    def fields(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in PROFILE_FIELDS}
+
+    def changed(self, **changes: Any) -> Profile:
+        fields = self.fields() | changes
+        return Profile(fields.pop("name", self.name), **fields)
+
+    def gaining(self, *traits: str) -> Profile:
+        return self.changed(traits=self.traits | frozenset(traits))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(Profile, **self.fields()), (self.name,)
+
+
+def is_special(weapon: Weapon) -> bool:
+    """Whether a melee weapon does more than a plain one."""
+    return weapon.is_melee and not (weapon.is_plain and weapon.strength + weapon.poison == 0)
+
+
+def _best_blade(weapons: list[Weapon]) -> Weapon:
+    """A model fights with its first special melee weapon, if it has one."""
+    blades = [weapon for weapon in weapons if weapon.is_melee]
+    special = [blade for blade in blades if is_special(blade)]
+    return special[0] if special else blades[0] if blades else BARE_HANDS

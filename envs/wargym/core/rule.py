@@ -1,0 +1,207 @@
+"""The base class of every rule, and so the list of hooks."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar, Final
+
+from mypy_extensions import mypyc_attr
+
+from wargym.core.actions import Attack, Blow, Move, Save, Test, Volley, Wound
+from wargym.core.decisions import Appraisal, Decision, Option, Step
+from wargym.core.declarations import Counter, Kind, Mark, Tag
+from wargym.core.settings import HOUSE, Setting
+from wargym.core.terrain import Piece
+from wargym.core.units import Model, Unit
+
+if TYPE_CHECKING:
+    from wargym.core.game import Game
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Rule:
+    """A small object with an id, which overrides the few hooks that it needs.
+
+    Hooks run in order: base game, scenario, house rules. A rule holds no state. It declares
+    settings, counters and marks, and the game stores their values.
+    """
+
+    id: ClassVar[str] = ""
+    text: ClassVar[str] = ""
+    origin: ClassVar[str] = HOUSE
+    ruling: ClassVar[str] = ""  # what was decided where the author's text is silent
+    simplified: ClassVar[str] = ""  # how the engine departs from the table-top
+    standing: ClassVar[bool] = False  # it describes a state, and fires once, at set-up
+    needs: ClassVar[tuple[str, ...]] = ()  # it is idle unless one of these traits is in play
+    grants: ClassVar[tuple[str, ...]] = ()  # traits that it brings into play, besides its marks
+    settings: ClassVar[tuple[Setting, ...]] = ()
+    counters: ClassVar[tuple[Counter, ...]] = ()
+    marks: ClassVar[tuple[Mark, ...]] = ()
+    tags: ClassVar[tuple[Tag, ...]] = ()
+    kinds: ClassVar[tuple[Kind, ...]] = ()  # the decisions that `offer` and `restrict` see
+
+    slot: int = -1  # its place in its ruleset
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return bind, (type(self), self.slot)
+
+    def applies(self, settings: dict[str, Any]) -> bool:
+        """False if these settings switch the rule off."""
+        return True
+
+    # Steps and decisions. The first three go only to the rule that asked for them.
+
+    def run(self, game: Game, unit: Unit, step: Step) -> None:
+        """Carry out a step that this rule queued with `game.then`."""
+
+    def choose(self, game: Game, unit: Unit, decision: Decision, option: Option) -> None:
+        """Carry out an option that this rule offered."""
+
+    def appraise(
+        self, game: Game, unit: Unit, decision: Decision, option: Option, guess: Appraisal
+    ) -> None:
+        """Guess, from public facts and without dice, what one of its options would do."""
+
+    def offer(self, game: Game, unit: Unit, decision: Decision) -> None:
+        """Add options to a decision of one of its `kinds`."""
+
+    def restrict(self, game: Game, unit: Unit, decision: Decision) -> None:
+        """Veto options, once all have been offered."""
+
+    # The passing of time.
+
+    def set_up(self, game: Game) -> None:
+        """The forces exist, and nothing is deployed."""
+
+    def begin(self, game: Game) -> None:
+        """Set-up is over."""
+
+    def turn_started(self, game: Game) -> None:
+        """The player turn of `game.active` begins."""
+
+    def phase_started(self, game: Game) -> None:
+        """`game.phase` begins."""
+
+    def play_phase(self, game: Game) -> None:
+        """Queue what `game.phase` consists of."""
+
+    def before_action(self, game: Game, unit: Unit) -> None:
+        """A unit is about to act in this phase. Setting `unit.done` takes its action away."""
+
+    def phase_ended(self, game: Game) -> None:
+        """`game.phase` is over."""
+
+    def turn_ended(self, game: Game) -> None:
+        """The player turn of `game.active` is over."""
+
+    def round_ended(self, game: Game) -> None:
+        """Both players have had their turn."""
+
+    # Moving.
+
+    def modify_move(self, game: Game, move: Move) -> None:
+        """Change how a unit may move. It is also called to plan options, so roll no dice."""
+
+    def roll_move(self, game: Game, move: Move) -> None:
+        """A move is certain: roll for whatever changes `move.distance`."""
+
+    def moved(self, game: Game, move: Move) -> None:
+        """A unit has moved, or arrived."""
+
+    # Attacking.
+
+    def ready_shot(self, game: Game, attack: Attack) -> None:
+        """Set `attack.shots`; 0 forbids it. It is also called to plan options: roll no dice."""
+
+    def ready_blow(self, game: Game, unit: Unit, model: Model, blow: Blow) -> None:
+        """Set a model's number of attacks and its Initiative, as a round of melee begins."""
+
+    def modify_attack(self, game: Game, attack: Attack, volley: Volley) -> None:
+        """Change skill, Strength, bonuses and re-rolls, before the hit rolls."""
+
+    def find_hits(self, game: Game, attack: Attack, volley: Volley) -> bool:
+        """Work out the hits and return True. Later rules are asked first."""
+        return False
+
+    def after_hits(self, game: Game, attack: Attack, volley: Volley) -> None:
+        """The hits are known, and may still be changed."""
+
+    def modify_wound(self, game: Game, attack: Attack, volley: Volley) -> None:
+        """Set what it takes to wound `attack.target`, and its cover: once for each unit hit."""
+
+    def scenery_hit(self, game: Game, piece: Piece, wound: Wound) -> None:
+        """A piece that is a target takes one hit."""
+
+    # Saving and dying.
+
+    def modify_save(self, game: Game, save: Save) -> None:
+        """Give, change or deny saves. It is also called to plan, so roll no dice."""
+
+    def after_save(self, game: Game, save: Save) -> None:
+        """The save is rolled. Setting `save.passed` changes the result."""
+
+    def wounded(self, game: Game, unit: Unit, model: Model, wound: Wound) -> None:
+        """A model has lost wounds, and is still in its unit even if it has none left."""
+
+    def spares(self, game: Game, unit: Unit, model: Model, wound: Wound) -> bool:
+        """Return True to keep a model with no wounds left on the table."""
+        return False
+
+    def slain(self, game: Game, unit: Unit, model: Model, wound: Wound) -> None:
+        """A model has been removed."""
+
+    def overkill(self, game: Game, unit: Unit, model: Model, wounds: list[Wound]) -> None:
+        """A lone model has died with these wounds still to take."""
+
+    def unit_lost(self, game: Game, unit: Unit, by: Unit) -> None:
+        """A unit has been destroyed, perhaps by NOBODY."""
+
+    # Close combat. `units` are those of one combat, the dead included.
+
+    def charged(self, game: Game, unit: Unit, target: Unit, move: Move) -> None:
+        """A charge has reached an enemy, and the two are not yet locked."""
+
+    def charges_done(self, game: Game) -> None:
+        """Every charge of this phase has been made."""
+
+    def combat_started(self, game: Game, units: list[Unit]) -> None:
+        """Before any blow."""
+
+    def fight(self, game: Game, units: list[Unit]) -> None:
+        """Queue the blows."""
+
+    def combat_result(self, game: Game, units: list[Unit]) -> None:
+        """The blows have landed."""
+
+    def combat_ended(self, game: Game, units: list[Unit]) -> None:
+        """Whoever broke has fled."""
+
+    # Leadership.
+
+    def modify_test(self, game: Game, test: Test) -> None:
+        """Change a Leadership test before it is rolled."""
+
+    def after_test(self, game: Game, test: Test) -> None:
+        """The test is rolled. Setting `test.passed` changes the result."""
+
+    def after_morale(self, game: Game, test: Test) -> None:
+        """Act on a morale test's final result."""
+
+
+FROZEN: Final = (
+    "Rules hold no state, because clones of a game share them, so {} cannot set {!r}. "
+    "Declare a Counter or a Mark, and let the game keep the value."
+)
+
+
+def _refuse(rule: Rule, name: str) -> None:
+    raise AttributeError(FROZEN.format(type(rule).__name__, name))
+
+
+# mypyc compiles no __setattr__ into a class that plain Python may subclass.
+setattr(Rule, "__setattr__", lambda rule, name, value: _refuse(rule, name))  # noqa: B010
+
+
+def bind(sort: type[Rule], slot: int) -> Rule:
+    rule = sort()
+    getattr(object, "__setattr__")(rule, "slot", slot)  # noqa: B009
+    return rule

@@ -1,0 +1,196 @@
+"""A scenario's rules under one choice of settings: all that its games share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from wargym.core.declarations import (
+    BEHAVIOUR,
+    MORE,
+    PASS,
+    PHASE,
+    TURN,
+    Counter,
+    Kind,
+    Tag,
+)
+from wargym.core.errors import UserError, unknown
+from wargym.core.hooks import Hooks
+from wargym.core.profiles import Profile
+from wargym.core.rule import Rule, bind
+from wargym.core.scenario import Scenario
+from wargym.core.settings import ORIGINS, Setting, resolve
+
+if TYPE_CHECKING:
+    from wargym.core.view import Observer
+
+MAX_COUNTERS: Final = 16
+MAX_COLUMNS: Final = 4
+MAX_TRAITS: Final = 6
+
+
+def merge_rules(own: list[type[Rule]], house: list[type[Rule]]) -> list[type[Rule]]:
+    """A later rule with an earlier one's id takes its place in the order."""
+    merged: dict[str, type[Rule]] = {}
+    for sort in own + house:
+        if not (isinstance(sort.id, str) and sort.id):
+            raise UserError(f"The rule {sort.__name__} needs an id, such as 'house.my-rule'.")
+        if sort.origin not in ORIGINS:
+            raise unknown(f"origin in rule {sort.id}:", sort.origin, ORIGINS)
+        merged[sort.id] = sort
+    return list(merged.values())
+
+
+def _traits_of(profiles: list[Profile]) -> set[str]:
+    traits: set[str] = set()
+    for profile in profiles:
+        traits |= profile.traits
+        for weapon in profile.weapons:
+            traits |= weapon.traits
+            traits.add(weapon.kind)
+            if weapon.poison:
+                traits.add("poisoned")
+    return traits
+
+
+def _in_play(rules: list[Rule], traits: set[str]) -> list[Rule]:
+    """The rules that these traits call for, and those that their grants call for in turn."""
+    while True:
+        kept = [r for r in rules if not type(r).needs or not traits.isdisjoint(type(r).needs)]
+        known = len(traits)
+        for rule in kept:
+            traits.update(type(rule).grants)
+            traits.update([mark.name for mark in type(rule).marks])
+        if len(traits) == known:
+            return kept
+
+
+@final
+class Ruleset:
+    """`rebuild(recipe)` makes the same ruleset again, which is how it is pickled."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        given: Mapping[str, object],
+        house: list[type[Rule]],
+        make_observer: Callable[[Ruleset], Observer],
+        rebuild: Callable[[Any], Ruleset],
+        recipe: Any,
+    ) -> None:
+        about = type(scenario)
+        self.scenario = scenario
+        self.name = about.name
+        self.phases = list(about.phases)
+        self.rebuild = rebuild
+        self.recipe = recipe
+
+        own = scenario.rules()
+        sorts = merge_rules(own, house)
+        self.listed = [bind(sort, slot) for slot, sort in enumerate(sorts)]
+        self.house_ids = [sort.id for sort in house]
+        self.by_id = {type(rule).id: rule for rule in self.listed}
+
+        # A replaced rule's settings and counters stay, as its neighbours may read them.
+        self.declared: dict[str, Setting] = {s.name: s for s in about.settings}
+        for sort in own + house:
+            self.declared.update({setting.name: setting for setting in sort.settings})
+        self.declared.update({s.name: s for s in about.settings})  # its defaults win
+        self.settings = resolve(self.declared, given)
+        self.prepared = scenario.prepare(self.settings)
+
+        self.seats = scenario.seats(self.settings)
+        self.seat_names = [seat.name for seat in self.seats]
+        self.sides = list(dict.fromkeys([seat.side for seat in self.seats]))
+
+        self.active = [rule for rule in self.listed if rule.applies(self.settings)]
+        profiles = scenario.profiles(self.prepared)
+        # A house rule may bring any trait into play, so then no rule is taken to be idle.
+        if profiles is not None and not house:
+            self.active = _in_play(self.active, _traits_of(profiles))
+        self.hooks = Hooks(self.active)
+        self.standing = [rule for rule in self.active if type(rule).standing]
+
+        self.counters: list[Counter] = []
+        self.counter_slots: dict[str, int] = {}
+        self.counter_names: list[str] = []
+        self.mark_lives: dict[str, str] = {}
+        self.tags: list[Tag] = []
+        self.kinds: dict[str, Kind] = {}
+        for sort in own + house:
+            self._declare(sort)
+        self.tags = list({t.name: t for t in [PASS, MORE, BEHAVIOUR, *self.tags]}.values())
+        self.tag_numbers = vec[i64]([-1] * (1 + max([tag.serial for tag in self.tags])))
+        for number, tag in enumerate(self.tags):
+            self.tag_numbers[tag.serial] = number
+        self.phase_marks = {name for name, life in self.mark_lives.items() if life == PHASE}
+        self.turn_marks = {name for name, life in self.mark_lives.items() if life == TURN}
+        for what, count, limit in [
+            ("counters", len(self.counters), MAX_COUNTERS),
+            ("columns", len(about.columns), MAX_COLUMNS),
+            ("traits", len(about.traits), MAX_TRAITS),
+        ]:
+            if count > limit:
+                raise UserError(f"{self.name} declares {count} {what}; the limit is {limit}.")
+        self.observer = make_observer(self)
+
+    def _declare(self, sort: type[Rule]) -> None:
+        for counter in sort.counters:
+            if counter.name not in self.counter_slots:
+                self.counters.append(counter)
+                self.counter_slots[counter.name] = len(self.counter_names)
+                if counter.each:
+                    # One slot for every seat keeps indexing simple; the unused have no name.
+                    for seat in self.seats:
+                        owns = seat.side == counter.each
+                        self.counter_names.append(f"{counter.name}.{seat.name}" if owns else "")
+                else:
+                    self.counter_names.append(counter.name)
+        for mark in sort.marks:
+            if self.mark_lives.setdefault(mark.name, mark.lasts) != mark.lasts:
+                raise UserError(f"Two rules give the mark {mark.name!r} different lifetimes.")
+        self.tags.extend(sort.tags)
+        self.kinds.update({kind.name: kind for kind in sort.kinds})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.rebuild, (self.recipe,)
+
+    def tag_number(self, tag: Tag) -> int:
+        """Its place in `tags`."""
+        number = self.tag_numbers[tag.serial] if tag.serial < len(self.tag_numbers) else -1
+        if number < 0:
+            raise UserError(f"The tag {tag.name!r} is offered, but is in no rule's `tags`.")
+        return int(number)
+
+    def counter_slot(self, counter: Counter, seat: int) -> int:
+        slot = self.counter_slots.get(counter.name, -1)
+        if slot < 0:
+            raise UserError(f"The counter {counter.name!r} is in no rule's `counters`.")
+        return slot + seat if counter.each else slot
+
+    def seat_index(self, name: str) -> int:
+        if name not in self.seat_names:
+            raise self.no_such("seat", name, self.seat_names)
+        return self.seat_names.index(name)
+
+    def team_of(self, side: str) -> int:
+        for seat in self.seats:
+            if seat.side == side:
+                return seat.team
+        raise self.no_such("side", side, self.sides)
+
+    def no_such(self, what: str, name: object, choices: list[str]) -> UserError:
+        """The error for a wrong seat or side, which names the setting that would add it."""
+        side, _, number = str(name).rpartition("_")
+        side = side if number.isdigit() else str(name)
+        setting = type(self.scenario).optional_sides.get(side)
+        if setting and side not in self.sides:
+            return UserError(
+                f"{self.name} has no {what} {name!r} unless {setting} is set. "
+                f"Choices now: {', '.join(choices)}."
+            )
+        return unknown(what, name, choices)

@@ -1,0 +1,237 @@
+"""Models and units: the part of a game that changes most."""
+
+from __future__ import annotations
+
+from typing import Any, Final, final
+
+from mypy_extensions import mypyc_attr
+
+from wargym.core.geometry import FAR, length
+from wargym.core.profiles import Profile
+from wargym.core.terrain import NEAREST_EDGE
+
+# Where a unit is. The last two are final, and clones share a unit that has reached one.
+IN_RESERVE: Final = 0
+ON_TABLE: Final = 1
+CARRIED: Final = 2
+DEPARTED: Final = 3
+DESTROYED: Final = 4
+
+NO_SEAT: Final = -1  # a unit that follows written behaviour
+NO_MARKS: Final[dict[str, int]] = {}  # marks are replaced, never edited, so all can share this
+NO_IDS: Final[list[int]] = []
+
+
+@final
+@mypyc_attr(acyclic=True)
+class Model:
+    def __init__(self, id: int, profile: Profile) -> None:
+        self.id = id
+        self.profile = profile
+        self.radius = profile.radius
+        self.wounds = profile.wounds
+        self.x = 0.0
+        self.y = 0.0
+        self.z = 0.0
+        self.marks = NO_MARKS
+
+    def copy(self) -> Model:
+        twin = Model(self.id, self.profile)
+        twin.wounds = self.wounds
+        twin.x = self.x
+        twin.y = self.y
+        twin.z = self.z
+        twin.marks = self.marks
+        return twin
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model, (self.id, self.profile), self.__getstate__()
+
+    @property
+    def is_leader(self) -> bool:
+        return self.profile.is_leader
+
+    def has(self, trait: str) -> bool:
+        """Whether its profile has a trait, or it bears a mark of that name."""
+        return trait in self.profile.traits or (len(self.marks) > 0 and trait in self.marks)
+
+    def put(self, x: float, y: float, z: float = 0.0) -> None:
+        self.x = x
+        self.y = y
+        self.z = z
+
+    def gap(self, other: Model) -> float:
+        """From base edge to base edge, height included."""
+        flat = length(self.x - other.x, self.y - other.y) - self.radius - other.radius
+        return flat if self.z == other.z else length(max(0.0, flat), self.z - other.z)
+
+    def gap_to(self, x: float, y: float) -> float:
+        """From its base's edge to a point, seen from above."""
+        return length(self.x - x, self.y - y) - self.radius
+
+
+NO_MODEL: Final = Model(-1, Profile("nobody"))
+
+
+@final
+@mypyc_attr(acyclic=True)
+class Unit:
+    """`models` holds only the living. Lists of ids and marks are replaced, never edited."""
+
+    def __init__(
+        self, id: int, name: str, team: int, seat: int, models: list[Model], traits: frozenset[str]
+    ) -> None:
+        self.id = id
+        self.name = name
+        self.team = team
+        self.seat = seat
+        self.models = models
+        self.traits = traits
+        self.marks = NO_MARKS
+        self.status = IN_RESERVE
+        self.size = len(models)  # at the start of the game
+        self.phase_size = len(models)  # at the start of this phase
+        self.edge = NEAREST_EDGE  # where it falls back to
+        self.inside = -1  # the piece that shelters it from all attack
+        self.foes = NO_IDS  # the units that it is locked with
+        self.falling_back = False
+        self.grounded = 0  # its own turns that must end before it gets up
+        self.done = False  # has spent this phase's action
+        self.moved = False
+        self.travelled = 0.0  # since its turn began
+        self.ran = False
+        self.shot_at = -1  # a target; see `piece_target`
+        self.may_charge = True
+        self.charged = False
+        self.was_locked = False  # when this Assault phase began
+        self.losses = 0  # wounds lost in this round of melee
+
+    def copy(self) -> Unit:
+        models = [model.copy() for model in self.models]
+        twin = Unit(self.id, self.name, self.team, self.seat, models, self.traits)
+        twin.marks = self.marks
+        twin.status = self.status
+        twin.size = self.size
+        twin.phase_size = self.phase_size
+        twin.edge = self.edge
+        twin.inside = self.inside
+        twin.foes = self.foes
+        twin.falling_back = self.falling_back
+        twin.grounded = self.grounded
+        twin.done = self.done
+        twin.moved = self.moved
+        twin.travelled = self.travelled
+        twin.ran = self.ran
+        twin.shot_at = self.shot_at
+        twin.may_charge = self.may_charge
+        twin.charged = self.charged
+        twin.was_locked = self.was_locked
+        twin.losses = self.losses
+        return twin
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return (
+            Unit,
+            (self.id, self.name, self.team, self.seat, [], self.traits),
+            self.__getstate__(),
+        )
+
+    @property
+    def on_table(self) -> bool:
+        return self.status == ON_TABLE
+
+    @property
+    def gone(self) -> bool:
+        return self.status >= DEPARTED
+
+    @property
+    def exposed(self) -> bool:
+        """On the table and not sheltered: it can be attacked, and is in others' way."""
+        return self.status == ON_TABLE and self.inside < 0
+
+    @property
+    def locked(self) -> bool:
+        return len(self.foes) > 0
+
+    @property
+    def is_free(self) -> bool:
+        """Able to act of its own will."""
+        return self.on_table and not (self.locked or self.falling_back or self.grounded > 0)
+
+    @property
+    def lead(self) -> Model:
+        """Its first living model, or NO_MODEL."""
+        return self.models[0] if self.models else NO_MODEL
+
+    @property
+    def is_monstrous(self) -> bool:
+        return self.lead.profile.is_monstrous
+
+    @property
+    def wounds(self) -> int:
+        total = 0
+        for model in self.models:
+            total += model.wounds
+        return total
+
+    def has(self, trait: str) -> bool:
+        """Whether the whole unit has a trait, or bears a mark of that name."""
+        return trait in self.traits or (len(self.marks) > 0 and trait in self.marks)
+
+    def anyone_has(self, trait: str) -> bool:
+        for model in self.models:
+            if model.has(trait):
+                return True
+        return self.has(trait)
+
+    def model(self, id: int) -> Model:
+        """The living model with this id, or NO_MODEL."""
+        for model in self.models:
+            if model.id == id:
+                return model
+        return NO_MODEL
+
+    def centre(self) -> tuple[float, float]:
+        x = y = 0.0
+        for model in self.models:
+            x += model.x
+            y += model.y
+        count = max(1, len(self.models))
+        return x / count, y / count
+
+    def nearest_to(self, x: float, y: float) -> Model:
+        best = NO_MODEL
+        least = FAR
+        for model in self.models:
+            gap = model.gap_to(x, y)
+            if gap < least:
+                best, least = model, gap
+        return best
+
+    def gap_to_model(self, other: Model) -> float:
+        least = FAR
+        for model in self.models:
+            least = min(least, model.gap(other))
+        return least
+
+    def gap(self, other: Unit) -> float:
+        """Between the two nearest models."""
+        least = FAR
+        for model in other.models:
+            least = min(least, self.gap_to_model(model))
+        return least
+
+
+def _nobody() -> Unit:
+    unit = Unit(-1, "", 2, NO_SEAT, [], frozenset())
+    unit.status = DESTROYED
+    return unit
+
+
+# Stands in wherever no unit is concerned. Its team is the neutral dice stream.
+NOBODY: Final = _nobody()
+
+
+def piece_target(piece_id: int) -> int:
+    """Targets are numbered from 0 up for units and from -2 down for terrain; -1 is none."""
+    return -2 - piece_id

@@ -1,0 +1,1 @@
+"""Profiles and weapons as TOML, and the reading and writing of users' files."""

@@ -1,0 +1,103 @@
+"""Reading files as people save them, and writing them so that a failure spoils nothing."""
+
+import codecs
+import os
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Final, TypeVar
+
+import msgspec
+
+from wargym.core.errors import UserError, quoted
+
+MAX_TEXT_BYTES: Final = 1 << 20
+MAX_JSON_BYTES: Final = 64 << 20
+T = TypeVar("T")
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    """UTF-8 or UTF-16, with or without a byte-order mark; failing those, Windows-1252."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(limit + 1)
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(raw) > limit:
+        raise UserError(f"{path} is over the limit of {limit >> 20} MB for this kind of file.")
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encodings = ["utf-16"]
+    elif b"\0" in raw[:2]:
+        encodings = ["utf-16-be" if raw[0] == 0 else "utf-16-le"]
+    else:
+        encodings = ["utf-8-sig", "cp1252"]
+    for encoding in encodings:
+        with suppress(UnicodeDecodeError):
+            text = raw.decode(encoding)
+            if "\0" not in text:
+                return text.replace("\r\n", "\n").replace("\r", "\n")
+    raise UserError(f"{path} is not a text file.")
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise UserError(f"{path} is nested too deeply.") from None
+    except ValueError as error:
+        hint = ' Words need straight quotes, as in name = "word".' if "value" in str(error) else ""
+        raise UserError(f"{path} is not valid TOML: {error}.{hint}") from None
+
+
+def convert(data: object, shape: type[T], where: object) -> T:
+    """Check plain data against a type. Numbers in quotes are read as numbers."""
+    try:
+        return msgspec.convert(data, shape, strict=False)
+    except msgspec.ValidationError as error:
+        raise UserError(f"{where}: {error}.") from None
+
+
+def read_document(path: Path, format: str, version: int, shape: type[T]) -> T:
+    """One of Wargym's JSON files, each of which names its format and that format's version."""
+    what = format.removeprefix("wargym-")
+    text = read_text(path, MAX_JSON_BYTES)
+    try:
+        data = msgspec.json.decode(text)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise UserError(f"{path} is not a {what} file, or is damaged: {error}.") from None
+    if not isinstance(data, dict) or data.get("format") != format:
+        raise UserError(f'{path} is not a {what} file: it lacks "format": "{format}".')
+    found = data.get("version")
+    if not isinstance(found, int) or not 1 <= found <= version:
+        raise UserError(
+            f"{path} is a {what} of format version {quoted(found)}, and this Wargym reads "
+            f"versions up to {version}."
+        )
+    return convert(data, shape, path)
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(f"Cannot use {path} as a folder: {error.strerror}.") from None
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Replace a file whole, or leave it as it was."""
+    make_folder(path.parent)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        draft.replace(path)
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def to_json(document: object, indent: int = 2) -> str:
+    encoded = msgspec.json.encode(document)
+    return (msgspec.json.format(encoded, indent=indent) if indent else encoded).decode() + "\n"

@@ -1,0 +1,111 @@
+"""The built-in weapons and models, and the TOML form in which anyone can write more."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Final, Literal
+
+import msgspec
+
+from wargym.core.errors import UserError, find_name, plain_name, quoted
+from wargym.core.profiles import NO_AP, Profile, Weapon
+from wargym.core.terrain import NO_SAVE
+from wargym.data.files import convert, read_toml
+
+FOLDER: Final = Path(__file__).parent
+STAT_NAMES: Final = [
+    *["ws", "bs", "strength", "toughness", "wounds", "initiative", "attacks", "leadership"],
+    "save",
+]
+MAX_STAT: Final = 100
+Small = Annotated[int, msgspec.Meta(ge=0, le=MAX_STAT)]
+
+
+class WeaponEntry(msgspec.Struct, forbid_unknown_fields=True):
+    name: str = ""
+    kind: Literal["pistol", "rapid-fire", "assault", "heavy", "ordnance", "melee"] = "melee"
+    range: Annotated[float, msgspec.Meta(ge=0, le=240)] = 0.0
+    strength: Small = 0
+    ap: Annotated[int, msgspec.Meta(ge=1, le=NO_AP)] = NO_AP
+    shots: Small = 1
+    poison: Annotated[int, msgspec.Meta(ge=0, le=6)] = 0
+    traits: list[str] = []
+    mount: str = ""
+
+    def build(self, key: str) -> Weapon:
+        fields = msgspec.structs.asdict(self)
+        return Weapon(fields.pop("name") or key.replace("-", " "), **fields)
+
+
+class ModelEntry(msgspec.Struct, forbid_unknown_fields=True):
+    """`stats` is a line as a codex prints it: WS BS S T W I A Ld Sv."""
+
+    stats: str
+    name: str = ""
+    invulnerable: Annotated[int, msgspec.Meta(ge=2, le=NO_SAVE)] = NO_SAVE
+    points: Annotated[int, msgspec.Meta(ge=0, le=10_000)] = 0
+    base: Annotated[float, msgspec.Meta(ge=20, le=130)] = 25.0
+    height: Annotated[float, msgspec.Meta(ge=0.5, le=12)] = 1.4
+    weapons: list[str] = []
+    traits: list[str] = []
+
+    def build(self, key: str, weapons: Mapping[str, Weapon], shared: Iterable[str] = ()) -> Profile:
+        fields = msgspec.structs.asdict(self)
+        name = fields.pop("name") or key.replace("-", " ").title()
+        fields |= read_stats(fields.pop("stats"), name)
+        fields["weapons"] = [weapons[find_name("weapon", w, weapons)] for w in self.weapons]
+        fields["traits"] = [plain_name(trait) for trait in [*shared, *self.traits]]
+        return Profile(name, **fields)
+
+
+class Codex(msgspec.Struct, forbid_unknown_fields=True):
+    """One file: `traits` go to every model in it."""
+
+    traits: list[str] = []
+    weapons: dict[str, WeaponEntry] = {}
+    models: dict[str, ModelEntry] = {}
+
+
+def read_stats(line: str, owner: str) -> dict[str, int]:
+    words = line.replace(",", " ").replace("+", " ").split()
+    if words and words[-1] == "-":
+        words[-1] = str(NO_SAVE)
+    numbers = [int(word) for word in words if word.isdecimal() and len(word) <= 3]
+    if len(words) != len(STAT_NAMES) or len(numbers) != len(words) or max(numbers) > MAX_STAT:
+        raise UserError(
+            f"The stats of {owner} must be nine numbers up to {MAX_STAT}, for WS BS S T W I A Ld "
+            f'Sv, such as "4 4 4 4 1 4 1 8 3+", not {quoted(line)}.'
+        )
+    stats = dict(zip(STAT_NAMES, numbers, strict=True))
+    if stats["wounds"] < 1 or stats["toughness"] < 1:
+        raise UserError(f"{owner} needs at least 1 Toughness and 1 Wound.")
+    return stats | {"save": min(stats["save"], NO_SAVE)}
+
+
+@cache
+def _codexes() -> list[Codex]:
+    return [convert(read_toml(path), Codex, path) for path in sorted(FOLDER.glob("*.toml"))]
+
+
+@cache
+def weapons() -> dict[str, Weapon]:
+    return {key: entry.build(key) for codex in _codexes() for key, entry in codex.weapons.items()}
+
+
+@cache
+def profiles() -> dict[str, Profile]:
+    return {
+        key: entry.build(key, weapons(), codex.traits)
+        for codex in _codexes()
+        for key, entry in codex.models.items()
+    }
+
+
+def weapon(name: str) -> Weapon:
+    return weapons()[find_name("weapon", name, weapons())]
+
+
+def profile(name: str, carrying: Iterable[str] | None = None) -> Profile:
+    """A built-in model, with its usual weapons or else those named."""
+    usual = profiles()[find_name("model", name, profiles())]
+    return usual if carrying is None else usual.changed(weapons=[weapon(w) for w in carrying])

@@ -1,0 +1,1 @@
+"""Option features and the observation vector."""

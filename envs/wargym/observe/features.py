@@ -1,0 +1,264 @@
+"""A row of features for each option, from public facts only."""
+
+import math
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64, mypyc_attr
+
+from wargym.core.decisions import Appraisal, Decision, Option
+from wargym.core.declarations import ATTACKING, PASSING
+from wargym.core.game import Game
+from wargym.core.geometry import FAR, clamp, length
+from wargym.core.sight import look
+from wargym.core.terrain import NO_SAVE, STOREY
+from wargym.core.units import NO_MODEL, Model, Unit
+from wargym.observe.layout import (
+    CAN_CHARGE,
+    CAN_SHOOT,
+    CHARGE_THREAT,
+    COST,
+    COVER,
+    DAMAGE,
+    DISTANCE_SCALE,
+    DX,
+    DY,
+    EDGE_DISTANCE,
+    ENEMY_CLOSE,
+    ENEMY_DISTANCE,
+    ENEMY_SLOTS,
+    FINISHES,
+    HEIGHT,
+    LIMIT,
+    OBJECTIVE_DISTANCE,
+    RISK,
+    ROUGH,
+    ROW,
+    SCENARIO_COLUMNS,
+    SEEN_BY,
+    SHELTERED,
+    SHOT_THREAT,
+    SPACING,
+    SUPPORT,
+    TAG_NUMBER,
+    TARGET_SLOT,
+    TARGET_WORTH,
+    TRAVEL,
+)
+from wargym.observe.surroundings import (
+    ENEMIES_SIGHTED,
+    ENEMIES_WEIGHED,
+    FRIENDS_WEIGHED,
+    charge_range,
+    neighbours,
+    weigh_up,
+)
+from wargym.rules.shooting import longest_range
+from wargym.rules.space import anchor_of
+from wargym.rules.targeting import EYE
+
+SIGHT_BITS: Final = (1 << SEEN_BY) | (1 << SHOT_THREAT) | (1 << CAN_SHOOT) | (1 << COVER)
+THREAT_BITS: Final = (1 << SHOT_THREAT) | (1 << CHARGE_THREAT) | (1 << CAN_SHOOT)
+GUESS_BITS: Final = (1 << DAMAGE) | (1 << FINISHES) | (1 << RISK) | (1 << TARGET_WORTH)
+COLUMN_BITS: Final = 15 << SCENARIO_COLUMNS
+SPACED: Final = 6.0
+SUPPORTING: Final = 7.0  # a friend this near the target could join in
+
+
+def squash(amount: float) -> float:
+    """Any amount of wounds, into -1 to 1, keeping its order."""
+    return amount / (1.0 + abs(amount))
+
+
+@final
+@mypyc_attr(acyclic=True)
+class Situation:
+    """All that the options of one decision share."""
+
+    def __init__(self, game: Game, unit: Unit, team: int, wanted: i64) -> None:
+        table = game.table
+        anchor = anchor_of(unit) if unit.models else NO_MODEL
+        placed = unit.on_table
+        x = anchor.x if placed else table.width / 2.0
+        y = anchor.y if placed else table.depth / 2.0
+        self.game = game
+        self.unit = unit
+        self.wanted = wanted
+        self.anchor = anchor
+        self.placed = placed
+        self.x = x
+        self.y = y
+        self.enemies = neighbours(game.force(1 - team), unit, x, y, ENEMIES_WEIGHED)
+        most = FRIENDS_WEIGHED if placed else 2 * ENEMIES_WEIGHED
+        wants_friends = wanted & ((1 << SPACING) | (1 << SUPPORT)) != 0
+        self.friends = neighbours(game.force(team), unit, x, y, most) if wants_friends else []
+        self.my_range = longest_range(unit)
+        self.my_charge = charge_range(unit)
+        self.frailty = 1.0 / max(1, unit.wounds)
+        self.goal = game.rules.scenario.objective(game, unit) if unit.id >= 0 else None
+        self.guess = Appraisal()
+        if unit.models and wanted & THREAT_BITS:
+            weigh_up(unit, self.enemies, self.my_range)
+
+    def fill(self, decision: Decision, row: vec[float], start: i64, estimates: bool) -> None:
+        """Write each option's row into zeros."""
+        at = start
+        staying: i64 = -1  # a row that describes the unit where it stands
+        for option in decision.options:
+            self._identify(option, row, at)
+            if estimates:
+                if option.has_place:
+                    self._place(option, option.x, option.y, option.z, option.shelters, row, at)
+                elif staying < 0:
+                    staying = at
+                    self._place(
+                        option, self.x, self.y, self.anchor.z, self.unit.inside >= 0, row, at
+                    )
+                else:
+                    for column in range(i64(ENEMY_DISTANCE), i64(ROUGH)):
+                        row[at + column] = row[staying + column]
+                    for column in range(i64(SCENARIO_COLUMNS), i64(ROW)):
+                        row[at + column] = row[staying + column]
+                self._effect(decision, option, row, at)
+            at += ROW
+
+    def _identify(self, option: Option, row: vec[float], at: i64) -> None:
+        family = option.sort.family
+        if family <= ATTACKING:
+            row[at + family] = 1.0
+        rules = self.game.rules
+        row[at + TAG_NUMBER] = rules.tag_number(option.sort) / 64.0
+        x, y = (option.x, option.y) if option.has_place else (self.x, self.y)
+        if option.target >= 0:
+            slot = 0
+            for near in self.enemies:
+                slot += 1
+                if near.unit.id == option.target:
+                    row[at + TARGET_SLOT] = slot / float(ENEMY_SLOTS)
+                    x, y = near.x, near.y
+                    break
+        elif option.target < -1:
+            shape = self.game.piece(option.target).shape
+            row[at + TARGET_SLOT] = -1.0
+            x, y = shape.x, shape.y
+        row[at + DX] = (x - self.x) / DISTANCE_SCALE
+        row[at + DY] = (y - self.y) / DISTANCE_SCALE
+
+    def _place(
+        self,
+        option: Option,
+        x: float,
+        y: float,
+        z: float,
+        sheltered: bool,
+        row: vec[float],
+        at: i64,
+    ) -> None:
+        """What it is like to be at a point."""
+        game = self.game
+        table = game.table
+        step = length(x - self.x, y - self.y) if self.placed else 0.0
+        row[at + TRAVEL] = step / 12.0
+        row[at + EDGE_DISTANCE] = min(1.0, table.edge_distance(x, y) / 12.0)
+        row[at + HEIGHT] = z / STOREY
+        row[at + SHELTERED] = float(sheltered)
+        goal = self.goal
+        if goal is not None:
+            row[at + OBJECTIVE_DISTANCE] = goal.distance(x, y) / DISTANCE_SCALE
+        if self.wanted & (1 << SPACING):
+            row[at + SPACING] = self._spacing(x, y, option.spread) / SPACED
+        self._enemies(x, y, z, sheltered, step > 0.0 or self.unit.moved, row, at)
+        if self.wanted & COLUMN_BITS:
+            game.rules.scenario.fill_columns(
+                game, self.unit, option, x, y, row, at + SCENARIO_COLUMNS
+            )
+
+    def _spacing(self, x: float, y: float, spread: bool) -> float:
+        if len(self.unit.models) > 1:
+            return 2.0 if spread else 0.25
+        least = FAR
+        for near in self.friends:
+            dx = near.x - x
+            dy = near.y - y
+            least = min(least, dx * dx + dy * dy)
+        return clamp(math.sqrt(least) - 2.0 * self.anchor.radius, 0.0, SPACED)
+
+    def _enemies(
+        self, x: float, y: float, z: float, sheltered: bool, moved: bool, row: vec[float], at: i64
+    ) -> None:
+        table = self.game.table
+        radius = self.anchor.radius
+        height = self.anchor.profile.height
+        looks = ENEMIES_SIGHTED if self.wanted & SIGHT_BITS and not sheltered else 0
+        reachable = not sheltered and z <= STOREY
+        cover = 3 if sheltered else table.area_cover(x, y)
+        nearest = 2.0 * DISTANCE_SCALE
+        sighted = seen_count = 0
+        fire = melee = shot = charges = 0.0
+        seen_share = 1.0
+        for near in self.enemies:
+            gap = length(near.x - x, near.y - y) - near.radius - radius
+            nearest = min(nearest, gap)
+            hidden_inside = near.unit.inside >= 0
+            seen = seen_share
+            if sighted < looks:
+                other = near.model
+                eye = other.z + other.profile.height * EYE
+                visible, share, save = look(
+                    table, other.x, other.y, other.z, eye, x, y, z, radius, height, near.unit.inside
+                )
+                if sighted == 0 and share >= (0.5 if self.anchor.profile.is_monstrous else 0.1):
+                    cover = min(cover, save)
+                seen = float(visible)
+                sighted += 1
+                seen_count += visible
+                seen_share = seen_count / sighted  # it stands for the further ones
+            if gap <= near.its_range:
+                fire += near.its_fire * seen
+            if reachable and gap <= near.its_reach:
+                melee += near.its_melee
+            if hidden_inside:
+                continue
+            if gap <= self.my_range and not near.unit.locked:
+                far = near.my_fire if moved else near.my_still_fire
+                shot = max(shot, seen * (near.my_close_fire if gap <= 12.0 else far))
+            if gap <= self.my_charge and reachable and near.model.z <= STOREY:
+                charges = 1.0
+        row[at + ENEMY_DISTANCE] = max(0.0, nearest) / DISTANCE_SCALE
+        row[at + ENEMY_CLOSE] = 1.0 / (1.0 + max(0.0, nearest) / 4.0)
+        row[at + SEEN_BY] = seen_share if sighted > 0 else 0.0
+        row[at + SHOT_THREAT] = (
+            0.0 if sheltered else squash(fire * self.frailty * (cover - 1) / 6.0)
+        )
+        row[at + CHARGE_THREAT] = squash(melee * self.frailty)
+        row[at + CAN_SHOOT] = squash(shot * 2.0)
+        row[at + CAN_CHARGE] = charges
+        row[at + COVER] = (NO_SAVE - cover) / 4.0
+
+    def _effect(self, decision: Decision, option: Option, row: vec[float], at: i64) -> None:
+        """What the option itself does."""
+        game = self.game
+        row[at + ROUGH] = float(option.rough)
+        row[at + COST] = min(LIMIT, option.cost / 10.0)
+        if option.slot >= 0 and self.wanted & GUESS_BITS:
+            guess = self.guess
+            guess.clear()
+            game.rules.listed[option.slot].appraise(game, self.unit, decision, option, guess)
+            row[at + DAMAGE] = squash(guess.damage * 2.0)
+            row[at + FINISHES] = guess.finishes
+            row[at + RISK] = squash(guess.risk * 2.0)
+            row[at + TARGET_WORTH] = squash(guess.worth / 50.0)
+        if self.wanted & (1 << SUPPORT) and option.sort.family != PASSING and self.enemies:
+            if option.target >= 0:
+                row[at + SUPPORT] = self._support(
+                    game.units[option.target].nearest_to(self.x, self.y)
+                )
+            elif row[at + CAN_CHARGE] > 0.0:
+                row[at + SUPPORT] = self._support(self.enemies[0].model)
+
+    def _support(self, enemy: Model) -> float:
+        count = 0
+        for near in self.friends:
+            if enemy.gap_to(near.x, near.y) <= SUPPORTING and not near.unit.falling_back:
+                count += len(near.unit.models)
+        return squash(count / 4.0)

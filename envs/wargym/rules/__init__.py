@@ -1,0 +1,1 @@
+"""The base game: Warhammer 40,000, 5th edition. It names no scenario."""

@@ -1,0 +1,145 @@
+"""From an attack to its wounds: the part that shooting, melee and explosions share."""
+
+from typing import Final
+
+from wargym.core.actions import IMPOSSIBLE, Attack, Volley
+from wargym.core.declarations import Kind
+from wargym.core.game import Game
+from wargym.core.rule import Rule
+from wargym.core.units import NOBODY, Unit
+
+GO_TO_GROUND: Final = Kind("go-to-ground", "under fire", "stand")
+
+
+def wound_needed(strength: int, toughness: int) -> int:
+    lead = strength - toughness
+    if lead < -3 or strength <= 0:
+        return IMPOSSIBLE
+    return max(2, min(6, 4 - lead))
+
+
+def melee_hit_needed(skill: int, against: int) -> int:
+    return 3 if skill > against else 5 if against > 2 * skill else 4
+
+
+def commonest(values: list[int]) -> int:
+    """The most frequent value; the higher on a tie."""
+    best = most = 0
+    last = -1
+    for value in values:
+        if value != last:
+            last = value
+            count = 0
+            for other in values:
+                count += other == value
+            if count > most or (count == most and value > best):
+                best, most = value, count
+    return best
+
+
+def toughness_of(unit: Unit) -> int:
+    if len(unit.models) == 1:
+        return unit.models[0].profile.toughness
+    return commonest([model.profile.toughness for model in unit.models])
+
+
+def resolve(game: Game, attack: Attack, volley: Volley) -> None:
+    """Roll an attack's hits and wounds into a volley. `land` then deals them."""
+    hooks = game.hooks
+    for rule in hooks.modify_attack:
+        if attack.shots > 0:
+            rule.modify_attack(game, attack, volley)
+    if attack.shots <= 0:
+        return
+    attack.strength = min(attack.strength, 10)
+    for rule in hooks.find_hits:
+        if rule.find_hits(game, attack, volley):
+            break
+    for rule in hooks.after_hits:
+        rule.after_hits(game, attack, volley)
+    wound_hits(game, attack, volley)
+
+
+def roll_hits(game: Game, rule: Rule, attack: Attack, needed: int, second_chance: int = 0) -> None:
+    """One die for each shot. A natural 1 always misses, and a natural 6 always hits.
+
+    A miss that earns no other re-roll is rolled again needing `second_chance`, if that is set.
+    """
+    dice = game.dice
+    team = attack.unit.team
+    needed = max(2, min(6, needed - attack.hit_bonus))
+    hits = attack.shots if attack.auto_hit else 0
+    for _ in range(attack.shots - hits):
+        roll = dice.d6(team)
+        hit = roll >= needed
+        if not hit and (roll <= attack.reroll_hits_to or second_chance > 0):
+            again = needed if roll <= attack.reroll_hits_to else second_chance
+            roll = dice.d6(team)
+            hit = roll >= again
+        hits += hit
+        attack.ones += roll == 1
+        attack.sixes += roll == 6
+    attack.misses = attack.shots - hits
+    attack.hit(hits)
+    game.note(rule)
+    if game.recorder is not None:
+        at = attack.piece.name if attack.piece.id >= 0 else attack.target.name
+        how = "{name}: {b} of {c} hit" + (" with no roll" if attack.auto_hit else ", needing {a}+")
+        game.log(
+            rule, attack.unit, how, needed, hits, attack.shots, f"{attack.weapon.name} at {at}"
+        )
+
+
+def wound_hits(game: Game, attack: Attack, volley: Volley) -> None:
+    """Roll to wound for the hits that an attack has, and note its hits on scenery."""
+    cover = attack.cover
+    for target, count in attack.hits:
+        attack.target = target
+        attack.toughness = toughness_of(target)
+        attack.cover = cover
+        for rule in game.hooks.modify_wound:
+            rule.modify_wound(game, attack, volley)
+        _roll_wounds(game, attack, volley, count)
+    for piece in attack.hit_pieces:
+        volley.scenery.append((piece.id, attack.wound()))
+
+
+def _roll_wounds(game: Game, attack: Attack, volley: Volley, count: int) -> None:
+    dice = game.dice
+    team = attack.unit.team
+    needed = attack.wound_on
+    if needed < IMPOSSIBLE and needed > 1:
+        needed = max(2, min(6, needed - attack.wound_bonus))
+    elif needed == IMPOSSIBLE and attack.rending:
+        needed = 6
+    wound = attack.wound()
+    wounds = 0
+    for _ in range(0 if needed == IMPOSSIBLE else count):
+        roll = dice.d6(team) if needed > 1 else 1
+        if roll < needed and attack.reroll_wounds:
+            roll = dice.d6(team)
+        if roll < needed:
+            continue
+        wounds += 1
+        if roll == 6 and attack.rending:
+            rent = wound.copy()
+            rent.ap = min(2, wound.ap)
+            volley.add(attack.target, rent)
+            game.note_id("core.shoot.rending")
+        else:
+            volley.add(attack.target, wound)
+    if game.recorder is not None:
+        how = "cannot be wounded" if needed == IMPOSSIBLE else "{b} of {c} wound, needing {a}+"
+        text = f"S{attack.strength} against {{name}} (T{attack.toughness}): {how}"
+        rule = game.rule("core.shoot.to-wound")
+        game.log(rule, attack.unit, text, needed, wounds, count, attack.target.name)
+
+
+def land(game: Game, volley: Volley) -> None:
+    """Queue the rest: each unit's chance to go to ground, then saves, then hits on scenery."""
+    for id, wounds in volley.wounds.items():
+        if not wounds[0].melee:
+            game.ask(GO_TO_GROUND, game.units[id], 0, wounds)
+    if volley.wounds or volley.scenery:
+        data = (volley.wounds, volley.scenery)
+        game.then(game.rule("core.wound.allocation"), "deal", NOBODY, 0, data)

@@ -1,0 +1,106 @@
+"""The base game, in the order that its hooks run."""
+
+from collections.abc import Iterable
+
+from wargym.core.rule import Rule
+from wargym.rules.casualties import Allocation, InstantDeath
+from wargym.rules.charges import AssaultSequence, Charge, DefendersReact, ThroughCover
+from wargym.rules.codex.eldar import PowerFromPain, RandomAttacks, Wraithsight
+from wargym.rules.codex.marines import CombatTactics, KnowNoFear
+from wargym.rules.codex.orks import MobRule, Waaagh
+from wargym.rules.codex.tyranids import (
+    Bonesword,
+    InstinctiveBehaviour,
+    LashWhip,
+    LivingRam,
+    ScythingTalons,
+    Synapse,
+)
+from wargym.rules.combat_results import Consolidate, NoRetreat, PileIn, Resolution, SweepingAdvance
+from wargym.rules.fall_back import FallBack, Regroup, Trapped
+from wargym.rules.gun_types import (
+    AssaultGun,
+    GetsHot,
+    Heavy,
+    OneUse,
+    Ordnance,
+    Pinning,
+    Pistol,
+    Poisoned,
+    RandomShots,
+    RapidFire,
+    Rending,
+    Sniper,
+    TwinLinked,
+)
+from wargym.rules.hit_and_run import HitAndRun
+from wargym.rules.leadership import Devourer, HeavyCasualties, InsaneHeroism, MoraleTest
+from wargym.rules.markers import Barrage, Blast, Template
+from wargym.rules.melee import (
+    BonusAttacks,
+    Engaged,
+    Grenades,
+    Initiative,
+    MeleeToHit,
+    MultipleCombats,
+    PowerFist,
+    PowerWeapon,
+)
+from wargym.rules.movement import (
+    BasicMove,
+    Coherency,
+    DangerousTerrain,
+    DifficultTerrain,
+    ImpassableTerrain,
+    Run,
+    Shortfall,
+)
+from wargym.rules.psykers import ForceWeapon, Hammerhand, Perils, PsychicHood, PsychicTest
+from wargym.rules.saves import ArmourPiercing, ArmourSave, CoverSave, GoToGround, InvulnerableSave
+from wargym.rules.shooting import LineOfSight, ShootingSequence, ToHit, ToWound
+from wargym.rules.special_rules import (
+    CounterAttack,
+    EternalWarrior,
+    Fearless,
+    FeelNoPain,
+    Fleet,
+    FuriousCharge,
+    MoveThroughCover,
+    Rage,
+    Relentless,
+    SlowAndPurposeful,
+    Stealth,
+    Stubborn,
+)
+from wargym.rules.turns import DiceBasics, TurnCap, TurnSequence
+from wargym.rules.unit_types import Beast, Bike, Infantry, Jetbike, Jump, MonstrousCreature
+
+
+def base_rules(without: Iterable[type[Rule]] = ()) -> list[type[Rule]]:
+    """Every rule of the base game but those named. Mission rules are the scenario's to add."""
+    # The order matters only among rules that share a hook; the comments say where it does.
+    rules: list[type[Rule]] = [
+        TurnSequence, TurnCap, DiceBasics,
+        # Types set a move before special rules change it, and Toughness before ToWound reads it.
+        Infantry, Jump, Beast, BasicMove, Coherency, Shortfall, ShootingSequence, Run,
+        AssaultSequence, Charge, Bike, Jetbike, MonstrousCreature,
+        MoveThroughCover, SlowAndPurposeful, DifficultTerrain, DangerousTerrain, ImpassableTerrain,
+        # Relentless comes before the gun types that it excuses; later find_hits are asked first.
+        LineOfSight, Relentless, PsychicTest, Pistol, AssaultGun, RapidFire, Heavy, Ordnance,
+        RandomShots, OneUse, TwinLinked, GetsHot, Rending, ToHit, Blast, Barrage, Template,
+        ToWound, Sniper, Poisoned, Pinning,
+        # Saves are given before they are changed.
+        Allocation, InstantDeath, ArmourSave, ArmourPiercing, InvulnerableSave, CoverSave,
+        Stealth, GoToGround, EternalWarrior, FeelNoPain,
+        # Engaged finds the targets; grenades undo only the penalty for cover.
+        Engaged, MultipleCombats, ThroughCover, Grenades, BonusAttacks, DefendersReact,
+        CounterAttack, Initiative, MeleeToHit, PowerWeapon, PowerFist, FuriousCharge, ForceWeapon,
+        Hammerhand, Perils, PsychicHood, ScythingTalons, Bonesword, LashWhip, LivingRam,
+        RandomAttacks, Resolution, PileIn, Consolidate,
+        # A unit is swept, or rallies, before it flees.
+        MoraleTest, HeavyCasualties, Devourer, InsaneHeroism, Fearless, Stubborn, MobRule,
+        CombatTactics, Synapse, SweepingAdvance, Regroup, KnowNoFear, NoRetreat, FallBack, Trapped,
+        HitAndRun, Fleet, Waaagh, InstinctiveBehaviour, Rage, PowerFromPain, Wraithsight,
+    ]  # fmt: skip
+    dropped = list(without)
+    return [rule for rule in rules if rule not in dropped]

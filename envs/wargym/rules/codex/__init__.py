@@ -1,0 +1,1 @@
+"""The rules that armies and their wargear bring with them."""

@@ -1,0 +1,116 @@
+"""Placing a squad's models once its destination is chosen, always legally."""
+
+import math
+from typing import Final
+
+from wargym.core.actions import Move
+from wargym.core.game import Game
+from wargym.core.geometry import FAN_24, TINY, clamp, heading, length, turned
+from wargym.core.routes import Router
+from wargym.core.units import Model, Unit
+from wargym.rules.space import (
+    COHERENCY,
+    Spot,
+    anchor_of,
+    in_order,
+    nearest_first,
+    steer,
+    survey,
+    widest_radius,
+)
+
+TIGHT_GAP: Final = 0.25
+SPREAD_GAP: Final = 1.7
+PACKING: Final = 0.138  # mean square distance from the middle, for each model, at a pitch of 1
+SHORTENING: Final = [1.0, 0.85, 0.65, 0.4, 0.0]
+NEIGHBOURS_TRIED: Final = 6
+
+
+def pitch(unit: Unit, spread: bool) -> float:
+    return 2.0 * unit.lead.radius + (SPREAD_GAP if spread else TIGHT_GAP)
+
+
+def arrange(
+    game: Game, move: Move, x: float, y: float, z: float, limit: float, spread: bool
+) -> list[Spot]:
+    """Every model's spot, the anchor's first; empty if the unit cannot make the move at all.
+
+    `limit` binds the anchor, and `move.distance` the rest. A formation that does not fit is
+    compressed, and then the move is shortened.
+    """
+    unit = move.unit
+    anchor = anchor_of(unit)
+    if len(unit.models) == 1:
+        router = survey(game, move, anchor.x, anchor.y, limit, z)
+        return [Spot(anchor, router, z)] if steer(router, move, anchor, x, y, z, limit) else []
+
+    models = nearest_first(unit.models, anchor.x, anchor.y)
+    extent = models[-1].gap_to(anchor.x, anchor.y) + 2.0 * widest_radius(unit)
+    router = survey(game, move, anchor.x, anchor.y, move.distance + extent, z)
+    squares = 0.0
+    for model in models:
+        squares += (model.x - anchor.x) ** 2 + (model.y - anchor.y) ** 2
+    wanted = pitch(unit, spread) * math.sqrt(PACKING * len(models))
+    scale = clamp(wanted / max(math.sqrt(squares / len(models)), TINY), 0.4, 2.0)
+    for share in SHORTENING:
+        if steer(router, move, anchor, x, y, z, max(limit * share, abs(anchor.z - z))):
+            spots = [Spot(anchor, router, z)]
+            if _follow(router, move, models, spots, scale):
+                return spots
+    return []
+
+
+def _follow(
+    router: Router, move: Move, models: list[Model], spots: list[Spot], scale: float
+) -> bool:
+    first = spots[0]
+    anchor = first.model
+    for model in models:
+        if model is anchor:
+            continue
+        x = first.x + (model.x - anchor.x) * scale
+        y = first.y + (model.y - anchor.y) * scale
+        direct = steer(router, move, model, x, y, first.z, move.distance)
+        fits = direct and _joins(spots, model, router.x, router.y)
+        if not (fits or _squeeze_in(router, move, model, spots, x, y)):
+            return False
+        spots.append(Spot(model, router, first.z))
+    return True
+
+
+def _joins(spots: list[Spot], model: Model, x: float, y: float) -> bool:
+    """Whether a model there is in coherency with those placed, and on top of none."""
+    linked = False
+    for spot in spots:
+        gap = length(spot.x - x, spot.y - y) - model.radius - spot.model.radius
+        if gap < 0.0:
+            return False
+        linked = linked or gap <= COHERENCY
+    return linked
+
+
+def _squeeze_in(
+    router: Router, move: Move, model: Model, spots: list[Spot], x: float, y: float
+) -> bool:
+    """Find room beside a placed model: near (x, y) if it can, else near where it stands."""
+    for near_x, near_y in [(x, y), (model.x, model.y)]:
+        order = in_order([length(spot.x - near_x, spot.y - near_y) for spot in spots])
+        for index in order[:NEIGHBOURS_TRIED]:
+            spot = spots[index]
+            ux, uy = heading(near_x - spot.x, near_y - spot.y)
+            touching = model.radius + spot.model.radius
+            for gap in [TIGHT_GAP, COHERENCY - 0.05]:
+                for turn in range(0, 24, 2):
+                    cos, sin = FAN_24[turn + (turn >> 1 & 1)]
+                    vx, vy = turned(ux, uy, cos, sin)
+                    to_x = spot.x + vx * (touching + gap)
+                    to_y = spot.y + vy * (touching + gap)
+                    if (
+                        length(to_x - model.x, to_y - model.y) <= move.distance
+                        and _joins(spots, model, to_x, to_y)
+                        and router.is_free(to_x, to_y)
+                        and steer(router, move, model, to_x, to_y, spot.z, move.distance)
+                        and _joins(spots, model, router.x, router.y)
+                    ):
+                        return True
+    return False

@@ -1,0 +1,135 @@
+"""Putting a unit on the table without moving it there: deploying, entering, being turned out."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from mypy_extensions import mypyc_attr
+
+from wargym.core.actions import Move
+from wargym.core.game import Game
+from wargym.core.geometry import FAR, HONEYCOMB, TINY, Shape, length, rectangle
+from wargym.core.routes import BERTH, Router
+from wargym.core.terrain import Table
+from wargym.core.units import ON_TABLE, Unit
+from wargym.rules.formation import SPREAD_GAP, TIGHT_GAP
+from wargym.rules.space import COHERENCY, survey, widest_radius
+
+SEARCH_PITCH: Final = 0.55
+
+
+@final
+@mypyc_attr(acyclic=True)
+class Region:
+    """Where whole bases may be put: inside `shape`, and more than a gap from each banned one."""
+
+    def __init__(self, shape: Shape) -> None:
+        self.shape = shape
+        self.banned: list[tuple[Shape, float]] = []
+
+    def avoiding(self, shape: Shape, gap: float) -> Region:
+        self.banned.append((shape, gap))
+        return self
+
+    def admits(self, x: float, y: float, radius: float) -> bool:
+        if not self.shape.contains(x, y, TINY - radius):
+            return False
+        for shape, gap in self.banned:
+            if shape.distance(x, y) <= gap + radius:
+                return False
+        return True
+
+
+def whole_table(table: Table) -> Region:
+    return Region(rectangle(0.0, 0.0, table.width, table.depth))
+
+
+def strip(table: Table, edge: int, depth: float) -> Region:
+    """The ground within `depth` of an edge."""
+    x, y = table.from_edge(edge, 0.0, 0.0)
+    far_x, far_y = table.from_edge(edge, table.edge_length(edge), depth)
+    return Region(rectangle(min(x, far_x), min(y, far_y), max(x, far_x), max(y, far_y)))
+
+
+def survey_table(game: Game, unit: Unit, clearance: float = 1.0) -> Router:
+    """Everything on the ground that is in a unit's way."""
+    move = Move(unit, "place", 0.0)
+    move.clearance = clearance
+    return survey(game, move, 0.0, 0.0, FAR, 0.0)
+
+
+def free_spot(
+    router: Router, region: Region, x: float, y: float, within: float
+) -> tuple[bool, float, float]:
+    """The nearest place for one base, searching up to `within` from a point."""
+    step = max(SEARCH_PITCH, within / 12.0)
+    for dx, dy in HONEYCOMB:
+        if (dx * dx + dy * dy) * step * step > within * within:
+            break
+        to_x = x + dx * step
+        to_y = y + dy * step
+        if region.admits(to_x, to_y, router.radius) and router.is_free(to_x, to_y):
+            return True, to_x, to_y
+    return False, x, y
+
+
+def any_spot(router: Router, region: Region, x: float, y: float) -> tuple[bool, float, float]:
+    """The nearest place for one base, however far that is. It is slow: a last resort."""
+    table = router.table
+    least = FAR
+    best_x = best_y = 0.0
+    for column in range(int(table.width * 2.0) + 1):
+        for row in range(int(table.depth * 2.0) + 1):
+            to_x = column / 2.0
+            to_y = row / 2.0
+            distance = length(to_x - x, to_y - y)
+            if distance < least and region.admits(to_x, to_y, router.radius):
+                if router.is_free(to_x, to_y):
+                    least, best_x, best_y = distance, to_x, to_y
+    return least < FAR, best_x, best_y
+
+
+def pack(
+    router: Router, region: Region, unit: Unit, x: float, y: float, spread: bool
+) -> list[tuple[float, float]]:
+    """A place for each model, in coherency round a point; empty if they do not all fit."""
+    radius = widest_radius(unit)
+    router.radius = radius
+    step = 2.0 * radius + (SPREAD_GAP if spread else TIGHT_GAP)
+    link = COHERENCY + 2.0 * min([model.radius for model in unit.models])
+    step = max(2.0 * radius + BERTH, min(step, link - BERTH))
+    places: list[tuple[float, float]] = []
+    for dx, dy in HONEYCOMB:
+        to_x = x + dx * step
+        to_y = y + dy * step
+        if not (region.admits(to_x, to_y, radius) and router.is_free(to_x, to_y)):
+            continue
+        linked = not places
+        for other_x, other_y in places:
+            linked = linked or length(other_x - to_x, other_y - to_y) <= max(link, step + TINY)
+        if linked:
+            places.append((to_x, to_y))
+            if len(places) == len(unit.models):
+                return places
+    return pack(router, region, unit, x, y, False) if spread else []
+
+
+def set_down(game: Game, unit: Unit, places: list[tuple[float, float]], z: float = 0.0) -> None:
+    for model, (x, y) in zip(unit.models, places, strict=True):
+        model.put(x, y, z)
+    unit.inside = -1
+    game.set_status(unit, ON_TABLE)
+
+
+def place_near(
+    game: Game, unit: Unit, region: Region, x: float, y: float, spread: bool = False
+) -> bool:
+    """Put a unit down as near to a point as the region allows. False if it has no room."""
+    router = survey_table(game, unit)
+    found, to_x, to_y = free_spot(router, region, x, y, 6.0)
+    if not found:
+        found, to_x, to_y = any_spot(router, region, x, y)
+    places = pack(router, region, unit, to_x, to_y, spread) if found else []
+    if places:
+        set_down(game, unit, places)
+    return len(places) > 0

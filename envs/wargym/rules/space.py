@@ -1,0 +1,159 @@
+"""Where a unit's models can go: the obstacles round a move, and one model's way through them."""
+
+from typing import Final, final
+
+from mypy_extensions import mypyc_attr
+
+from wargym.core.actions import Move
+from wargym.core.game import Game
+from wargym.core.geometry import FAR, heading, length
+from wargym.core.routes import Router
+from wargym.core.terrain import STOREY
+from wargym.core.units import NOBODY, Model, Unit
+
+LEVEL: Final = 1.5  # models this far apart in height are on different floors
+COHERENCY: Final = 2.0
+AVOID_CONTACT: Final = 0.15
+
+
+@final
+@mypyc_attr(acyclic=True)
+class Spot:
+    """Where a model would end a move, and what it would cross on the way."""
+
+    def __init__(self, model: Model, router: Router, z: float) -> None:
+        self.model = model
+        self.x = router.x
+        self.y = router.y
+        self.z = z
+        self.travelled = router.travelled + abs(model.z - z)
+        self.difficult = router.difficult
+        self.dangerous = router.dangerous
+
+
+def widest_radius(unit: Unit) -> float:
+    radius = 0.0
+    for model in unit.models:
+        radius = max(radius, model.radius)
+    return radius
+
+
+def survey(game: Game, move: Move, x: float, y: float, reach: float, z: float) -> Router:
+    """The terrain and other units within `reach` of a point, on one level."""
+    unit = move.unit
+    router = Router(game.table, widest_radius(unit))
+    router.add_terrain(x, y, reach)
+    through = move.through
+    for team in range(2):
+        margin = 0.0 if team == unit.team else move.clearance
+        for other in game.force(team):
+            if other is unit or other.inside >= 0:
+                continue
+            crossable = through is not None and other.id in through
+            spare = margin
+            if move.contacts is not None and other.id in move.contacts:
+                spare = 0.0
+            for model in other.models:
+                near = reach + router.radius + model.radius + spare
+                if abs(model.x - x) > near or abs(model.y - y) > near or abs(model.z - z) > LEVEL:
+                    continue
+                if crossable:
+                    router.add_ghost(model.x, model.y, model.radius + spare)
+                else:
+                    router.add_disc(model.x, model.y, model.radius + spare)
+    return router
+
+
+def survey_for(game: Game, move: Move, model: Model, reach: float, z: float) -> Router:
+    """`survey` for a model that moves while the rest of its unit stands still."""
+    router = survey(game, move, model.x, model.y, reach, z)
+    router.radius = model.radius
+    for mate in move.unit.models:
+        if mate is not model and abs(mate.z - z) <= LEVEL and model.gap(mate) <= reach:
+            router.add_disc(mate.x, mate.y, mate.radius)
+    return router
+
+
+def steer(
+    router: Router, move: Move, model: Model, x: float, y: float, z: float, limit: float
+) -> bool:
+    """Send a model towards a point, and say whether it ends somewhere that it may stand."""
+    limit -= abs(model.z - z)
+    if limit < 0.0:
+        return False
+    router.radius = model.radius
+    if move.flies:
+        router.leap(model.x, model.y, x, y, limit)
+    elif move.straight:
+        ux, uy = heading(x - model.x, y - model.y)
+        router.slide(model.x, model.y, ux, uy, min(limit, length(x - model.x, y - model.y)))
+    else:
+        router.walk(model.x, model.y, x, y, limit)
+    if z > 0.0 and router.table.storeyed_at(router.x, router.y).ground.floors * STOREY < z:
+        return False
+    return router.is_free(router.x, router.y)
+
+
+def anchor_of(unit: Unit) -> Model:
+    """The model nearest the unit's middle, whose route the others follow."""
+    if len(unit.models) == 1:
+        return unit.models[0]
+    x, y = unit.centre()
+    return unit.nearest_to(x, y)
+
+
+def is_perched(game: Game, unit: Unit) -> bool:
+    """Inside or on top of something, so that only that thing's own rules can move it."""
+    lead = unit.lead
+    return unit.inside >= 0 or (lead.z > 0.0 and game.table.storeyed_at(lead.x, lead.y).id < 0)
+
+
+def is_coherent(unit: Unit) -> bool:
+    """Whether gaps of 2 or less, seen from above, link all its models into one group."""
+    if len(unit.models) < 2:
+        return True
+    linked = [unit.models[0]]
+    apart = unit.models[1:]
+    done = 0
+    while apart and done < len(linked):
+        here = linked[done]
+        done += 1
+        still: list[Model] = []
+        for model in apart:
+            if model.gap_to(here.x, here.y) - here.radius <= COHERENCY + 0.01:
+                linked.append(model)
+            else:
+                still.append(model)
+        apart = still
+    return not apart
+
+
+def nearest_enemy(game: Game, unit: Unit) -> Unit:
+    """The nearest enemy unit on the table, or NOBODY."""
+    best = NOBODY
+    least = FAR
+    for enemy in game.enemies(unit):
+        gap = unit.gap(enemy)
+        if gap < least:
+            best, least = enemy, gap
+    return best
+
+
+def in_order(keys: list[float]) -> list[int]:
+    """Indices from the least key to the greatest. On short lists it beats `sorted(key=)`."""
+    order: list[int] = []
+    for index in range(len(keys)):
+        key = keys[index]
+        at = index
+        order.append(index)
+        while at > 0 and keys[order[at - 1]] > key:
+            order[at] = order[at - 1]
+            at -= 1
+        order[at] = index
+    return order
+
+
+def nearest_first(models: list[Model], x: float, y: float) -> list[Model]:
+    if len(models) < 2:
+        return models
+    return [models[index] for index in in_order([model.gap_to(x, y) for model in models])]

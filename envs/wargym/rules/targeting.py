@@ -1,0 +1,112 @@
+"""Who can see what, and what one model's shot at a target would be."""
+
+from typing import Final
+
+from wargym.core.actions import Attack
+from wargym.core.game import Game
+from wargym.core.geometry import FAR
+from wargym.core.profiles import Weapon
+from wargym.core.routes import BERTH
+from wargym.core.sight import look
+from wargym.core.units import NO_MODEL, NOBODY, Model, Unit
+from wargym.rules.space import in_order, nearest_first
+
+EYE: Final = 0.9  # of a model's height
+
+
+def muzzle(game: Game, unit: Unit, model: Model, x: float, y: float) -> tuple[float, float, float]:
+    """The centre and radius that a model measures from. One inside fires from the nearest wall."""
+    if unit.inside < 0:
+        return model.x, model.y, model.radius
+    wall_x, wall_y = game.table.pieces[unit.inside].shape.rim(x, y, BERTH)
+    return wall_x, wall_y, 0.0
+
+
+def sight(game: Game, unit: Unit, model: Model, other: Model) -> tuple[bool, float, int]:
+    """`look` from one model at another."""
+    x, y, _ = muzzle(game, unit, model, other.x, other.y)
+    eye = model.z + model.profile.height * EYE
+    height = other.profile.height
+    return look(game.table, x, y, model.z, eye, other.x, other.y, other.z, other.radius, height)
+
+
+def range_to(game: Game, unit: Unit, model: Model, other: Model) -> float:
+    if unit.inside < 0:
+        return model.gap(other)
+    return game.table.pieces[unit.inside].shape.distance(other.x, other.y) - other.radius
+
+
+def nearest_seen(game: Game, unit: Unit, model: Model, target: Unit) -> Model:
+    """The nearest model of the target that this one can see, or NO_MODEL."""
+    nearest = target.nearest_to(model.x, model.y)
+    if nearest.id < 0 or sight(game, unit, model, nearest)[0]:
+        return nearest
+    for other in nearest_first(target.models, model.x, model.y):
+        if other is not nearest and sight(game, unit, model, other)[0]:
+            return other
+    return NO_MODEL
+
+
+def can_see(game: Game, unit: Unit, target: Unit) -> bool:
+    for model in unit.models:
+        if nearest_seen(game, unit, model, target).id >= 0:
+            return True
+    return False
+
+
+def nearest_seen_enemy(game: Game, unit: Unit) -> Unit:
+    enemies = [enemy for enemy in game.enemies(unit) if enemy.exposed]
+    for index in in_order([unit.gap(enemy) for enemy in enemies]):
+        if can_see(game, unit, enemies[index]):
+            return enemies[index]
+    return NOBODY
+
+
+def bearing(game: Game, unit: Unit, model: Model, target: int) -> tuple[bool, float]:
+    """Whether a model sees a target, and the range to the nearest part of it that it sees."""
+    if target >= 0:
+        enemy = game.units[target]
+        other = nearest_seen(game, unit, model, enemy)
+        if other.id >= 0:
+            return True, range_to(game, unit, model, other)
+        return False, range_to(game, unit, model, enemy.nearest_to(model.x, model.y))
+    piece = game.piece(target)
+    shape = piece.shape
+    x, y, radius = muzzle(game, unit, model, shape.x, shape.y)
+    eye = model.z + model.profile.height * EYE
+    half = min(shape.half_width, shape.half_depth)
+    top = piece.ground.height
+    seen = look(game.table, x, y, model.z, eye, shape.x, shape.y, 0.0, half, top, piece.id)[0]
+    return seen, shape.distance(x, y) - radius
+
+
+def aim(
+    game: Game, unit: Unit, model: Model, gun: Weapon, target: int, seen: bool, distance: float
+) -> Attack:
+    """A model's shot, not yet rolled. It has no `shots` if the rules forbid it."""
+    attack = Attack(unit, model, gun, game.unit(target))
+    attack.piece = game.piece(target)
+    attack.seen = seen
+    attack.distance = distance
+    for rule in game.hooks.ready_shot:
+        rule.ready_shot(game, attack)
+    return attack
+
+
+def target_name(game: Game, target: int) -> str:
+    return game.units[target].name if target >= 0 else game.piece(target).name
+
+
+def is_target(game: Game, target: int) -> bool:
+    """Whether it is still there to be attacked."""
+    return game.units[target].exposed if target >= 0 else game.piece(target).ground.target
+
+
+def gap_to_target(game: Game, unit: Unit, target: int) -> float:
+    if target >= 0:
+        return unit.gap(game.units[target])
+    shape = game.piece(target).shape
+    least = FAR
+    for model in unit.models:
+        least = min(least, shape.distance(model.x, model.y) - model.radius)
+    return least

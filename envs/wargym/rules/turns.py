@@ -1,0 +1,155 @@
+"""The order of play."""
+
+from typing import Final
+
+from mypy_extensions import mypyc_attr
+
+from wargym.core.decisions import Step
+from wargym.core.declarations import Kind
+from wargym.core.game import Game
+from wargym.core.rule import Rule
+from wargym.core.settings import BASE, HOUSE, Whole
+from wargym.core.units import NOBODY, Unit
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class TurnSequence(Rule):
+    id = "core.turn.sequence"
+    origin = BASE
+    text = "A player turn is Movement, Shooting and Assault. A game turn is one for each player."
+    simplified = "Within a phase, a player's units act in a fixed order."
+
+    def begin(self, game: Game) -> None:
+        game.then(self, "turn", NOBODY, game.first)
+
+    def run(self, game: Game, unit: Unit, step: Step) -> None:
+        name = step.name
+        if name == "act":
+            self._act(game, unit, step.data)
+        elif name == "decide":
+            if unit.on_table and not unit.done:
+                game.ask_now(step.data, unit)
+        elif name == "phase":
+            self._start_phase(game, step.data)
+        elif name == "play":
+            for rule in game.hooks.play_phase:
+                rule.play_phase(game)
+        elif name == "end phase":
+            for rule in game.hooks.phase_ended:
+                rule.phase_ended(game)
+        elif name == "turn":
+            self._start_turn(game, step.value)
+        elif name == "end turn":
+            for rule in game.hooks.turn_ended:
+                rule.turn_ended(game)
+            game.then(self, "hand over")
+        elif name == "hand over":
+            self._hand_over(game)
+        else:
+            game.turn += 1
+            game.then(self, "turn", NOBODY, game.first)
+
+    def _start_turn(self, game: Game, team: int) -> None:
+        game.active = team
+        game.phase = "start"
+        game.note(self)
+        for unit in game.units:
+            if unit.team == team and not unit.gone:
+                unit.moved = unit.ran = False
+                unit.travelled = 0.0
+                unit.shot_at = -1
+                unit.may_charge = True
+        for rule in game.hooks.turn_started:
+            rule.turn_started(game)
+        for phase in game.rules.phases:
+            game.then(self, "phase", NOBODY, 0, phase)
+        game.then(self, "end turn")
+
+    def _start_phase(self, game: Game, phase: str) -> None:
+        game.phase = phase
+        for unit in game.units:
+            if not unit.gone:
+                unit.done = False
+                unit.phase_size = len(unit.models)
+                unit.was_locked = unit.locked
+                _expire(unit, game.rules.phase_marks)
+        for rule in game.hooks.phase_started:
+            rule.phase_started(game)
+        game.then(self, "play")
+        game.then(self, "end phase")
+
+    def _act(self, game: Game, unit: Unit, kind: Kind) -> None:
+        if not unit.on_table or unit.done:
+            return
+        for rule in game.hooks.before_action:
+            if unit.on_table:
+                rule.before_action(game, unit)
+        if game.queued:
+            game.then(self, "decide", unit, 0, kind)
+        elif unit.on_table and not unit.done:
+            game.ask_now(kind, unit)
+
+    def _hand_over(self, game: Game) -> None:
+        for unit in game.units:
+            if not unit.gone:
+                unit.charged = False
+                if unit.grounded > 0 and unit.team == game.active:
+                    unit.grounded -= 1
+                _expire(unit, game.rules.phase_marks)
+                _expire(unit, game.rules.turn_marks)
+        if game.active == game.first:
+            game.then(self, "turn", NOBODY, 1 - game.first)
+        else:
+            for rule in game.hooks.round_ended:
+                rule.round_ended(game)
+            game.then(self, "next round")
+
+
+def _expire(unit: Unit, names: set[str]) -> None:
+    if len(unit.marks) > 0:
+        unit.marks = {name: value for name, value in unit.marks.items() if name not in names}
+    for model in unit.models:
+        if len(model.marks) > 0:
+            model.marks = {name: value for name, value in model.marks.items() if name not in names}
+
+
+def activate(game: Game, kind: Kind, units: list[Unit]) -> None:
+    """Give each unit its action for this phase: the `before_action` hooks, then a decision."""
+    sequence = game.rule("core.turn.sequence")
+    for unit in units:
+        game.then(sequence, "act", unit, 0, kind)
+
+
+MAX_TURNS: Final = Whole(
+    "max_turns", 40, 1, 1000, "The game turn after which the engine stops a game.", HOUSE
+)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class TurnCap(Rule):
+    id = "core.turn.cap"
+    origin = HOUSE
+    text = "A game still going after max_turns is stopped as unfinished, which is not a draw."
+    settings = (MAX_TURNS,)
+
+    def round_ended(self, game: Game) -> None:
+        if game.turn >= MAX_TURNS.of(game):
+            game.then(self, "stop")  # queued, so that a scenario's own ending comes first
+
+    def run(self, game: Game, unit: Unit, step: Step) -> None:
+        game.abandon(self, "The turn cap is reached, and the game is left unfinished.")
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class DiceBasics(Rule):
+    id = "core.dice.basics"
+    origin = BASE
+    standing = True
+    text = (
+        "A D3 is half a D6, rounded up. No die is re-rolled twice. The scatter die shows Hit one "
+        "time in three. A characteristic test passes on the value or less, and never on a 6."
+    )
+
+
+def characteristic_test(game: Game, unit: Unit, value: int) -> bool:
+    return game.dice.d6(unit.team) <= min(value, 5)

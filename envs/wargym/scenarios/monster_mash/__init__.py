@@ -1,0 +1,1 @@
+"""Monster Mash: one rampaging monster against its points in Troops."""

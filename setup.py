@@ -1,0 +1,124 @@
+"""Compile everything on the path of a game with mypyc, or nothing if there is no C compiler.
+
+WARGYM_BUILD chooses how: "release" (the default), "dev" (slower code, but it recompiles only
+what changed) or "pure". An editable install is always pure, so that no extension can shadow
+the source beside it.
+"""
+
+import hashlib
+import json
+import os
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.command.build_py import build_py
+
+COMPILED = [
+    "envs/wargym/core/*.py",
+    "envs/wargym/rules/**/*.py",
+    "envs/wargym/scenarios/*/*.py",
+    "envs/wargym/observe/*.py",
+    "envs/wargym/api/batch.py",
+    "agents/wargym_agents/simple.py",
+    "agents/wargym_agents/greedy.py",
+    "agents/wargym_agents/behaviours.py",
+    "agents/wargym_agents/scoring.py",
+    "agents/wargym_agents/tactician.py",
+    "agents/wargym_agents/tacticians/*.py",
+    "agents/wargym_agents/playbook/player.py",
+    "training/wargym_training/arena/playout.py",
+]
+# Modules that read files use msgspec, whose classes mypyc cannot compile.
+INTERPRETED = {"__init__.py", "content.py"}
+MODE = os.environ.get("WARGYM_BUILD", "release")
+
+
+def sources() -> list[Path]:
+    found = (path for pattern in COMPILED for path in sorted(Path().glob(pattern)))
+    return [path for path in found if path.name not in INTERPRETED]
+
+
+def has_compiler() -> bool:
+    from setuptools._distutils import ccompiler
+    from setuptools._distutils.sysconfig import customize_compiler
+
+    with tempfile.TemporaryDirectory() as folder:
+        probe = Path(folder, "probe.c")
+        probe.write_text("#include <Python.h>\nint probe(void) { return 0; }\n")
+        try:
+            compiler = ccompiler.new_compiler()
+            customize_compiler(compiler)
+            compiler.compile([str(probe)], folder, include_dirs=[sysconfig.get_path("include")])
+        except Exception as error:  # each platform's compiler class fails in its own way
+            print(f"No working C compiler ({error}): Wargym will run slowly.", file=sys.stderr)
+            return False
+    return True
+
+
+def extensions() -> list[Extension]:
+    builds = {"bdist_wheel", "build", "build_ext", "install"} & set(sys.argv)
+    if MODE == "pure" or not builds or not has_compiler():
+        return []
+    from mypyc.build import mypycify
+
+    os.environ["MYPYPATH"] = os.pathsep.join(["envs", "agents", "training"])
+    # The build's environment has no numpy or msgspec; `make test` checks types in full.
+    flags = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
+    arguments = [*flags, f"--cache-dir=build/{MODE}/mypy", *map(str, sources())]
+    shared = {"debug_level": "0", "target_dir": f"build/{MODE}/c"}
+    if MODE == "dev":
+        modules = mypycify(arguments, opt_level="1", separate=True, **shared)
+    else:
+        modules = mypycify(
+            arguments, opt_level="2", multi_file=True, group_name="wargym_", **shared
+        )
+    for module in modules:
+        module.extra_compile_args = [f for f in module.extra_compile_args if f != "-Werror"]
+        if os.name != "nt":
+            # Fused multiply-add would make processors disagree about a game.
+            module.extra_compile_args += ["-ffp-contract=off", "-fno-math-errno"]
+            module.extra_compile_args += ["-fvisibility=hidden"] * (MODE != "dev")
+    return modules
+
+
+class BuildPy(build_py):
+    """Record what the extensions were made from, so that `import wargym` notices an edit."""
+
+    def run(self) -> None:
+        super().run()
+        if self.distribution.ext_modules:
+            digests = {
+                Path(*path.parts[1:]).as_posix(): hashlib.sha1(path.read_bytes()).hexdigest()
+                for path in sources()
+            }
+            Path(self.build_lib, "wargym", "compiled.json").write_text(json.dumps(digests))
+
+
+class BuildExt(build_ext):
+    """Compile the C files of the one big extension on all cores."""
+
+    def build_extensions(self) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
+        compile_files = self.compiler.compile
+
+        def compile_in_parallel(files: list[str], **options: object) -> list[str]:
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                done = pool.map(lambda file: compile_files([file], **options), files)
+                return [name for names in done for name in names]
+
+        if os.name != "nt":
+            self.compiler.compile = compile_in_parallel
+        self.parallel = os.cpu_count() if MODE == "dev" else None
+        super().build_extensions()
+
+
+setup(
+    ext_modules=extensions(),
+    cmdclass={"build_py": BuildPy, "build_ext": BuildExt},
+    options={"build": {"build_base": f"build/{MODE}"}},
+)

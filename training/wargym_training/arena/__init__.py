@@ -1,0 +1,1 @@
+"""Playing seeded games on every core, and summing them up."""
