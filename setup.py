@@ -32,8 +32,8 @@ COMPILED = [
     "agents/wargym_agents/playbook/player.py",
     "training/wargym_training/arena/playout.py",
 ]
-# Modules that read files use msgspec, whose classes mypyc cannot compile.
-INTERPRETED = {"__init__.py", "content.py"}
+# mypyc compiles neither msgspec's classes, with which content is read, nor these exceptions.
+INTERPRETED = {"__init__.py", "content.py", "errors.py"}
 MODE = os.environ.get("WARGYM_BUILD", "release")
 
 

@@ -1,9 +1,10 @@
-"""The two baselines that look at nothing."""
+"""Baselines that weigh nothing up."""
 
 from typing import final
 
 from wargym.core.dice import derive_seed, seeded_dice
 from wargym.core.view import Policy, View
+from wargym_agents.scoring import tagged
 
 
 @final
@@ -24,3 +25,11 @@ class Random(Policy):
 
     def act(self, view: View) -> int:
         return self.dice.below(0, len(view.asked().options))
+
+
+@final
+class Rulebook(Policy):
+    """It does what a bound horde would: the option tagged `behaviour`, or else option 0."""
+
+    def act(self, view: View) -> int:
+        return max(0, tagged(view, "behaviour"))

@@ -64,14 +64,15 @@ def look(
             near, far = shape.clip(x, y, run / reach, rise / reach, 0.0)
             if near >= far or far <= 0.0 or near >= reach:
                 continue
-            if ground.area and near <= 0.0 and far <= FIRING_OUT:
+            if near <= 0.0 and (far <= FIRING_OUT or not ground.area):
                 continue
             top = hidden_height(eye, ground.height, near / reach, min(1.0, far / reach))
             share = clamp((top - to_z) / height, 0.0, 1.0)
             if share <= 0.0:
                 continue
             cover = min(cover, ground.cover)
-            blocks = ground.opaque and share >= WHOLLY_HIDDEN
+            # A model astride a wall is no more hidden by it than it is blinded.
+            blocks = ground.opaque and share >= WHOLLY_HIDDEN and not shape.contains(to_x, to_y)
             if side < 0:
                 left = max(left, share)
                 blocked_left = blocked_left or blocks

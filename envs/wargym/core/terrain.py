@@ -9,6 +9,7 @@ from mypy_extensions import mypyc_attr
 from wargym.core.geometry import Shape, disc
 
 NO_SAVE: Final = 7
+MAX_TABLE: Final = 120.0
 STOREY: Final = 3.0
 WEST: Final = 0
 EAST: Final = 1

@@ -10,6 +10,7 @@ from msgspec import Struct
 from wargym.core.errors import UserError
 from wargym.core.events import PUBLIC, Event
 from wargym.core.game import Game
+from wargym.core.terrain import MAX_TABLE
 from wargym.data.files import read_document, to_json, write_atomically
 from wargym.render.scene import Figure, Scene, Scenery, scenery_of, team_names
 
@@ -105,18 +106,20 @@ def replay_of(game: Game, agents: Mapping[str, str]) -> Replay:
     )
 
 
-def load_replay(path: Path) -> Replay:
-    replay = read_document(path, REPLAY_FORMAT, REPLAY_VERSION, Replay)
-    sound = all(team in (0, 1) for _, team in replay.units) and all(
+def _is_sound(replay: Replay, entry: Entry) -> bool:
+    sizes = (entry.scenery.width, entry.scenery.depth) if entry.scenery else ()
+    return (
         entry.team in (0, 1)
+        and all(1 <= size <= MAX_TABLE for size in sizes)
         and all(
             id in replay.cast and 0 <= unit < len(replay.units) for id, unit, *_ in entry.models
         )
-        and (
-            not entry.scenery or 1 <= entry.scenery.width <= 240 and 1 <= entry.scenery.depth <= 240
-        )
-        for entry in replay.events
     )
-    if not sound:
+
+
+def load_replay(path: Path) -> Replay:
+    replay = read_document(path, REPLAY_FORMAT, REPLAY_VERSION, Replay)
+    teams_exist = all(team in (0, 1) for _, team in replay.units)
+    if not (teams_exist and all(_is_sound(replay, entry) for entry in replay.events)):
         raise UserError(f"{path} is damaged: an event names a model, team or table that cannot be.")
     return replay

@@ -70,7 +70,7 @@ class Engaged(Rule):
 class Initiative(Rule):
     id = "core.assault.initiative"
     origin = BASE
-    text = "Blows land from the highest Initiative down, and together on a tie. The slain do not strike."
+    text = "Blows land from the highest Initiative down, ties together. The slain do not strike."
 
     def fight(self, game: Game, units: list[Unit]) -> None:
         steps: dict[int, list[Order]] = {}
