@@ -20,12 +20,13 @@ from wargym.core.scenario import Scenario
 from wargym.core.terrain import NORTH, SOUTH, Ground, Piece
 from wargym.core.terrain import Table as Board
 from wargym.core.units import ON_TABLE, piece_target
-from wargym.data.library import profile
+from wargym.data.library import profile, weapon
 from wargym.render.replay import replay_of
 from wargym.render.text import replay_text
 from wargym.rules.catalogue import base_rules
-from wargym.rules.charges import CHARGE
+from wargym.rules.charges import CHARGE, combats
 from wargym.rules.entering import Outflank
+from wargym.rules.leadership import check_morale
 from wargym.rules.movement import MOVE
 from wargym.rules.shooting import SHOOT
 from wargym.rules.turns import activate
@@ -52,6 +53,25 @@ class Sandbox(Scenario):
 def model(name, carrying=None, traits=(), **stats):
     """A built-in profile with other weapons, more traits or other stats."""
     return profile(name, carrying).gaining(*traits).changed(**stats)
+
+
+def dummy(*traits, **stats):
+    """A target that never strikes back: WS4, T4, 10 wounds and no save, unless changed."""
+    usual = {"ws": 4, "strength": 4, "toughness": 4, "wounds": 10, "initiative": 1}
+    return Profile("Dummy", traits=traits, **usual | stats)
+
+
+def soldier(*carrying, traits=(), **stats):
+    """WS, BS, S, T and I 4, one wound, one attack, Ld 8 and no save, unless changed."""
+    usual = {"ws": 4, "bs": 4, "strength": 4, "toughness": 4, "initiative": 4}
+    usual |= {"attacks": 1, "leadership": 8}
+    gear = [weapon(w) if isinstance(w, str) else w for w in carrying]
+    return Profile("Soldier", weapons=gear, traits=traits, **usual | stats)
+
+
+def row(x, y, count, pitch=1.2):
+    """Places in a line, eastwards from a point."""
+    return [(x + index * pitch, y) for index in range(count)]
 
 
 class Table:
@@ -92,6 +112,25 @@ class Table:
         for foe in foes:
             assert unit.gap(foe) <= 0.1, f"{unit.gap(foe):.2f} apart"
             self.game.lock(unit, foe)
+
+    def face_off(self, north, south, gap):
+        """Two ranks whose bases are `gap` apart, from (20, 20). Each is a profile or a list."""
+        ranks = [side if isinstance(side, list) else [side] for side in (north, south)]
+        ranks = [[profile(p) if isinstance(p, str) else p for p in rank] for rank in ranks]
+        pitch = 2 * max(p.radius for rank in ranks for p in rank) + 0.2
+        units = []
+        for team, rank in enumerate(ranks):
+            ys = [20 + gap + p.radius if team else 20 - p.radius for p in rank]
+            units.append(self.add(team, rank, *[(20 + i * pitch, y) for i, y in enumerate(ys)]))
+        return units
+
+    def brawl(self, north, south, charged=False):
+        """Two ranks locked in combat: an old one, unless north has just charged."""
+        first, second = self.face_off(north, south, 0.02)
+        self.engage(first, second)
+        first.charged = charged
+        first.was_locked = second.was_locked = not charged
+        return first, second
 
     # Driving it.
 
@@ -184,11 +223,37 @@ class Table:
     def fight(self, team, dice, until=None):
         """Reactions and all combats of a team's Assault phase, taking option 0 throughout."""
         self.game.active, self.game.phase = team, "assault"
+        self.game.decision = None
         with self.loaded(dice):
             for step in ("react", "combats"):
                 self.game.then(self.game.rule("core.assault.sequence"), step)
             self.run()
             self.pass_on(until)
+
+    def blows(self, dice, team=0, until=None):
+        """Only the blows of each combat, with no result and no moves."""
+        self.game.active, self.game.phase = team, "assault"
+        with self.loaded(dice):
+            for ids in combats(self.game):
+                for step in ("start", "fight"):
+                    self.game.then(self.game.rule("core.assault.sequence"), step, data=ids)
+            self.run()
+            self.pass_on(until)
+
+    def morale(self, unit, dice, margin=0):
+        """A morale test in the enemy's Shooting phase, and any flight that follows."""
+        self.game.active, self.game.phase = 1 - unit.team, "shooting"
+        with self.loaded(dice):
+            check_morale(self.game, unit, "casualty", margin)
+            self.run()
+            self.pass_on()
+
+    def targets(self, unit, phase):
+        """The units and pieces that it is offered to shoot at, or to charge."""
+        self.activate(unit, phase, SHOOT if phase == "shooting" else CHARGE)
+        numbers = dict.fromkeys(o.target for o in self.options() if o.target != -1)
+        self.game.decision = None
+        return [self.game.unit(n) if n >= 0 else self.game.piece(n) for n in numbers]
 
     # Reading the result.
 
