@@ -27,6 +27,7 @@ COMPILED = [
     "agents/wargym_agents/greedy.py",
     "agents/wargym_agents/behaviours.py",
     "agents/wargym_agents/scoring.py",
+    "agents/wargym_agents/mixed.py",
     "agents/wargym_agents/tactician.py",
     "agents/wargym_agents/tacticians/*.py",
     "agents/wargym_agents/playbook/player.py",

@@ -2,16 +2,19 @@
 
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Final
 
 from wargym.api.plugins import Reference, installed
-from wargym.core.errors import IllegalActionError, UserError, plain_name, quoted
+from wargym.core.errors import IllegalActionError, UserError, find_name, plain_name, quoted
 from wargym.core.ruleset import Ruleset
 from wargym.core.view import Policy, View
-from wargym_agents.playbook.book import Playbook, load_playbook
+from wargym.data.files import check_document, read_json
+from wargym_agents.mixed import MixedPolicy
+from wargym_agents.playbook.book import POLICY_FORMAT, POLICY_VERSION, Playbook, policy_file
+from wargym_agents.playbook.mixture import MIXTURE_FORMAT, MIXTURE_VERSION, Member, Mixture
 
 AGENTS: Final = "wargym.agents"
 
@@ -21,7 +24,7 @@ class AgentSpec:
     """A spec with its files already read, so that it can be sent to any worker."""
 
     name: str
-    source: Reference | Playbook
+    source: Reference | Playbook | Mixture
 
     @staticmethod
     def parse(spec: str | Path) -> "AgentSpec":
@@ -32,7 +35,7 @@ class AgentSpec:
         )
         if not text.lower().endswith(".py") and not is_named:
             if looks_like_path or (text and os.path.exists(text)):
-                return AgentSpec(text, load_playbook(Path(text)))
+                return AgentSpec(text, load_policy(Path(text)))
         try:
             return AgentSpec(text, Reference.parse("agent", text, AGENTS))
         except UserError as error:
@@ -41,22 +44,53 @@ class AgentSpec:
             raise UserError(f"{error} A saved policy's path or FILE.py:NAME also works.") from None
 
     @staticmethod
-    def of(playbook: Playbook, name: str = "playbook") -> "AgentSpec":
-        return AgentSpec(name, playbook)
+    def mixing(name: str, members: Iterable[tuple[float, "AgentSpec"]]) -> "AgentSpec":
+        """An agent that plays each game as one of these bots or playbooks, drawn by weight."""
+        parts = [
+            Member(weight, spec.name, spec.source if isinstance(spec.source, Playbook) else None)
+            for weight, spec in members
+        ]
+        return AgentSpec(name, Mixture(members=parts))
 
     def check(self, rules: Ruleset, side: str) -> None:
         """Raise now, and not in some worker, if this agent cannot play that side."""
         if isinstance(self.source, Playbook):
             self.source.check(rules, side, self.name)
+        elif isinstance(self.source, Mixture):
+            for member in self.source.members:
+                _member_spec(member).check(rules, side)
         else:
             self.build(0)
 
     def build(self, seed: int) -> Policy:
         if isinstance(self.source, Playbook):
             return self.source.player()
-        agent = _as_policy(self.source.load(), self.name)
+        agent: Policy
+        if isinstance(self.source, Mixture):
+            agent = MixedPolicy(
+                [(m.weight, _member_spec(m).build(seed)) for m in self.source.members]
+            )
+        else:
+            agent = _as_policy(self.source.load(), self.name)
         agent.reseed(seed)
         return agent
+
+
+def _member_spec(member: Member) -> AgentSpec:
+    # Only an installed name: a file must never be able to name code to run.
+    return (
+        AgentSpec.parse(find_name("bot", member.name, agent_names()))
+        if member.playbook is None
+        else AgentSpec(member.name, member.playbook)
+    )
+
+
+def load_policy(path: Path) -> Playbook | Mixture:
+    file = policy_file(path)
+    data = read_json(file, "policy")
+    if isinstance(data, dict) and data.get("format") == MIXTURE_FORMAT:
+        return check_document(data, file, MIXTURE_FORMAT, MIXTURE_VERSION, Mixture)
+    return check_document(data, file, POLICY_FORMAT, POLICY_VERSION, Playbook)
 
 
 class Adapted(Policy):

@@ -9,7 +9,7 @@ from msgspec import Struct
 from wargym.core.errors import UserError
 from wargym.core.geometry import FAR
 from wargym.core.ruleset import Ruleset
-from wargym.data.files import read_document, to_json, write_atomically
+from wargym.data.files import to_json, write_atomically
 from wargym_agents.playbook.player import PlaybookPlayer, TermRow
 
 POLICY_FORMAT: Final = "wargym-policy"
@@ -63,15 +63,15 @@ class Playbook(Struct, kw_only=True):
 
     def player(self) -> PlaybookPlayer:
         return PlaybookPlayer(
-            self.scenario, {side: [_row(t) for t in terms] for side, terms in self.sides.items()}
+            self.scenario,
+            {side: [term_row(t) for t in terms] for side, terms in self.sides.items()},
         )
 
     def save(self, path: Path) -> None:
-        """Into a folder, or as a file if the name ends in .json."""
-        write_atomically(path if path.suffix == ".json" else path / POLICY_FILE, to_json(self))
+        write_atomically(policy_file(path), to_json(self))
 
 
-def _row(term: Term) -> TermRow:
+def term_row(term: Term) -> TermRow:
     when = term.when
     clause = ("", 0.0, 0.0)
     if when is not None:
@@ -89,6 +89,6 @@ def _row(term: Term) -> TermRow:
     )
 
 
-def load_playbook(path: Path) -> Playbook:
-    file = path / POLICY_FILE if path.is_dir() else path
-    return read_document(file, POLICY_FORMAT, POLICY_VERSION, Playbook)
+def policy_file(path: Path) -> Path:
+    """A policy is a .json file, or a folder that holds one."""
+    return path if path.suffix.lower() == ".json" or path.is_file() else path / POLICY_FILE

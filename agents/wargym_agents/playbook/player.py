@@ -26,6 +26,7 @@ FACTS: Final = {
     "friends": "your units on the table",
     "enemies": "enemy units on the table",
 }
+ANY_OTHER: Final = "*"  # as a kind: every decision that has no term of its own
 NO_ENEMY: Final = 99.0
 
 
@@ -122,7 +123,10 @@ class PlaybookPlayer(Policy):
         totals = self.totals
         for index in range(count):
             totals[index] = 0.0
-        preferences = self._preferences(view).get(decision.sort.name)
+        by_kind = self._preferences(view)
+        preferences = by_kind.get(decision.sort.name)
+        if preferences is None:
+            preferences = by_kind.get(ANY_OTHER)
         if preferences is None:
             return count
         unit = view.unit(decision.unit_id)

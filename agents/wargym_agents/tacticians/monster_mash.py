@@ -2,19 +2,153 @@
 
 from typing import Final, final
 
+from wargym.core.units import Unit
 from wargym.core.view import Policy, View
-from wargym.observe.layout import DAMAGE, FINISHES, IS_PASS, RISK, SCENARIO_COLUMNS, TARGET_WORTH
-from wargym_agents.scoring import Taste
+from wargym.observe.layout import (
+    CAN_CHARGE,
+    CAN_SHOOT,
+    CHARGE_THREAT,
+    COVER,
+    DAMAGE,
+    EDGE_DISTANCE,
+    ENEMY_DISTANCE,
+    FINISHES,
+    HEIGHT,
+    IS_PASS,
+    RISK,
+    ROUGH,
+    ROW,
+    SCENARIO_COLUMNS,
+    SHELTERED,
+    SPACING,
+    TARGET_WORTH,
+)
+from wargym.observe.surroundings import fire_of
+from wargym.rules.estimates import melee_damage
+from wargym.scenarios.monster_mash.forces import MONSTER
+from wargym_agents.scoring import Taste, tagged
 
 NEAR_EXPLOSIVE: Final = SCENARIO_COLUMNS
 IN_FEAR_RANGE: Final = SCENARIO_COLUMNS + 1
 NEAR_BUILDING: Final = SCENARIO_COLUMNS + 2
 FROM_FLANKS: Final = SCENARIO_COLUMNS + 3
 
-KILL: Final = Taste({DAMAGE: 4.0, FINISHES: 0.5, TARGET_WORTH: 0.5, RISK: -2.0, IS_PASS: 0.05})
+KILL: Final = Taste({DAMAGE: 4.0, FINISHES: 0.5, TARGET_WORTH: 1.5, RISK: -2.0, IS_PASS: 0.01})
+OUT_OF_THE_WAY: Final = Taste({EDGE_DISTANCE: -1.0, FROM_FLANKS: 0.5})
+IN_THE_MIDDLE: Final = Taste({EDGE_DISTANCE: 1.0})
+
+MONSTER_CLOSES: Final = Taste(
+    {ENEMY_DISTANCE: -2.0, CAN_CHARGE: 1.0, CAN_SHOOT: 0.5, NEAR_EXPLOSIVE: -0.3}
+)
+MONSTER_KITES: Final = Taste(
+    {
+        CAN_SHOOT: 3.0,
+        ENEMY_DISTANCE: 0.4,
+        CHARGE_THREAT: -2.0,
+        NEAR_EXPLOSIVE: -0.3,
+        EDGE_DISTANCE: 0.1,
+    }
+)
+
+DEPLOY_TO_FIGHT: Final = Taste(
+    {SPACING: 1.0, FROM_FLANKS: 1.0, NEAR_EXPLOSIVE: -0.5, SHELTERED: -2.0, HEIGHT: -2.0}
+)
+DEPLOY_TO_SHOOT: Final = Taste(
+    {SPACING: 1.0, FROM_FLANKS: 1.0, NEAR_EXPLOSIVE: -0.5, SHELTERED: -2.0, HEIGHT: 0.2}
+)
+RUSH: Final = Taste(
+    {
+        ENEMY_DISTANCE: -3.0,
+        CAN_CHARGE: 2.0,
+        SPACING: 0.5,
+        NEAR_EXPLOSIVE: -0.2,
+        SHELTERED: -2.0,
+        ROUGH: -0.1,
+    }
+)
+SKIRMISH: Final = Taste(
+    {
+        CAN_SHOOT: 12.0,
+        ENEMY_DISTANCE: -0.3,
+        IN_FEAR_RANGE: -1.0,
+        CHARGE_THREAT: -0.3,
+        SPACING: 0.6,
+        COVER: 0.2,
+        NEAR_EXPLOSIVE: -0.3,
+        EDGE_DISTANCE: 0.2,
+        SHELTERED: -1.0,
+        IS_PASS: 0.02,
+    }
+)
+WORTH_A_CHARGE: Final = 1.5  # times the damage of shooting instead
+
+
+def prefers_melee(unit: Unit, enemy: Unit) -> bool:
+    """Whether a unit hurts this enemy more by charging than by standing off."""
+    theirs = enemy.lead.profile
+    return melee_damage(unit, theirs, 1) > WORTH_A_CHARGE * fire_of(unit, theirs, 8.0, True)
 
 
 @final
 class MonsterMashTactician(Policy):
+    """Fighters charge together and break off to charge again; shooters spread out and keep away.
+
+    The monster goes for the leader first, and keeps its distance if it has a good gun.
+    """
+
     def act(self, view: View) -> int:
+        decision = view.asked()
+        unit = view.unit(decision.unit_id)
+        if decision.kind == "scenery":
+            return OUT_OF_THE_WAY.pick(view)
+        if view.team == MONSTER:
+            return self._monster(view, unit, decision.kind)
+        return self._trooper(view, unit, view.unit(0), decision.kind)
+
+    def _monster(self, view: View, unit: Unit, kind: str) -> int:
+        guns = unit.lead.profile.guns
+        kites = len(guns) > 0 and guns[0].blast_radius > 0.0
+        if kind in ("move", "run", "enter", "consolidate", "escape"):
+            return (MONSTER_KITES if kites else MONSTER_CLOSES).pick(view)
+        if kind == "hit-and-run":
+            # Breaking off in the Troops' turn frees it to shoot and charge in its own.
+            return int(not view.is_own_turn)
+        if kind == "shoot" or kind == "run-or-shoot":
+            best = KILL.pick(view)
+            idle = view.rows(1 << DAMAGE)[best * ROW + DAMAGE] == 0.0
+            in_reach = any([e.exposed and unit.gap(e) <= 6.0 for e in view.enemies])
+            return max(0, tagged(view, "run")) if idle and not in_reach else best
         return KILL.pick(view)
+
+    def _trooper(self, view: View, unit: Unit, monster: Unit, kind: str) -> int:
+        fights = prefers_melee(unit, monster)
+        if kind == "deploy":
+            return (DEPLOY_TO_FIGHT if fights else DEPLOY_TO_SHOOT).pick(view)
+        if kind in ("move", "run", "consolidate", "regroup", "escape", "evacuate"):
+            if not monster.on_table:
+                return 0
+            return (RUSH if fights and kind != "escape" else SKIRMISH).pick(view)
+        if kind == "shoot":
+            return self._shoot_or_run(view, unit, monster, fights)
+        if kind == "charge":
+            return max(0, tagged(view, "charge")) if fights else 0
+        if kind == "hit-and-run":
+            # Stay through the monster's turn, so that it cannot shoot; then leave to charge again.
+            return int(not fights or not view.is_own_turn)
+        if kind == "waaagh":
+            return int(monster.on_table and 6.0 < view.unit(1).gap(monster) <= 10.0)
+        return 0
+
+    def _shoot_or_run(self, view: View, unit: Unit, monster: Unit, fights: bool) -> int:
+        if not monster.on_table:
+            return 0
+        run = tagged(view, "run")
+        if fights and unit.gap(monster) > 6.0 and run >= 0:
+            return run
+        best = KILL.pick(view)
+        option = view.asked().options[best]
+        if fights and option.target != monster.id:
+            return 0  # shooting anything else would forbid the charge
+        if fights and not option.data[0].allows_charge:
+            return max(0, tagged(view, "shoot.other-gun"))
+        return max(0, run) if option.target == -1 else best

@@ -14,6 +14,7 @@ from wargym.api.loading import HouseRules, checked_seed, load_ruleset
 from wargym.core.decisions import MAX_OPTIONS, Decision
 from wargym.core.errors import UserError, find_name
 from wargym.core.game import Game
+from wargym.core.ruleset import Ruleset
 from wargym.core.scenario import Scenario
 from wargym.observe.layout import LIMIT, SIZE
 from wargym.observe.observer import VectorObserver
@@ -34,7 +35,7 @@ class WargymEnv(AECEnv[str, Observation, int]):
 
     def __init__(
         self,
-        scenario: str | type[Scenario],
+        scenario: str | type[Scenario] | Ruleset,
         *,
         render_mode: str | None = None,
         illegal: str = "replace",

@@ -51,11 +51,7 @@ class Batch:
     ) -> None:
         if not (isinstance(count, int | np.integer) and 1 <= count <= MAX_BATCH):
             raise UserError(f"A batch holds 1 to {MAX_BATCH} games, not {quoted(count)}.")
-        self.rules = (
-            scenario
-            if isinstance(scenario, Ruleset)
-            else load_ruleset(scenario, settings, house_rules)
-        )
+        self.rules = load_ruleset(scenario, settings, house_rules)
         self.seats = list(self.rules.seat_names)
         self._strict = is_strict(illegal)
         self._core = Games(self.rules, int(count), checked_seed(seed), option_features)

@@ -16,6 +16,7 @@ from wargym.core.game import Game, start_game
 from wargym.core.rule import Rule
 from wargym.core.ruleset import Ruleset
 from wargym.core.scenario import Scenario
+from wargym.core.settings import read_settings
 from wargym.data.files import read_toml
 from wargym.observe.observer import VectorObserver
 
@@ -32,10 +33,6 @@ class Recipe:
     settings: str  # as JSON, so that a recipe can be hashed
     house: tuple[Source | type[Rule], ...]
 
-    def changed(self, settings: Mapping[str, object]) -> "Recipe":
-        merged = json.loads(self.settings) | dict(settings)
-        return replace(self, settings=json.dumps(merged, default=_plain))
-
     def house_fingerprints(self) -> list[dict[str, str]]:
         """What a replay keeps of each house rule."""
         return [
@@ -44,11 +41,6 @@ class Recipe:
             else {"name": entry.id, "hash": ""}
             for entry in self.house
         ]
-
-
-def _plain(value: object) -> object:
-    """NumPy's numbers as Python's, and anything else as its text."""
-    return value.item() if hasattr(value, "item") else str(value)
 
 
 def scenario_names() -> list[str]:
@@ -83,19 +75,31 @@ def _house_entry(entry: HouseRule) -> Source | type[Rule]:
 
 
 def load_ruleset(
-    scenario: str | type[Scenario], settings: Mapping[str, object], house_rules: HouseRules = ()
+    scenario: str | type[Scenario] | Ruleset,
+    settings: Mapping[str, object],
+    house_rules: HouseRules = (),
 ) -> Ruleset:
+    if isinstance(scenario, Ruleset):
+        return with_settings(scenario, settings)
     entries = house_rules if isinstance(house_rules, list | tuple) else [house_rules]
     house = tuple(_house_entry(cast(HouseRule, entry)) for entry in entries)
-    if isinstance(scenario, type):
-        return build_ruleset(Recipe(scenario, "{}", house).changed(settings))
-    reference = Reference.parse("scenario", str(scenario), SCENARIOS)
-    return build_ruleset(Recipe(reference, "{}", house).changed(settings))
+    found = (
+        scenario
+        if isinstance(scenario, type)
+        else Reference.parse("scenario", str(scenario), SCENARIOS)
+    )
+    return with_settings(build_ruleset(Recipe(found, "{}", house)), settings)
 
 
 def with_settings(rules: Ruleset, settings: Mapping[str, object]) -> Ruleset:
-    """The same scenario and house rules, with some settings changed."""
-    return build_ruleset(rules.recipe.changed(settings))
+    """The same scenario and house rules, with some settings changed.
+
+    Values are checked here and now, so that a file that one names is read once, and its
+    content travels with the recipe.
+    """
+    values = rules.settings | read_settings(rules.declared, settings)
+    changed = {k: value for k, value in values.items() if value != rules.declared[k].default}
+    return build_ruleset(replace(rules.recipe, settings=json.dumps(changed)))
 
 
 def changed_settings(rules: Ruleset) -> dict[str, Any]:

@@ -23,7 +23,7 @@ from wargym.core.hooks import Hooks
 from wargym.core.profiles import Profile
 from wargym.core.rule import Rule, bind
 from wargym.core.scenario import Scenario
-from wargym.core.settings import ORIGINS, Setting, resolve
+from wargym.core.settings import HOUSE, ORIGINS, Setting, read_settings
 
 if TYPE_CHECKING:
     from wargym.core.view import Observer
@@ -100,7 +100,8 @@ class Ruleset:
         for sort in own + house:
             self.declared.update({setting.name: setting for setting in sort.settings})
         self.declared.update({s.name: s for s in about.settings})  # its defaults win
-        self.settings = resolve(self.declared, given)
+        defaults: dict[str, Any] = {name: s.default for name, s in self.declared.items()}
+        self.settings = defaults | read_settings(self.declared, given)
         self.prepared = scenario.prepare(self.settings)
 
         self.seats = scenario.seats(self.settings)
@@ -158,6 +159,10 @@ class Ruleset:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.rebuild, (self.recipe,)
+
+    def origin_of(self, rule: Rule) -> str:
+        """A house rule is house content, even if it subclasses a written one."""
+        return HOUSE if type(rule).id in self.house_ids else type(rule).origin
 
     def tag_number(self, tag: Tag) -> int:
         """Its place in `tags`."""

@@ -189,9 +189,9 @@ class Custom(Setting):
         return game.settings[self.name]
 
 
-def resolve(declared: dict[str, Setting], given: Mapping[str, object]) -> dict[str, Any]:
-    """Every setting's value: the given one, checked, or else its default."""
-    values: dict[str, Any] = {name: setting.default for name, setting in declared.items()}
+def read_settings(declared: dict[str, Setting], given: Mapping[str, object]) -> dict[str, Any]:
+    """The given values, checked, under the settings' own names."""
+    values: dict[str, Any] = {}
     for typed, value in given.items():
         name = find_name("setting", typed, declared)
         values[name] = declared[name].parse(value)

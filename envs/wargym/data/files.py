@@ -1,6 +1,7 @@
 """Reading files as people save them, and writing them so that a failure spoils nothing."""
 
 import codecs
+import itertools
 import os
 import tomllib
 from contextlib import suppress
@@ -58,14 +59,23 @@ def convert(data: object, shape: type[T], where: object) -> T:
         raise UserError(f"{where}: {error}.") from None
 
 
-def read_document(path: Path, format: str, version: int, shape: type[T]) -> T:
-    """One of Wargym's JSON files, each of which names its format and that format's version."""
-    what = format.removeprefix("wargym-")
+def read_json(path: Path, what: str) -> Any:
     text = read_text(path, MAX_JSON_BYTES)
     try:
-        data = msgspec.json.decode(text)
+        return msgspec.json.decode(text)
     except (msgspec.DecodeError, RecursionError) as error:
         raise UserError(f"{path} is not a {what} file, or is damaged: {error}.") from None
+
+
+def read_document(path: Path, format: str, version: int, shape: type[T]) -> T:
+    """One of Wargym's JSON files, each of which names its format and that format's version."""
+    return check_document(
+        read_json(path, format.removeprefix("wargym-")), path, format, version, shape
+    )
+
+
+def check_document(data: object, path: Path, format: str, version: int, shape: type[T]) -> T:
+    what = format.removeprefix("wargym-")
     if not isinstance(data, dict) or data.get("format") != format:
         raise UserError(f'{path} is not a {what} file: it lacks "format": "{format}".')
     found = data.get("version")
@@ -82,6 +92,12 @@ def make_folder(path: Path) -> None:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UserError(f"Cannot use {path} as a folder: {error.strerror}.") from None
+
+
+def unused_path(path: Path) -> Path:
+    """The path, or else the first of path-2, path-3 and so on that does not exist."""
+    names = (path.with_name(f"{path.name}-{number}") for number in itertools.count(2))
+    return next(free for free in itertools.chain([path], names) if not free.exists())
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

@@ -1,5 +1,6 @@
 """A table from above, to scale."""
 
+import io
 import math
 from collections.abc import Iterable
 from functools import cache
@@ -162,3 +163,9 @@ def draw_replay(replay: Replay, width: int = 560) -> Image.Image:
         path for id, path in paths.items() if few or id in standing or seen[id].full_wounds > 2
     ]
     return draw_scene(last, width, trails, [f for id, f in seen.items() if id not in standing])
+
+
+def png_bytes(image: Image.Image) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG", optimize=True)
+    return buffer.getvalue()

@@ -1,6 +1,6 @@
 """The compiled loop: whole games between policies."""
 
-from typing import Any, final
+from typing import final
 
 from wargym.core.dice import derive_seed
 from wargym.core.errors import EngineError
@@ -22,18 +22,6 @@ class Row:
         self.steps = game.steps
         self.counters = list(game.tallies)
         self.taken = taken  # how often each team took each tag: team 0's, then team 1's
-
-    def values(self) -> tuple[Any, ...]:
-        return (
-            self.seed,
-            self.scores,
-            self.won,
-            self.finished,
-            self.turns,
-            self.steps,
-            self.counters,
-            self.taken,
-        )
 
 
 def play_out(game: Game, policies: list[Policy]) -> Row:

@@ -1,0 +1,30 @@
+"""A weighted set of bots and playbooks, as data."""
+
+from pathlib import Path
+from typing import Annotated, Final
+
+import msgspec
+from msgspec import Struct
+
+from wargym.data.files import to_json, write_atomically
+from wargym_agents.playbook.book import Playbook, policy_file
+
+MIXTURE_FORMAT: Final = "wargym-mixture"
+MIXTURE_VERSION: Final = 1
+
+
+class Member(Struct):
+    """A playbook, or without one the installed bot of that name."""
+
+    weight: Annotated[float, msgspec.Meta(gt=0, le=1e6)]
+    name: str
+    playbook: Playbook | None = None
+
+
+class Mixture(Struct, kw_only=True):
+    format: str = MIXTURE_FORMAT
+    version: int = MIXTURE_VERSION
+    members: Annotated[list[Member], msgspec.Meta(min_length=1, max_length=200)]
+
+    def save(self, path: Path) -> None:
+        write_atomically(policy_file(path), to_json(self))

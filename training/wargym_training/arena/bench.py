@@ -1,0 +1,112 @@
+"""How fast a scenario runs on one core, under random legal choices."""
+
+import random
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, Final, cast
+
+import numpy as np
+
+from wargym.api.aec import WargymEnv
+from wargym.api.arrays import Batch
+from wargym.api.build import COMPILED
+from wargym.core.decisions import Decision
+from wargym.core.game import Game, start_game
+from wargym.core.ruleset import Ruleset
+
+BATCH: Final = 256
+REPEATS: Final = 3
+CLONE_GAMES: Final = 10
+
+
+def rate(burst: Callable[[], Sequence[float]], seconds: float) -> list[float]:
+    """The median, over a few windows of CPU time, of each thing that `burst` counts per second."""
+    burst()
+    windows = []
+    for _ in range(REPEATS):
+        start = time.process_time()
+        counts = np.array(burst(), dtype=float)
+        while time.process_time() - start < seconds:
+            counts += burst()
+        windows.append(counts / (time.process_time() - start))
+    return [float(value) for value in np.median(windows, axis=0)]
+
+
+def batch_rates(rules: Ruleset, seed: int, seconds: float) -> list[float]:
+    """Decisions, model actions and games a second, with full observations."""
+    batch = Batch(rules, BATCH, seed, illegal="raise")
+    rng = np.random.default_rng(abs(seed))
+    # Put the games out of step, as they are in a long run, so that every phase is timed.
+    choose = random.Random(seed)
+    lengths = [len(_positions(rules, seed + number)) for number in range(3)]
+    for row, game in enumerate(batch.games):
+        for _ in range(choose.randrange(max(1, sum(lengths) // len(lengths)))):
+            before = game.clone()
+            game.pick(choose.randrange(len(cast(Decision, game.decision).options)))
+            if game.over:
+                batch.games[row] = before
+                break
+    masks = batch.reset().masks
+
+    def burst() -> list[float]:
+        nonlocal masks
+        models = batch.model_actions
+        step = batch.step(rng.integers(masks.sum(axis=1)))
+        masks = step.masks
+        return [BATCH, batch.model_actions - models, len(step.finished)]
+
+    return rate(burst, seconds)
+
+
+def aec_rate(rules: Ruleset, seed: int, seconds: float) -> float:
+    env = WargymEnv(rules, illegal="raise")
+    env.reset(seed=seed)
+    choose = random.Random(seed)
+
+    def burst() -> list[float]:
+        count = 0
+        env.reset()
+        for _ in env.agent_iter():
+            observation, _, terminated, truncated, _ = env.last()
+            if terminated or truncated or observation is None:
+                env.step(None)
+                continue
+            legal = observation["action_mask"].nonzero()[0]
+            env.step(int(legal[choose.randrange(len(legal))]))
+            count += 1
+        return [count]
+
+    return rate(burst, seconds)[0]
+
+
+def _positions(rules: Ruleset, seed: int) -> list[Game]:
+    game, choose, positions = start_game(rules, seed), random.Random(seed), []
+    while game.decision is not None:
+        positions.append(game.clone())
+        game.pick(choose.randrange(len(game.decision.options)))
+    return positions
+
+
+def clone_microseconds(rules: Ruleset, seed: int, seconds: float) -> float:
+    """To clone and free a game, over every position of some random games."""
+    positions = [game for number in range(CLONE_GAMES) for game in _positions(rules, seed + number)]
+
+    def burst() -> list[float]:
+        for game in positions:
+            game.clone()
+        return [len(positions)]
+
+    return 1e6 / rate(burst, seconds / 4)[0]
+
+
+def bench(rules: Ruleset, seed: int, seconds: float) -> dict[str, Any]:
+    decisions, model_actions, games = batch_rates(rules, seed, seconds)
+    return {
+        "scenario": rules.name,
+        "compiled": COMPILED,
+        "decisions_per_s": round(decisions),
+        "model_actions_per_s": round(model_actions),
+        "games_per_s": round(games, 1),
+        "aec_decisions_per_s": round(aec_rate(rules, seed, seconds)),
+        "clone_us": round(clone_microseconds(rules, seed, seconds), 2),
+    }

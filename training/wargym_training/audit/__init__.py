@@ -1,0 +1,1 @@
+"""Finding, confirming and explaining degenerate strategies, from what any scenario declares."""

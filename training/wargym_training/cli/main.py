@@ -1,0 +1,66 @@
+"""The entry point: it gathers the commands, and turns a user's mistake into one message."""
+
+import sys
+import warnings
+from collections.abc import Callable
+from contextlib import nullcontext
+from importlib.metadata import version
+from typing import Annotated, Final
+
+import typer
+
+from wargym.api.build import COMPILED
+from wargym.core.errors import UserError
+from wargym.render.text import printable
+from wargym_training.cli import audit, bench, match, replay, rules, train
+from wargym_training.cli.output import only_the_document
+
+USER_MISTAKE: Final = 2
+INTERRUPTED: Final = 130
+
+app = typer.Typer(
+    help="Play, learn and audit fan-made tabletop wargame scenarios.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+COMMANDS: Final[list[Callable[..., None]]] = [
+    audit.audit,
+    rules.rules,
+    match.match,
+    train.train,
+    replay.replay,
+    bench.bench,
+]
+for command in COMMANDS:
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"wargym {version('wargym')} ({'compiled' if COMPILED else 'interpreted'})")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    try:
+        with only_the_document() if "--json" in sys.argv else nullcontext():
+            app()
+    except UserError as error:
+        print("Error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
+        sys.exit(USER_MISTAKE)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)

@@ -1,0 +1,133 @@
+"""`wargym match`."""
+
+from pathlib import Path
+from typing import Annotated, Any, Final
+
+from typer import Option
+
+from wargym.api.loading import changed_settings
+from wargym.core.errors import UserError, find_name
+from wargym.core.ruleset import Ruleset
+from wargym.data.files import make_folder
+from wargym_agents.specs import AgentSpec
+from wargym_training.arena.arena import Arena, Lineup, game_seeds, lineup_of
+from wargym_training.arena.results import Results
+from wargym_training.arena.stats import rate_interval, score_interval
+from wargym_training.arena.workers import Workers
+from wargym_training.cli.flags import (
+    HouseRulesFlag,
+    JsonFlag,
+    OutFlag,
+    ScenarioArgument,
+    SeedFlag,
+    SetFlag,
+    VariantFlag,
+    WorkersFlag,
+    assignments,
+    ruleset_from,
+)
+from wargym_training.cli.output import Meter, check_writable, deliver, say, show_table
+
+MAX_GAMES: Final = 2_000_000
+GAMES_BY_BUDGET: Final = {"quick": 1_000, "standard": 10_000, "deep": 100_000}
+DEFAULT_GAMES: Final = 200
+
+
+def checked_lineup(rules: Ruleset, pairs: list[str] | None) -> Lineup:
+    specs = {"all": "tactician"} | assignments("--agent", pairs, "SIDE=SPEC, such as all=greedy")
+    lineup = lineup_of(rules, {name.lower(): AgentSpec.parse(spec) for name, spec in specs.items()})
+    for seat, agent in zip(rules.seats, lineup, strict=True):
+        agent.check(rules, seat.side)
+    return lineup
+
+
+def summarise(rules: Ruleset, lineup: Lineup, results: Results) -> dict[str, Any]:
+    games = len(results)
+    are_results = type(rules.scenario).scores_are_results
+    seats = {
+        name: {
+            "agent": lineup[seat].name,
+            "win_rate": float(results.wins([seat]).mean()),
+            "win_ci": rate_interval(float(results.wins([seat]).sum()), games),
+            "mean_score": float(results.score([seat]).mean()),
+            "score_ci": score_interval(results.score([seat]), are_results),
+        }
+        for seat, name in enumerate(rules.seat_names)
+    }
+    counters = zip(rules.counter_names, results.counters.mean(axis=0).tolist(), strict=True)
+    return {
+        "scenario": rules.name,
+        "settings": changed_settings(rules),
+        "games": games,
+        "draws": int(results.drawn.sum()),
+        "unfinished": int((~results.finished).sum()),
+        "mean_turns": float(results.turns.mean()),
+        "seats": seats,
+        "mean_counters": {name: mean for name, mean in counters if name},
+        "fired": {type(rule).id: int(results.fired[rule.slot]) for rule in rules.listed},
+    }
+
+
+def _show(summary: dict[str, Any]) -> None:
+    rows = [
+        (
+            name,
+            seat["agent"],
+            "{:.1%} [{:.1%}, {:.1%}]".format(seat["win_rate"], *seat["win_ci"]),
+            "{:+.3f} [{:+.3f}, {:+.3f}]".format(seat["mean_score"], *seat["score_ci"]),
+        )
+        for name, seat in summary["seats"].items()
+    ]
+    title = "{scenario}: {games:,} games".format(**summary)
+    show_table(title, ["seat", "agent", "wins [95%]", "mean score [95%]"], rows)
+    say(
+        "{draws:,} drawn, {unfinished:,} unfinished, {mean_turns:.1f} turns on average.".format(
+            **summary
+        )
+    )
+
+
+def match(
+    scenario: ScenarioArgument,
+    agents: Annotated[
+        list[str] | None,
+        Option(
+            "--agent", metavar="SIDE=SPEC", help="A side, a seat or all. Default: all=tactician."
+        ),
+    ] = None,
+    games: Annotated[int | None, Option(metavar="N", help=f"Default: {DEFAULT_GAMES}.")] = None,
+    record: Annotated[
+        Path | None, Option(metavar="DIR", help="Save a replay of each game.")
+    ] = None,
+    sets: SetFlag = None,
+    variant: VariantFlag = None,
+    house_rules: HouseRulesFlag = None,
+    seed: SeedFlag = 0,
+    workers: WorkersFlag = None,
+    budget: Annotated[
+        str | None,
+        Option(
+            metavar="quick|standard|deep", help="In place of --games: 1,000, 10,000 or 100,000."
+        ),
+    ] = None,
+    out: OutFlag = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Play games between agents."""
+    rules = ruleset_from(scenario, sets, variant, house_rules)
+    lineup = checked_lineup(rules, agents)
+    budgeted = (
+        GAMES_BY_BUDGET[find_name("budget", budget, GAMES_BY_BUDGET)] if budget else DEFAULT_GAMES
+    )
+    count = budgeted if games is None else games
+    if not 1 <= count <= MAX_GAMES:
+        raise UserError(f"--games must be from 1 to {MAX_GAMES:,}, not {count}.")
+    check_writable(out)
+    if record is not None:
+        make_folder(record)
+    with Workers(workers) as pool, Meter("Playing", count) as meter:
+        results = Arena(rules, pool, meter.count_games).play(
+            lineup, game_seeds(seed, count), record
+        )
+    summary = summarise(rules, lineup, results)
+    deliver(summary, as_json, out, lambda: _show(summary))

@@ -1,0 +1,129 @@
+"""Self-play: rounds of best responses to a mixture of all that the other side has found."""
+
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Final
+
+import numpy as np
+
+from wargym.core.errors import UserError
+from wargym_agents.playbook.book import Terms
+from wargym_agents.specs import AgentSpec
+from wargym_training.arena.arena import Arena, lineup_of, seats_of
+from wargym_training.arena.results import Floats
+from wargym_training.arena.stats import nash
+from wargym_training.learn.contest import Contest, Seeds
+from wargym_training.learn.evolution import Evolved
+from wargym_training.learn.responses import TEACHER, Schooling, best_response, school
+
+BOTS: Final = ["greedy", "tactician"]
+TABLE_SHARE: Final = 0.14
+
+
+@dataclass
+class Roster:
+    """One side's agents, and the weight of each in its mixture."""
+
+    side: str
+    schooling: Schooling
+    agents: list[AgentSpec]
+    weights: Floats
+    playbooks: dict[str, Terms] = field(default_factory=dict)
+    curves: list[list[tuple[int, float]]] = field(default_factory=list)
+
+    @property
+    def mixture(self) -> AgentSpec:
+        members = [(float(w), a) for w, a in zip(self.weights, self.agents, strict=True) if w > 0]
+        if len(members) == 1:
+            return members[0][1]
+        return AgentSpec.mixing(f"{self.side}-mixture", members)
+
+
+class League:
+    """Two opposed sides, or one side against bound enemies."""
+
+    def __init__(self, arena: Arena, steps: float, rounds: int, seeds: Seeds) -> None:
+        rules = arena.rules
+        if len({rules.team_of(side) for side in rules.sides}) != len(rules.sides):
+            raise UserError(
+                f"Self-play needs one side on each team; {rules.name} has allied sides."
+            )
+        self.arena = arena
+        self.seeds = seeds
+        self.rounds = rounds
+        self.response_steps = steps * (1.0 - TABLE_SHARE) / rounds / len(rules.sides)
+        self.rosters: list[Roster] = []
+        for side in rules.sides:
+            schooling = school(Contest(arena, side, AgentSpec.parse(TEACHER)), steps, seeds)
+            agents = [AgentSpec.parse(bot) for bot in BOTS]
+            self.rosters.append(Roster(side, schooling, agents, np.eye(len(agents))[-1]))
+        cells = (len(BOTS) + rounds) ** len(rules.sides)
+        self.table_seeds = seeds.games(
+            self.contest(rules.sides[0]).games_for(steps * TABLE_SHARE / cells)
+        )
+        self.cells: dict[tuple[str, ...], float] = {}  # the first side's mean score
+
+    def roster(self, side: str) -> Roster:
+        return self.rosters[self.arena.rules.sides.index(side)]
+
+    def rival(self, side: str) -> Roster | None:
+        return next((roster for roster in self.rosters if roster.side != side), None)
+
+    def contest(self, side: str) -> Contest:
+        """A side against the other's mixture."""
+        rival = self.rival(side)
+        return Contest(self.arena, side, rival.mixture if rival else AgentSpec.parse("passive"))
+
+    def respond(self, contest: Contest, steps: float) -> Evolved:
+        roster = self.roster(contest.side)
+        known = list(roster.playbooks.values())[::-1][:3]
+        return best_response(contest, roster.schooling, known, steps, self.seeds)
+
+    def run(self, announce: Callable[[str], None] = lambda text: None) -> None:
+        self._solve()
+        for number in range(1, self.rounds + 1):
+            for roster in self.rosters:
+                announce(f"round {number} of {self.rounds}, {roster.side}")
+                contest = self.contest(roster.side)
+                evolved = self.respond(contest, self.response_steps)
+                name = f"{roster.side}-{number}"
+                roster.playbooks[name] = evolved.terms
+                roster.agents.append(contest.agent(evolved.terms, name))
+                roster.curves.append(evolved.curve)
+                self._solve()
+
+    @property
+    def payoffs(self) -> Floats:
+        """The first side's mean score, by its agent and (if there is one) the other side's."""
+        pairings = itertools.product(*([a.name for a in roster.agents] for roster in self.rosters))
+        return np.array([self.cells[names] for names in pairings]).reshape(
+            len(self.rosters[0].agents), -1
+        )
+
+    def strongest(self, side: str) -> Terms:
+        """The side's learned playbook that does best against the other's mixture."""
+        roster, rival = self.roster(side), self.rival(side)
+        own = self.payoffs if roster is self.rosters[0] else -self.payoffs.T
+        values = own @ (rival.weights if rival else np.ones(1))
+        learned = {
+            a.name: v
+            for a, v in zip(roster.agents, values, strict=True)
+            if a.name in roster.playbooks
+        }
+        return roster.playbooks[max(reversed(learned), key=lambda name: learned[name])]
+
+    def _solve(self) -> None:
+        rules = self.arena.rules
+        pairings = itertools.product(*(roster.agents for roster in self.rosters))
+        missing = [agents for agents in pairings if tuple(a.name for a in agents) not in self.cells]
+        lineups = [
+            lineup_of(rules, dict(zip(rules.sides, agents, strict=True))) for agents in missing
+        ]
+        for agents, results in zip(
+            missing, self.arena.play_each(lineups, self.table_seeds), strict=True
+        ):
+            score = results.score(seats_of(rules, rules.sides[0])).mean()
+            self.cells[tuple(agent.name for agent in agents)] = float(score)
+        for roster, weights in zip(self.rosters, nash(self.payoffs), strict=False):
+            roster.weights = weights

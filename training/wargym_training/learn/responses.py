@@ -1,0 +1,52 @@
+"""A best response: a playbook started from the best of what is known, and then evolved."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Final
+
+from wargym_agents.playbook.book import Term, Terms
+from wargym_agents.specs import AgentSpec
+from wargym_training.learn.contest import Contest, Seeds
+from wargym_training.learn.evolution import Evolved, evolve
+from wargym_training.learn.genes import obvious_play
+from wargym_training.learn.imitation import imitate
+from wargym_training.learn.samples import Samples, merge_samples, watch
+
+WATCH_SHARE: Final = 0.01
+MOST_WATCHED: Final = 120
+START_SHARE: Final = 0.06
+TEACHER: Final = "tactician"
+
+
+@dataclass(frozen=True)
+class Schooling:
+    """What a side knows before it learns: its decisions, and playbooks that copy the bots."""
+
+    samples: Samples
+    starts: list[Terms]
+
+
+def school(contest: Contest, steps: float, seeds: Seeds) -> Schooling:
+    """Watch the bots play the side, for a share of a budget."""
+    if contest.arena.games == 0:
+        contest.play([AgentSpec.parse(TEACHER)], seeds.games(4))  # to learn what a game costs
+    games = min(MOST_WATCHED, contest.games_for(steps * WATCH_SHARE))
+    taught, *others = (
+        watch(
+            contest.arena, contest.lineup(AgentSpec.parse(bot)), contest.seats, seeds.games(count)
+        )
+        for bot, count in [(TEACHER, 2 * games), ("random", games // 2)]
+    )
+    obvious = obvious_play(contest.rules)
+    copied = imitate(contest.arena, taught)
+    # Where the teacher always took option 0, an idle term keeps obvious play from stepping in.
+    idle = [Term(kind, 0.01, "is_pass") for kind in taught if all(t.kind != kind for t in copied)]
+    return Schooling(merge_samples([taught, *others]), [(*copied, *idle, *obvious), obvious])
+
+
+def best_response(
+    contest: Contest, schooling: Schooling, known: Sequence[Terms], steps: float, seeds: Seeds
+) -> Evolved:
+    starts = [*known, *schooling.starts]
+    start = contest.best(starts, seeds.games(contest.games_for(steps * START_SHARE / len(starts))))
+    return evolve(contest, schooling.samples, start, steps * (1.0 - START_SHARE), seeds)
