@@ -106,6 +106,7 @@ class Attack:
         self.weapon = weapon
         self.target = target
         self.piece: Piece = NO_PIECE
+        self.aimed_at = NO_MODEL  # where a scenario's shots pick out one model of the target
         self.melee = melee
         self.distance = 0.0
         self.seen = True
@@ -134,6 +135,7 @@ class Attack:
         self.misses = 0
         self.hits: list[tuple[Unit, int]] = []
         self.hit_pieces: list[Piece] = []
+        self.hit_models: list[tuple[Unit, Model]] | None = None  # hits that none can reallocate
 
     def hit(self, count: int) -> None:
         """Record hits on its own target."""

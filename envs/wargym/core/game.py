@@ -28,6 +28,7 @@ OWNER: Final = -2  # in place of a seat: whoever commands the unit
 BARE_TABLE: Final = Table(48.0, 48.0, [], [])
 ASK: Final = "ask"
 BEGIN: Final = "begin"
+NO_MEMORY: Final[dict[str, Any]] = {}
 
 
 @final
@@ -47,6 +48,7 @@ class Game:
         self.table = BARE_TABLE
         self.units: list[Unit] = []
         self.next_model_id = 0
+        self.memory = NO_MEMORY  # see `remember`
         self.turn = 1
         self.first = 0  # the team that has the first player turn
         self.active = 0
@@ -128,6 +130,7 @@ class Game:
         twin.table = self.table
         twin.units = [unit if unit.status >= DEPARTED else unit.copy() for unit in self.units]
         twin.next_model_id = self.next_model_id
+        twin.memory = self.memory
         twin.turn = self.turn
         twin.first = self.first
         twin.active = self.active
@@ -319,6 +322,15 @@ class Game:
             del marks[mark.name]
         return marks
 
+    def remember(self, name: str, data: Any) -> None:
+        """Keep what fits no counter or mark. Like a step's data, it pickles and never changes."""
+        memory = self.memory.copy()
+        memory[name] = data
+        self.memory = memory
+
+    def recall(self, name: str, default: Any) -> Any:
+        return self.memory.get(name, default)
+
     # Units.
 
     def unit(self, id: int) -> Unit:
@@ -379,7 +391,7 @@ class Game:
 
 PICKLED: Final = [
     *["table", "units", "next_model_id", "turn", "first", "active", "phase"],
-    *["stack", "decision", "outcome", "steps", "recorder"],
+    *["stack", "decision", "outcome", "steps", "recorder", "memory"],
 ]
 
 

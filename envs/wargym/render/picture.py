@@ -31,6 +31,8 @@ GROUNDS: Final = {
     "wood": (140, 170, 118),
     "rubble": (190, 181, 166),
     "mess": (176, 128, 120),
+    "deep mess": (150, 90, 86),
+    "ladder": (92, 70, 40),
 }
 SOLID: Final = (128, 126, 124)
 OPEN_GROUND: Final = (178, 172, 160)

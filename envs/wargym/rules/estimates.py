@@ -36,7 +36,7 @@ def hit_damage(gun: Weapon, target: Profile, cover: int) -> float:
 
 
 def gun_reach(gun: Weapon) -> float:
-    return TEMPLATE_LENGTH if gun.is_template else gun.range
+    return TEMPLATE_LENGTH if gun.is_template and gun.range == 0.0 else gun.range
 
 
 def gun_hits(gun: Weapon, skill: int, distance: float, moved: bool) -> float:
