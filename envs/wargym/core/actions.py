@@ -116,6 +116,7 @@ class Attack:
         self.skill = by.profile.ws if melee else by.profile.bs
         self.strength = by.profile.strength + weapon.strength if melee else weapon.strength
         self.ap = weapon.ap
+        self.target_skill_bonus = 0  # added to the Weapon Skill that a blow is struck against
         self.hit_bonus = 0
         self.auto_hit = False
         self.reroll_hits_to = 0  # misses that show this or less are rolled again

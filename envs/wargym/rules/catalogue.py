@@ -4,8 +4,10 @@ from collections.abc import Iterable
 
 from wargym.core.rule import Rule
 from wargym.rules.casualties import Allocation, InstantDeath
+from wargym.rules.characters import CharacterInAssault, IndependentCharacter
 from wargym.rules.charges import AssaultSequence, Charge, DefendersReact, ThroughCover
 from wargym.rules.codex.eldar import PowerFromPain, RandomAttacks, Wraithsight
+from wargym.rules.codex.guard import AuraOfDiscipline, Desperadoes, SummaryExecution
 from wargym.rules.codex.marines import CombatTactics, KnowNoFear
 from wargym.rules.codex.orks import MobRule, Waaagh
 from wargym.rules.codex.tyranids import (
@@ -18,6 +20,15 @@ from wargym.rules.codex.tyranids import (
 )
 from wargym.rules.combat_results import Consolidate, NoRetreat, PileIn, Resolution, SweepingAdvance
 from wargym.rules.fall_back import FallBack, Regroup, Trapped
+from wargym.rules.gear import (
+    Armour,
+    AttackSquig,
+    BigChoppa,
+    CyborkBody,
+    Painboy,
+    Rosarius,
+    WaaaghBanner,
+)
 from wargym.rules.gun_types import (
     AssaultGun,
     GetsHot,
@@ -90,15 +101,18 @@ def base_rules(without: Iterable[type[Rule]] = ()) -> list[type[Rule]]:
         RandomShots, OneUse, TwinLinked, GetsHot, Rending, ToHit, Blast, Barrage, Template,
         ToWound, Sniper, Poisoned, Pinning,
         # Saves are given before they are changed.
-        Allocation, InstantDeath, ArmourSave, ArmourPiercing, InvulnerableSave, CoverSave,
-        Stealth, GoToGround, EternalWarrior, FeelNoPain,
+        Allocation, InstantDeath, ArmourSave, Armour, ArmourPiercing, InvulnerableSave,
+        CyborkBody, Rosarius, CoverSave, Stealth, GoToGround, EternalWarrior, FeelNoPain, Painboy,
         # Engaged finds the targets; grenades undo only the penalty for cover.
         Engaged, MultipleCombats, ThroughCover, Grenades, BonusAttacks, DefendersReact,
         CounterAttack, Initiative, MeleeToHit, PowerWeapon, PowerFist, FuriousCharge, ForceWeapon,
         Hammerhand, Perils, PsychicHood, ScythingTalons, Bonesword, LashWhip, LivingRam,
-        RandomAttacks, Resolution, PileIn, Consolidate,
+        RandomAttacks, WaaaghBanner, BigChoppa, AttackSquig, Desperadoes,
+        # A character steps out of its squad after it reacts, and back in before the result.
+        IndependentCharacter, CharacterInAssault, Resolution, PileIn, Consolidate,
         # A unit is swept, or rallies, before it flees.
-        MoraleTest, HeavyCasualties, Devourer, InsaneHeroism, Fearless, Stubborn, MobRule,
+        MoraleTest, HeavyCasualties, Devourer, AuraOfDiscipline, SummaryExecution,
+        InsaneHeroism, Fearless, Stubborn, MobRule,
         CombatTactics, Synapse, SweepingAdvance, Regroup, KnowNoFear, NoRetreat, FallBack, Trapped,
         HitAndRun, Fleet, Waaagh, InstinctiveBehaviour, Rage, PowerFromPain, Wraithsight,
     ]  # fmt: skip

@@ -181,6 +181,7 @@ class MeleeToHit(Rule):
     def find_hits(self, game: Game, attack: Attack, volley: Volley) -> bool:
         if attack.melee:
             against = commonest([model.profile.ws for model in attack.target.models])
+            against += attack.target_skill_bonus
             roll_hits(game, self, attack, melee_hit_needed(attack.skill, against))
         return attack.melee
 
