@@ -10,9 +10,9 @@ from typing import Any, Final, final
 
 from mypy_extensions import mypyc_attr
 
-from wargym.core.profiles import Weapon
+from wargym.core.profiles import FRONT, Weapon
 from wargym.core.terrain import NO_PIECE, NO_SAVE, Piece
-from wargym.core.units import NO_MODEL, NOBODY, Model, Unit
+from wargym.core.units import NO_IDS, NO_MODEL, NOBODY, Model, Unit
 
 IMPOSSIBLE: Final = 99  # a roll that no bonus can reach
 
@@ -59,6 +59,7 @@ class Wound:
         self.ignores_invulnerable = False
         self.cover = NO_SAVE
         self.damage = 1
+        self.damage_bonus = 0  # to a vehicle's damage roll
 
     def copy(self) -> Wound:
         twin = Wound(self.weapon, self.strength, self.ap, self.unit_id, self.model_id)
@@ -68,6 +69,7 @@ class Wound:
         twin.ignores_invulnerable = self.ignores_invulnerable
         twin.cover = self.cover
         twin.damage = self.damage
+        twin.damage_bonus = self.damage_bonus
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -137,6 +139,7 @@ class Attack:
         self.hits: list[tuple[Unit, int]] = []
         self.hit_pieces: list[Piece] = []
         self.hit_models: list[tuple[Unit, Model]] | None = None  # hits that none can reallocate
+        self.grazed = NO_IDS  # for each hit by a blast centred off a vehicle, that vehicle
 
     def hit(self, count: int) -> None:
         """Record hits on its own target."""
@@ -152,6 +155,25 @@ class Attack:
         wound.ignores_cover = self.ignores_cover or self.melee
         wound.cover = self.cover
         return wound
+
+
+@final
+@mypyc_attr(acyclic=True)
+class ArmourHit:
+    """One hit on a vehicle, before the roll to penetrate."""
+
+    def __init__(self, attack: Attack, vehicle: Unit) -> None:
+        self.attack = attack
+        self.vehicle = vehicle
+        self.wound = attack.wound()  # what it becomes if it glances or penetrates
+        self.grazes = False  # a blast centred off the hull
+        self.facing = FRONT
+        self.armour_limit = IMPOSSIBLE  # higher armour counts as this
+        self.strength = attack.strength
+        self.dice = 1  # added together
+        self.best_of_two = False
+        self.rending = attack.rending
+        self.reroll_failure = attack.reroll_wounds
 
 
 def hazard(weapon: Weapon) -> Attack:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Any, Final, final
 
 from wargym.core.terrain import Table
+from wargym.core.units import Model
 
 if TYPE_CHECKING:
     from wargym.core.game import Game
@@ -95,6 +97,14 @@ class Recorder:
         return event
 
 
+def _stance(model: Model) -> str:
+    """A vehicle's facing in degrees from east towards south, and its hull's length."""
+    if not model.profile.is_vehicle:
+        return ""
+    degrees = round(math.degrees(math.atan2(model.sin, model.cos))) % 360
+    return f"facing={degrees} length={2.0 * model.profile.half_length:.2f}"
+
+
 def model_states(game: Game) -> dict[int, ModelState]:
     """Every model on the table, as a picture needs it."""
     states: dict[int, ModelState] = {}
@@ -108,7 +118,7 @@ def model_states(game: Game) -> dict[int, ModelState]:
             "grounded" if unit.grounded else "",
         ]
         for model in unit.models:
-            state = " ".join([word for word in [*words, *model.marks] if word])
+            state = " ".join([word for word in [*words, *model.marks, _stance(model)] if word])
             x, y = round(model.x, 3), round(model.y, 3)
             states[model.id] = (model.id, unit.id, x, y, model.z, model.wounds, state)
     return states

@@ -62,6 +62,7 @@ class Game:
         self.recorder: Recorder | None = None
         self._first_team: list[Unit] | None = None
         self._second_team: list[Unit] | None = None
+        self._hulls: list[Unit] | None = None
 
     # What players see and do.
 
@@ -358,7 +359,7 @@ class Game:
         if status != ON_TABLE:
             self.unlock(unit)
         unit.status = status
-        self._first_team = self._second_team = None
+        self._first_team = self._second_team = self._hulls = None
 
     def force(self, team: int) -> list[Unit]:
         """A team's units on the table. The list stays as it is when one of them leaves."""
@@ -369,6 +370,14 @@ class Game:
                 self._first_team = units
             elif team == 1:
                 self._second_team = units
+        return units
+
+    def hulls(self) -> list[Unit]:
+        """The vehicles on the table, walkers aside."""
+        units = self._hulls
+        if units is None:
+            units = [u for u in self.units if u.status == ON_TABLE and u.lead.hull is not None]
+            self._hulls = units
         return units
 
     def enemies(self, unit: Unit) -> list[Unit]:

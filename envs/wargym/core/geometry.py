@@ -96,6 +96,11 @@ class Shape:
     def __reduce__(self) -> tuple[Any, ...]:
         return Shape, (0.0, 0.0, 0.0, 0.0), self.__getstate__()
 
+    def grown(self, margin: float) -> Shape:
+        wide = self.half_width + margin
+        deep = self.half_depth + margin
+        return Shape(self.x, self.y, wide, deep, self.cos, self.sin, self.is_round)
+
     def local(self, x: float, y: float) -> tuple[float, float]:
         return turned(x - self.x, y - self.y, self.cos, -self.sin)
 

@@ -5,7 +5,7 @@ from typing import Final
 from wargym.core.decisions import MAX_OPTIONS
 from wargym.core.game import Game
 from wargym.core.terrain import Table
-from wargym.core.units import DESTROYED, Model, Unit
+from wargym.core.units import CARRIED, DESTROYED, Model, Unit
 
 SLACK: Final = 0.01
 
@@ -30,11 +30,16 @@ def broken_invariants(game: Game) -> list[str]:
                 faults.append(f"{unit.name} is wrongly locked with {foe.name}")
         if unit.locked and unit.falling_back:
             faults.append(f"{unit.name} is both locked and falling back")
+        aboard = unit.carrier >= 0 and not unit.gone
+        if (unit.status == CARRIED and aboard) != (aboard and game.unit(unit.carrier).on_table):
+            faults.append(f"{unit.name} is not where its transport is")
         if unit.exposed:
             for model in unit.models:
                 standing.append((unit, model))
                 _check_ground(game.table, unit, model, faults)
     _check_overlaps(standing, faults)
+    for unit in game.hulls():
+        _check_hull(game.table, unit, standing, faults)
     return faults
 
 
@@ -53,6 +58,22 @@ def _check_ground(table: Table, unit: Unit, model: Model, faults: list[str]) -> 
             faults.append(f"{unit.name} stands in {piece.name}")
     if not supported:
         faults.append(f"{unit.name} is in mid-air")
+
+
+def _check_hull(
+    table: Table, unit: Unit, standing: list[tuple[Unit, Model]], faults: list[str]
+) -> None:
+    hull = unit.lead.outline().grown(-SLACK)
+    for index in range(4):
+        x, y = hull.corner(index, 0.0)
+        if not table.edge_distance(x, y) >= 0.0:
+            faults.append(f"{unit.name} overhangs the table's edge")
+    for piece in table.solids:
+        if hull.gap(piece.shape) <= 0.0:
+            faults.append(f"{unit.name} stands in {piece.name}")
+    for other_unit, other in standing:
+        if other_unit is not unit and other.z == 0.0 and hull.gap(other.outline()) <= 0.0:
+            faults.append(f"{unit.name} overlaps {other_unit.name}")
 
 
 def _check_overlaps(standing: list[tuple[Unit, Model]], faults: list[str]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from functools import partial
 from typing import Any, Final, final
@@ -13,10 +14,14 @@ from wargym.core.terrain import NO_SAVE
 MM_PER_INCH: Final = 25.4
 MELEE: Final = "melee"
 NO_AP: Final = 7
+FRONT: Final = 0
+SIDE: Final = 1
+REAR: Final = 2
 WEAPON_FIELDS: Final = ["kind", "range", "strength", "ap", "shots", "poison", "traits", "mount"]
 PROFILE_FIELDS: Final = [
     *["ws", "bs", "strength", "toughness", "wounds", "initiative", "attacks", "leadership"],
     *["save", "invulnerable", "points", "base", "height", "weapons", "traits"],
+    *["armour", "length", "seats", "fire_points"],
 ]
 
 
@@ -79,7 +84,10 @@ BARE_HANDS: Final = Weapon("bare hands")
 @final
 @mypyc_attr(acyclic=True)
 class Profile:
-    """A kind of model with its gear. `base` is a diameter in mm, and `height` in inches."""
+    """A kind of model with its gear. `base` is a diameter in mm, and `height` in inches.
+
+    A vehicle has `armour`: front, side and rear. With a `length` in mm it is a hull, `base` wide.
+    """
 
     def __init__(
         self,
@@ -100,7 +108,12 @@ class Profile:
         height: float = 1.4,
         weapons: Iterable[Weapon] = (),
         traits: Iterable[str] = (),
+        armour: Iterable[int] = (),
+        length: float = 0.0,
+        seats: int = 0,
+        fire_points: int = 0,
     ) -> None:
+        plates = list(armour)
         carried = list(weapons)
         words = frozenset(traits)
         self.name = name
@@ -119,7 +132,15 @@ class Profile:
         self.height = height
         self.weapons = carried
         self.traits = words
+        self.armour = plates
+        self.length = length
+        self.seats = seats
+        self.fire_points = fire_points
+        self.is_vehicle = len(plates) > 0
         self.radius = base / MM_PER_INCH / 2.0
+        self.half_length = length / MM_PER_INCH / 2.0
+        # The radius that it needs in order to face any way.
+        self.bound = math.sqrt(base * base + length * length) / MM_PER_INCH / 2.0
         self.guns = [weapon for weapon in carried if not weapon.is_melee]
         self.blade = _best_blade(carried)
         self.is_monstrous = "monstrous" in words

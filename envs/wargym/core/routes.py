@@ -36,6 +36,8 @@ class Router:
         self.blocker: i64 = 0  # a disc's offset, or -1 minus a wall's index
         self.x = 0.0
         self.y = 0.0
+        self.cos = 1.0  # the way that a vehicle ends up facing
+        self.sin = 0.0
         self.travelled = 0.0
         self.arrived = False
         self.difficult = False
@@ -69,6 +71,19 @@ class Router:
             return False
         for wall in self.walls:
             if wall.contains(x, y, radius - TINY):
+                return False
+        return True
+
+    def has_room(self, hull: Shape) -> bool:
+        """Whether a hull may stand there."""
+        for index in range(4):
+            x, y = hull.corner(index, 0.0)
+            if self.table.edge_distance(x, y) < -TINY:
+                return False
+        if _under(self.discs, hull) or _under(self.ghosts, hull):
+            return False
+        for wall in self.walls:
+            if wall.distance(hull.x, hull.y) <= hull.bound and wall.gap(hull) <= 0.0:
                 return False
         return True
 
@@ -242,6 +257,15 @@ def _room(start: float, speed: float, low: float, high: float) -> float:
     if abs(speed) < TINY:
         return FAR
     return max(0.0, ((high if speed > 0.0 else low) - start) / speed)
+
+
+def _under(discs: vec[float], hull: Shape) -> bool:
+    at: i64 = 0
+    while at < len(discs):
+        if hull.distance(discs[at], discs[at + 1]) < discs[at + 2] - TINY:
+            return True
+        at += 3
+    return False
 
 
 def _touches(discs: vec[float], x: float, y: float, radius: float) -> bool:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Final
 
 from mypy_extensions import mypyc_attr
 
-from wargym.core.actions import Attack, Blow, Move, Save, Test, Volley, Wound
+from wargym.core.actions import ArmourHit, Attack, Blow, Move, Save, Test, Volley, Wound
 from wargym.core.decisions import Appraisal, Decision, Option, Step
 from wargym.core.declarations import Counter, Kind, Mark, Tag
 from wargym.core.settings import HOUSE, Setting
@@ -130,6 +130,17 @@ class Rule:
 
     def scenery_hit(self, game: Game, piece: Piece, wound: Wound) -> None:
         """A piece that is a target takes one hit."""
+
+    # Vehicles, which are never wounded.
+
+    def armour_struck(self, game: Game, attack: Attack, volley: Volley, count: int) -> None:
+        """Roll to penetrate for the hits on `attack.target`, in place of rolling to wound."""
+
+    def modify_armour_hit(self, game: Game, hit: ArmourHit, volley: Volley) -> None:
+        """Change the facing, Strength, dice or cover of one hit, before that roll."""
+
+    def vehicle_damaged(self, game: Game, unit: Unit, wound: Wound) -> None:
+        """A vehicle has failed to save a glancing or penetrating hit, or a mishap."""
 
     # Saving and dying.
 

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from wargym.core.geometry import TINY, clamp, length
+from wargym.core.geometry import TINY, Shape, clamp, length
 from wargym.core.terrain import NO_SAVE, Table
 
 WHOLLY_HIDDEN: Final = 0.98
@@ -15,6 +15,24 @@ def hidden_height(eye: float, top: float, near: float, far: float) -> float:
     `near` and `far` are where the line of sight crosses it, as shares of the whole distance.
     """
     return eye + (top - eye) / max(near if top > eye else far, TINY)
+
+
+def hides(
+    shape: Shape, top: float, x: float, y: float, eye: float, body: Shape, head: float
+) -> bool:
+    """Whether a solid of height `top` hides the whole of a body whose head is that high."""
+    span = max(TINY, length(body.x - x, body.y - y))
+    aside = body.half_depth / span
+    for side in range(-1, 2):
+        run = body.x - x - (body.y - y) * aside * side
+        rise = body.y - y + (body.x - x) * aside * side
+        reach = max(TINY, length(run, rise))
+        near, far = shape.clip(x, y, run / reach, rise / reach, 0.0)
+        if near >= far or near <= 0.0 or near >= reach:
+            return False
+        if hidden_height(eye, top, near / reach, min(1.0, far / reach)) < head:
+            return False
+    return True
 
 
 def look(

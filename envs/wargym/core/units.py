@@ -6,7 +6,7 @@ from typing import Any, Final, final
 
 from mypy_extensions import mypyc_attr
 
-from wargym.core.geometry import FAR, length
+from wargym.core.geometry import FAR, Shape, disc, length
 from wargym.core.profiles import Profile
 from wargym.core.terrain import NEAREST_EDGE
 
@@ -33,6 +33,9 @@ class Model:
         self.x = 0.0
         self.y = 0.0
         self.z = 0.0
+        self.cos = 1.0  # the way that a vehicle faces
+        self.sin = 0.0
+        self.hull: Shape | None = None  # once it is put down, unless its base is round
         self.marks = NO_MARKS
 
     def copy(self) -> Model:
@@ -41,6 +44,9 @@ class Model:
         twin.x = self.x
         twin.y = self.y
         twin.z = self.z
+        twin.cos = self.cos
+        twin.sin = self.sin
+        twin.hull = self.hull
         twin.marks = self.marks
         return twin
 
@@ -59,15 +65,37 @@ class Model:
         self.x = x
         self.y = y
         self.z = z
+        if self.profile.half_length > 0.0:
+            self.hull = self.hull_at(x, y, self.cos, self.sin)
+
+    def face(self, cos: float, sin: float) -> None:
+        self.cos = cos
+        self.sin = sin
+        self.put(self.x, self.y, self.z)
+
+    def hull_at(self, x: float, y: float, cos: float, sin: float) -> Shape:
+        return Shape(x, y, self.profile.half_length, self.radius, cos, sin)
+
+    def outline(self) -> Shape:
+        hull = self.hull
+        return disc(self.x, self.y, self.radius) if hull is None else hull
 
     def gap(self, other: Model) -> float:
         """From base edge to base edge, height included."""
-        flat = length(self.x - other.x, self.y - other.y) - self.radius - other.radius
+        if self.hull is None and other.hull is None:
+            flat = length(self.x - other.x, self.y - other.y) - self.radius - other.radius
+        elif other.hull is None:
+            flat = self.gap_to(other.x, other.y) - other.radius
+        elif self.hull is None:
+            flat = other.gap_to(self.x, self.y) - self.radius
+        else:
+            flat = self.outline().gap(other.outline())
         return flat if self.z == other.z else length(max(0.0, flat), self.z - other.z)
 
     def gap_to(self, x: float, y: float) -> float:
         """From its base's edge to a point, seen from above."""
-        return length(self.x - x, self.y - y) - self.radius
+        hull = self.hull
+        return length(self.x - x, self.y - y) - self.radius if hull is None else hull.distance(x, y)
 
 
 NO_MODEL: Final = Model(-1, Profile("nobody"))
@@ -93,6 +121,7 @@ class Unit:
         self.phase_size = len(models)  # at the start of this phase
         self.edge = NEAREST_EDGE  # where it falls back to
         self.inside = -1  # the piece that shelters it from all attack
+        self.carrier = -1  # the transport that it is aboard
         self.foes = NO_IDS  # the units that it is locked with
         self.falling_back = False
         self.grounded = 0  # its own turns that must end before it gets up
@@ -115,6 +144,7 @@ class Unit:
         twin.phase_size = self.phase_size
         twin.edge = self.edge
         twin.inside = self.inside
+        twin.carrier = self.carrier
         twin.foes = self.foes
         twin.falling_back = self.falling_back
         twin.grounded = self.grounded
@@ -166,6 +196,10 @@ class Unit:
     @property
     def is_monstrous(self) -> bool:
         return self.lead.profile.is_monstrous
+
+    @property
+    def is_vehicle(self) -> bool:
+        return self.lead.profile.is_vehicle
 
     @property
     def wounds(self) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Final, Literal
+from typing import Annotated, Any, Final, Literal
 
 import msgspec
 
@@ -38,7 +38,11 @@ class WeaponEntry(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class ModelEntry(msgspec.Struct, forbid_unknown_fields=True):
-    """`stats` is a line as a codex prints it: WS BS S T W I A Ld Sv."""
+    """`stats` is a line as a codex prints it: WS BS S T W I A Ld Sv.
+
+    With the trait "vehicle" it is BS Front Side Rear, or WS BS S Front Side Rear I A for a
+    walker. A vehicle with a `length` is a hull, and `base` is its width.
+    """
 
     stats: str
     name: str = ""
@@ -48,11 +52,19 @@ class ModelEntry(msgspec.Struct, forbid_unknown_fields=True):
     height: Annotated[float, msgspec.Meta(ge=0.5, le=12)] = 1.4
     weapons: list[str] = []
     traits: list[str] = []
+    length: Annotated[float, msgspec.Meta(ge=0, le=250)] = 0.0
+    seats: Small = 0
+    fire_points: Small = 0
 
     def build(self, key: str, weapons: Mapping[str, Weapon], shared: Iterable[str] = ()) -> Profile:
         fields = msgspec.structs.asdict(self)
         name = fields.pop("name") or key.replace("-", " ").title()
-        fields |= read_stats(fields.pop("stats"), name)
+        is_vehicle = "vehicle" in self.traits
+        fields |= (read_vehicle_stats if is_vehicle else read_stats)(fields.pop("stats"), name)
+        if is_vehicle and not fields["ws"] and self.length < self.base:
+            raise UserError(f"The hull of {name} needs a length of at least its base, in mm.")
+        if (self.length or self.seats) and (fields["ws"] or not is_vehicle):
+            raise UserError(f"{name} has a length or seats, so it must be a vehicle and no walker.")
         fields["weapons"] = [weapons[find_name("weapon", w, weapons)] for w in self.weapons]
         fields["traits"] = [plain_name(trait) for trait in [*shared, *self.traits]]
         return Profile(name, **fields)
@@ -80,6 +92,22 @@ def read_stats(line: str, owner: str) -> dict[str, int]:
     if stats["wounds"] < 1 or stats["toughness"] < 1:
         raise UserError(f"{owner} needs at least 1 Toughness and 1 Wound.")
     return stats | {"save": min(stats["save"], NO_SAVE)}
+
+
+def read_vehicle_stats(line: str, owner: str) -> dict[str, Any]:
+    words = line.replace(",", " ").split()
+    numbers = [int(word) for word in words if word.isdecimal() and len(word) <= 2]
+    if len(numbers) != len(words) or len(words) not in (4, 8):
+        raise UserError(
+            f'The stats of {owner} must be BS Front Side Rear, such as "4 11 11 10", or for a '
+            f"walker WS BS S Front Side Rear I A, not {quoted(line)}."
+        )
+    if len(numbers) == 4:
+        numbers = [0, numbers[0], 0, *numbers[1:], 0, 0]
+    ws, bs, strength, front, side, rear, initiative, attacks = numbers
+    stats = {"ws": ws, "bs": bs, "strength": strength, "initiative": initiative, "attacks": attacks}
+    # No rule reads a vehicle's Toughness; it shows an observer how hard the thing is.
+    return stats | {"armour": [front, side, rear], "toughness": max(1, front)}
 
 
 @cache

@@ -12,7 +12,7 @@ from wargym.core.game import Game
 from wargym.core.geometry import FAR, clamp, length
 from wargym.core.sight import look
 from wargym.core.terrain import NO_SAVE, STOREY
-from wargym.core.units import NO_MODEL, Model, Unit
+from wargym.core.units import CARRIED, NO_MODEL, Model, Unit
 from wargym.observe.layout import (
     CAN_CHARGE,
     CAN_SHOOT,
@@ -78,7 +78,7 @@ class Situation:
     def __init__(self, game: Game, unit: Unit, team: int, wanted: i64) -> None:
         table = game.table
         anchor = anchor_of(unit) if unit.models else NO_MODEL
-        placed = unit.on_table
+        placed = unit.on_table or unit.status == CARRIED
         x = anchor.x if placed else table.width / 2.0
         y = anchor.y if placed else table.depth / 2.0
         self.game = game
@@ -191,6 +191,7 @@ class Situation:
         height = self.anchor.profile.height
         looks = ENEMIES_SIGHTED if self.wanted & SIGHT_BITS and not sheltered else 0
         reachable = not sheltered and z <= STOREY
+        big = self.anchor.profile.is_monstrous or self.anchor.profile.is_vehicle
         cover = 3 if sheltered else table.area_cover(x, y)
         nearest = 2.0 * DISTANCE_SCALE
         sighted = seen_count = 0
@@ -207,7 +208,7 @@ class Situation:
                 visible, share, save = look(
                     table, other.x, other.y, other.z, eye, x, y, z, radius, height, near.unit.inside
                 )
-                if sighted == 0 and share >= (0.5 if self.anchor.profile.is_monstrous else 0.1):
+                if sighted == 0 and share >= (0.5 if big else 0.1):
                     cover = min(cover, save)
                 seen = float(visible)
                 sighted += 1

@@ -65,10 +65,14 @@ def stride(unit: Unit) -> float:
     """How far a unit can be expected to move before it shoots or charges."""
     if unit.inside >= 0 or unit.lead.z > STOREY:
         return 0.0
+    if unit.lead.hull is not None:
+        return 12.0 if unit.has("fast") else 6.0
     return 12.0 if unit.has("jump") or unit.has("jetbike") or unit.has("bike") else 6.0
 
 
 def charge_range(unit: Unit) -> float:
+    if unit.lead.hull is not None:
+        return -FAR
     return 12.0 if unit.has("beast") else 6.0
 
 

@@ -122,9 +122,12 @@ def _draw_figure(canvas: Canvas, figure: Figure) -> None:
         canvas.shape(disc(figure.x, figure.y, figure.radius + 0.25), FIRE, None)
     if figure.z > 0.0:
         canvas.shape(disc(figure.x + 0.2, figure.y + 0.2, figure.radius), (*INK, 110), None)
-    ink = _draw_base(
-        canvas, figure.team, disc(figure.x, figure.y, figure.radius), "inside" in states
-    )
+    base = figure.shape()
+    ink = _draw_base(canvas, figure.team, base, "inside" in states)
+    if figure.is_vehicle:
+        nose, wing = 0.75 * base.half_width, 0.6 * base.half_depth
+        arrow = [(nose - wing, -wing), (nose, 0.0), (nose - wing, wing)]
+        canvas.line([base.world(*point) for point in arrow], ink, 1.5)
     label = "!" if "fleeing" in states else str(figure.wounds) if figure.full_wounds > 1 else ""
     size = min(18.0, 1.3 * figure.radius * canvas.scale / SMOOTHING)
     if label and size >= 6.0:

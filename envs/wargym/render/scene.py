@@ -1,5 +1,8 @@
 """One moment of a game as plain data, which is all that a picture needs."""
 
+import math
+import re
+
 import msgspec
 
 from wargym.core.events import model_states
@@ -7,6 +10,8 @@ from wargym.core.game import Game
 from wargym.core.geometry import Shape
 from wargym.core.ruleset import Ruleset
 from wargym.core.terrain import CLEARED, Table
+
+STANCE = re.compile(r"facing=(\d{1,3}) length=(\d{1,2}\.\d+)")
 
 
 class Outline(msgspec.Struct):
@@ -52,6 +57,17 @@ class Figure(msgspec.Struct):
     z: float
     wounds: int
     state: str
+
+    @property
+    def is_vehicle(self) -> bool:
+        return STANCE.search(self.state) is not None
+
+    def shape(self) -> Shape:
+        """Its base or hull. A vehicle faces along the shape's width."""
+        stance = STANCE.search(self.state)
+        angle, half = (math.radians(int(stance[1])), float(stance[2]) / 2.0) if stance else (0, 0)
+        sizes = (half or self.radius, self.radius, math.cos(angle), math.sin(angle), not half)
+        return Shape(self.x, self.y, *sizes)
 
 
 class Scene(msgspec.Struct):

@@ -5,7 +5,7 @@ from collections import Counter as Tally
 from typing import Final
 
 from wargym.core.game import SET_UP
-from wargym.core.geometry import Shape, disc
+from wargym.core.geometry import Shape
 from wargym.render.replay import Entry, Replay
 from wargym.render.scene import Scene
 
@@ -40,10 +40,7 @@ def scene_text(scene: Scene) -> str:
         paint(piece.shape(), "#" if piece.impassable else ":")
     for figure in scene.figures:
         initial = printable(figure.name[:1] or "?")
-        paint(
-            disc(figure.x, figure.y, figure.radius),
-            initial.lower() if figure.team else initial.upper(),
-        )
+        paint(figure.shape(), initial.lower() if figure.team else initial.upper())
 
     border = "+" + "-" * MAP_COLUMNS + "+"
     lines = [scene.caption, border, *("|" + "".join(row) + "|" for row in grid), border]

@@ -95,8 +95,12 @@ def wound_hits(game: Game, attack: Attack, volley: Volley) -> None:
     cover = attack.cover
     for target, count in attack.hits:
         attack.target = target
-        attack.toughness = toughness_of(target)
         attack.cover = cover
+        if target.is_vehicle:
+            for rule in game.hooks.armour_struck:
+                rule.armour_struck(game, attack, volley, count)
+            continue
+        attack.toughness = toughness_of(target)
         for rule in game.hooks.modify_wound:
             rule.modify_wound(game, attack, volley)
         _roll_wounds(game, attack, volley, count)

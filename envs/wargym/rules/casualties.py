@@ -63,6 +63,10 @@ def kills_outright(save: Save) -> bool:
 
 def suffer(game: Game, unit: Unit, model: Model, save: Save) -> None:
     """Take the consequence of a failed save."""
+    if model.profile.is_vehicle:
+        for rule in game.hooks.vehicle_damaged:
+            rule.vehicle_damaged(game, unit, save.wound)
+        return
     if kills_outright(save) and model.wounds > save.wound.damage:
         game.note_id("core.wound.instant-death")
     harm(game, unit, model, save.wound, model.wounds if kills_outright(save) else save.wound.damage)

@@ -98,7 +98,7 @@ def charge(game: Game, rule: Rule, move: Move, target: int) -> bool:
     for listener in game.hooks.charged:
         if unit.on_table and enemy.on_table:
             listener.charged(game, unit, enemy, move)
-    if unit.on_table and enemy.on_table:
+    if unit.on_table and enemy.on_table and enemy.lead.hull is None:
         game.lock(unit, enemy)
     return True
 

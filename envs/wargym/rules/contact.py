@@ -4,7 +4,7 @@ from typing import Final
 
 from wargym.core.actions import Move
 from wargym.core.game import Game
-from wargym.core.geometry import CONTACT, FAN_24, Shape, heading, length, turned
+from wargym.core.geometry import CONTACT, FAN_24, FAR, Shape, heading, length, turned
 from wargym.core.routes import BERTH
 from wargym.core.rule import Rule
 from wargym.core.units import Model, Unit
@@ -44,6 +44,9 @@ def reach_model(game: Game, move: Move, model: Model, mark: Model) -> Spot | Non
     limit = move.distance
     if model.gap(mark) > limit + BERTH:
         return None
+    hull = mark.hull
+    if hull is not None:
+        return reach_shape(game, move, model, hull, CONTACT)
     router = survey_for(game, move, model, limit, mark.z)
     ux, uy = heading(model.x - mark.x, model.y - mark.y)
     apart = model.radius + mark.radius + BERTH
@@ -74,8 +77,13 @@ def reach_enemy(game: Game, move: Move, model: Model, enemies: list[Unit]) -> Sp
     return None
 
 
-def reach_shape(game: Game, move: Move, model: Model, shape: Shape) -> Spot | None:
-    """The nearest place in contact with a piece of terrain that a model can get to."""
+def reach_shape(
+    game: Game, move: Move, model: Model, shape: Shape, slack: float = FAR
+) -> Spot | None:
+    """The nearest place in contact with a piece or a hull that a model can get to.
+
+    `slack` limits the gap that is left at a corner.
+    """
     router = survey_for(game, move, model, move.distance, 0.0)
     near_x, near_y = shape.rim(model.x, model.y, model.radius + BERTH)
     ux, uy = heading(near_x - shape.x, near_y - shape.y)
@@ -84,6 +92,8 @@ def reach_shape(game: Game, move: Move, model: Model, shape: Shape) -> Spot | No
         out = shape.clip(shape.x, shape.y, vx, vy, model.radius + BERTH)[1]
         x = shape.x + vx * out
         y = shape.y + vy * out
+        if shape.distance(x, y) - model.radius > slack:
+            continue
         if router.is_free(x, y) and steer(router, move, model, x, y, 0.0, move.distance):
             if length(router.x - x, router.y - y) < BERTH:
                 return Spot(model, router, 0.0)

@@ -5,13 +5,15 @@ from typing import Final
 
 from wargym.core.decisions import Appraisal
 from wargym.core.game import Game
-from wargym.core.geometry import TEMPLATE_LENGTH
-from wargym.core.profiles import NO_AP, Profile, Weapon
+from wargym.core.geometry import TEMPLATE_LENGTH, clamp
+from wargym.core.profiles import FRONT, NO_AP, REAR, SIDE, Profile, Weapon
 from wargym.core.terrain import NO_SAVE
 from wargym.core.units import NO_MODEL, Model, Unit
 from wargym.rules.attacks import melee_hit_needed, wound_needed
 
 BLAST_ON_TARGET: Final = 0.55
+GLANCING_WORTH: Final = 0.15
+PENETRATING_WORTH: Final = 0.5
 
 
 def chance(needed: int) -> float:
@@ -27,8 +29,21 @@ def _per_wound(strength: int, target: Profile) -> float:
     return float(target.wounds) if strength >= 2 * target.toughness else 1.0
 
 
+def armour_damage(strength: int, dice: int, armour: int) -> float:
+    """The share of a vehicle that one hit is expected to cost, counting lesser damage."""
+    needed = armour - strength
+    if dice == 1:
+        glances, pierces = float(1 <= needed <= 6) / 6.0, clamp((6 - needed) / 6.0, 0.0, 1.0)
+    else:
+        glances, pierces = max(0, 6 - abs(needed - 7)) / 36.0, clamp((11 - needed) / 9.0, 0.0, 1.0)
+    return GLANCING_WORTH * glances + PENETRATING_WORTH * pierces
+
+
 def hit_damage(gun: Weapon, target: Profile, cover: int) -> float:
-    """Wounds expected from one hit."""
+    """Wounds expected from one hit. A vehicle is taken to show its side."""
+    if target.is_vehicle:
+        armour = min(target.armour[SIDE], 12) if gun.has("lance") else target.armour[SIDE]
+        return armour_damage(gun.strength, 2 if gun.has("melta") else 1, armour)
     wounds = chance(gun.poison or wound_needed(gun.strength, target.toughness))
     if gun.is_template:
         cover = NO_SAVE
@@ -63,11 +78,15 @@ def shooting_damage(
     """Wounds expected from one model's best gun, or from both if it is monstrous."""
     best = total = 0.0
     for gun in firer.guns:
-        hits = gun_hits(gun, firer.bs, distance, moved and not firer.is_monstrous)
+        hits = gun_hits(
+            gun, firer.bs, distance, moved and not (firer.is_monstrous or firer.is_vehicle)
+        )
         if hits > 0.0:
             damage = hits * hit_damage(gun, target, cover)
             total += damage
             best = max(best, damage)
+    if firer.is_vehicle:
+        return best if moved else total
     return min(total, 2.0 * best) if firer.is_monstrous else best
 
 
@@ -78,6 +97,13 @@ def blow_damage(striker: Profile, target: Profile) -> float:
     fist = blade.has("power-fist")
     if fist:
         strength = min(10, 2 * striker.strength)
+    elif blade.has("walker-arm"):
+        fist, strength = True, min(10, 2 * striker.strength)
+    if target.is_vehicle:
+        armour = target.armour[FRONT if target.ws > 0 else REAR]
+        grenade = 6 if striker.has("krak-grenades") else 4 if striker.has("assault-grenades") else 0
+        bare = armour_damage(strength, 2 if striker.is_monstrous else 1, armour)
+        return 0.5 * max(bare, armour_damage(grenade, 1, armour) / (1 + striker.attacks))
     cuts = striker.is_monstrous or fist or blade.has("power") or blade.has("force")
     wounds = chance(blade.poison or wound_needed(strength, target.toughness))
     hits = chance(melee_hit_needed(striker.ws, target.ws))

@@ -4,7 +4,7 @@ from typing import Final
 
 from mypy_extensions import mypyc_attr
 
-from wargym.core.actions import Attack, Volley, Wound
+from wargym.core.actions import ArmourHit, Attack, Volley, Wound
 from wargym.core.decisions import Step
 from wargym.core.declarations import PHASE, Mark
 from wargym.core.game import Game
@@ -92,7 +92,14 @@ class Ordnance(Rule):
     id = "core.shoot.ordnance"
     origin = BASE
     needs = ("ordnance",)
-    text = "Ordnance is a heavy gun with a large blast. Its bearer fires nothing else."
+    text = (
+        "Ordnance is a heavy gun with a large blast, which rolls the higher of 2D6 to penetrate. "
+        "Its bearer fires nothing else."
+    )
+
+    def modify_armour_hit(self, game: Game, hit: ArmourHit, volley: Volley) -> None:
+        if hit.attack.weapon.kind == "ordnance":
+            hit.best_of_two = True
 
     def modify_attack(self, game: Game, attack: Attack, volley: Volley) -> None:
         if attack.weapon.kind == "ordnance":
@@ -153,21 +160,28 @@ class TwinLinked(Rule):
             game.note(self)
 
 
+def _overheats(attack: Attack) -> bool:
+    return attack.weapon.has("gets-hot") and not attack.by.profile.is_vehicle
+
+
 @mypyc_attr(allow_interpreted_subclasses=True)
 class GetsHot(Rule):
     id = "core.shoot.gets-hot"
     origin = BASE
     needs = ("gets-hot",)
-    text = "Each 1 to hit wounds the firer. A blast rolls a D6 first: a 1 is a wound and no shot."
+    text = (
+        "Each 1 to hit wounds the firer, unless it is a vehicle. A blast rolls a D6 first: a 1 is "
+        "a wound and no shot."
+    )
 
     def modify_attack(self, game: Game, attack: Attack, volley: Volley) -> None:
         gun = attack.weapon
-        if gun.blast_radius > 0.0 and gun.has("gets-hot") and game.dice.d6(attack.unit.team) == 1:
+        if gun.blast_radius > 0.0 and _overheats(attack) and game.dice.d6(attack.unit.team) == 1:
             attack.shots = 0
             self._burn(game, attack)
 
     def after_hits(self, game: Game, attack: Attack, volley: Volley) -> None:
-        if attack.ones > 0 and attack.weapon.has("gets-hot"):
+        if attack.ones > 0 and _overheats(attack):
             for _ in range(attack.ones):
                 self._burn(game, attack)
 
@@ -180,7 +194,7 @@ class GetsHot(Rule):
 class Rending(Rule):
     id = "core.shoot.rending"
     origin = BASE
-    text = "A 6 to wound always wounds, at AP2."
+    text = "A 6 to wound always wounds, at AP2. A 6 to penetrate adds a D3."
 
     def modify_attack(self, game: Game, attack: Attack, volley: Volley) -> None:
         if attack.weapon.has("rending"):
@@ -192,7 +206,13 @@ class Sniper(Rule):
     id = "core.shoot.sniper"
     origin = BASE
     needs = ("sniper",)
-    text = "A sniper's gun wounds on 4+, rends and pins."
+    text = "A sniper's gun wounds on 4+, rends and pins. Against vehicles it is Strength 3."
+
+    def modify_armour_hit(self, game: Game, hit: ArmourHit, volley: Volley) -> None:
+        if hit.attack.weapon.has("sniper"):
+            hit.strength = 3
+            hit.rending = True
+            game.note(self)
 
     def modify_wound(self, game: Game, attack: Attack, volley: Volley) -> None:
         if attack.weapon.has("sniper"):
@@ -207,7 +227,8 @@ class Poisoned(Rule):
     origin = BASE
     needs = ("poisoned",)
     text = (
-        "Poison wounds on its own number. In melee it re-rolls if Strength is at least Toughness."
+        "Poison wounds on its own number. In melee it re-rolls if Strength is at least Toughness. "
+        "It does nothing to vehicles."
     )
 
     def modify_wound(self, game: Game, attack: Attack, volley: Volley) -> None:

@@ -64,7 +64,8 @@ def take_test(game: Game, rule: Rule, test: Test) -> bool:
 
 def check_morale(game: Game, unit: Unit, reason: str, margin: int = 0) -> None:
     """Queue a morale test, at Leadership minus `margin`. The reason "combat" allows a sweep."""
-    game.ask(MORALE, unit, margin, reason)
+    if not unit.is_vehicle:
+        game.ask(MORALE, unit, margin, reason)
 
 
 def settle_morale(game: Game, rule: Rule, unit: Unit, decision: Decision, gives_way: bool) -> None:

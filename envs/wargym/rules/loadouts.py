@@ -19,7 +19,7 @@ def loadouts(unit: Unit) -> list[list[Weapon]]:
     """A lone model's are the sets of guns that it may fire together.
 
     A squad's are its main guns (an empty list), and each other gun, which is then fired by
-    whoever has it.
+    whoever has it. A vehicle's depend on its speed, and are left to its own rule.
     """
     if len(unit.models) == 1:
         return _sets_of(unit.models[0])
@@ -36,6 +36,8 @@ def loadouts(unit: Unit) -> list[list[Weapon]]:
 
 
 def _sets_of(model: Model) -> list[list[Weapon]]:
+    if model.profile.is_vehicle:
+        return []
     guns = model.profile.guns
     if len(guns) < 2:
         return [guns] if guns else []

@@ -45,6 +45,8 @@ def hit_within(
                     count += model.z <= top and model.gap_to(x, y) < radius
                 _record(attack, unit, count)
                 total += count
+                if count > 0 and unit.is_vehicle and unit.lead.gap_to(x, y) > 0.0:
+                    attack.grazed = [*attack.grazed, unit.id]
     for piece in game.table.targets:
         if piece.shape.distance(x, y) < radius:
             attack.hit_pieces.append(piece)
@@ -152,7 +154,8 @@ class Barrage(Rule):
     needs = ("barrage",)
     text = (
         "A barrage is a pinning blast whose cover is judged from its centre. Fired unseen, it "
-        "drifts the full 2D6. A unit's further markers touch the first, by the scatter die."
+        "drifts the full 2D6. A unit's further markers touch the first, by the scatter die. It "
+        "strikes side armour."
     )
     simplified = "No gun has a minimum range. On a Hit, a further marker lands on the first."
 
@@ -196,7 +199,11 @@ class Flame:
         count = 0
         if unit.inside < 0:
             for model in unit.models:
-                count += model is not firer and self.touches(model.x, model.y, model.radius)
+                hull = model.hull
+                if hull is None:
+                    count += model is not firer and self.touches(model.x, model.y, model.radius)
+                else:
+                    count += model is not firer and self.reaches(hull)
         return count
 
     def reaches(self, shape: Shape) -> bool:

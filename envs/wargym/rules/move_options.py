@@ -147,7 +147,7 @@ def _add_shelter(table: Table, menu: MoveMenu, from_x: float, from_y: float) -> 
 def _add_floors(game: Game, ground: MoveMenu, ux: float, uy: float) -> None:
     anchor = ground.anchor
     piece = game.table.storeyed_at(anchor.x, anchor.y)
-    if piece.id < 0:
+    if piece.id < 0 or anchor.hull is not None:
         return
     rule, decision, move = ground.rule, ground.decision, ground.move
     shape = piece.shape

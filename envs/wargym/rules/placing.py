@@ -10,8 +10,8 @@ from wargym.core.actions import Move
 from wargym.core.game import Game
 from wargym.core.geometry import FAR, HONEYCOMB, TINY, Shape, length, rectangle
 from wargym.core.routes import BERTH, Router
-from wargym.core.terrain import Table
-from wargym.core.units import ON_TABLE, Unit
+from wargym.core.terrain import NEAREST_EDGE, Table, outward
+from wargym.core.units import CARRIED, ON_TABLE, Unit
 from wargym.rules.formation import SPREAD_GAP, TIGHT_GAP
 from wargym.rules.space import COHERENCY, survey, widest_radius
 
@@ -117,8 +117,27 @@ def pack(
 def set_down(game: Game, unit: Unit, places: list[tuple[float, float]], z: float = 0.0) -> None:
     for model, (x, y) in zip(unit.models, places, strict=True):
         model.put(x, y, z)
+        if model.profile.is_vehicle:
+            own = game.table.nearest_edge(x, y) if unit.edge == NEAREST_EDGE else unit.edge
+            out_x, out_y = outward(own)
+            model.face(-out_x, -out_y)
     unit.inside = -1
     game.set_status(unit, ON_TABLE)
+    if unit.lead.profile.seats > 0:
+        carry_along(game, unit)
+
+
+def passengers_of(game: Game, transport: Unit) -> list[Unit]:
+    return [unit for unit in game.units if unit.carrier == transport.id and not unit.gone]
+
+
+def carry_along(game: Game, transport: Unit) -> None:
+    """Keep passengers at the middle of their transport, which is on the table."""
+    for unit in passengers_of(game, transport):
+        for model in unit.models:
+            model.put(transport.lead.x, transport.lead.y)
+        if unit.status != CARRIED:
+            game.set_status(unit, CARRIED)
 
 
 def place_near(

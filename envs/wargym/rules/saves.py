@@ -114,7 +114,7 @@ def cover_of(game: Game, attack: Attack) -> int:
 
 def _model_cover(game: Game, attack: Attack, model: Model) -> int:
     table = game.table
-    big = model.profile.is_monstrous
+    big = model.profile.is_monstrous or model.profile.is_vehicle
     area = NO_SAVE if big else table.area_cover(model.x, model.y)
     if area <= UNIT_COVER:
         return area
@@ -151,6 +151,8 @@ def _screened(game: Game, attack: Attack, firer: Model, model: Model) -> float:
         for unit in game.force(team):
             if unit is attack.unit or unit is attack.target or unit.inside >= 0:
                 continue
+            if unit.id == attack.unit.carrier:
+                continue
             # The gaps inside a squad screen as its models do.
             padding = 1.0 if len(unit.models) > 1 else 0.0
             for other in unit.models:
@@ -173,7 +175,7 @@ def go_to_ground(game: Game, unit: Unit) -> None:
 
 
 def can_go_to_ground(unit: Unit) -> bool:
-    return unit.is_free and not unit.is_monstrous
+    return unit.is_free and not (unit.is_monstrous or unit.is_vehicle)
 
 
 def _grounded_cover(cover: int) -> int:

@@ -168,7 +168,7 @@ class LineOfSight(Rule):
     id = "core.shoot.line-of-sight"
     origin = BASE
     text = "A model fires only if its eye can see some part of a target model."
-    simplified = "Bodies are upright cylinders, and only terrain hides one completely."
+    simplified = "Bodies are upright cylinders, and only terrain or a hull hides one wholly."
 
     def ready_shot(self, game: Game, attack: Attack) -> None:
         gun = attack.weapon

@@ -6,7 +6,7 @@ from mypy_extensions import mypyc_attr
 
 from wargym.core.actions import Move
 from wargym.core.game import Game
-from wargym.core.geometry import FAR, heading, length
+from wargym.core.geometry import FAN_24, FAR, TINY, heading, length, turned
 from wargym.core.routes import Router
 from wargym.core.terrain import STOREY
 from wargym.core.units import NOBODY, Model, Unit
@@ -14,6 +14,8 @@ from wargym.core.units import NOBODY, Model, Unit
 LEVEL: Final = 1.5  # models this far apart in height are on different floors
 COHERENCY: Final = 2.0
 AVOID_CONTACT: Final = 0.15
+PARKING_TRIES: Final = 4
+PARKING_ANGLES: Final = 12
 
 
 @final
@@ -26,6 +28,8 @@ class Spot:
         self.x = router.x
         self.y = router.y
         self.z = z
+        self.cos = router.cos
+        self.sin = router.sin
         self.travelled = router.travelled + abs(model.z - z)
         self.difficult = router.difficult
         self.dangerous = router.dangerous
@@ -34,7 +38,7 @@ class Spot:
 def widest_radius(unit: Unit) -> float:
     radius = 0.0
     for model in unit.models:
-        radius = max(radius, model.radius)
+        radius = max(radius, model.profile.bound)
     return radius
 
 
@@ -54,10 +58,13 @@ def survey(game: Game, move: Move, x: float, y: float, reach: float, z: float) -
             if move.contacts is not None and other.id in move.contacts:
                 spare = 0.0
             for model in other.models:
-                near = reach + router.radius + model.radius + spare
+                near = reach + router.radius + model.profile.bound + spare
                 if abs(model.x - x) > near or abs(model.y - y) > near or abs(model.z - z) > LEVEL:
                     continue
-                if crossable:
+                hull = model.hull
+                if hull is not None:
+                    router.walls.append(hull.grown(spare))
+                elif crossable:
                     router.add_ghost(model.x, model.y, model.radius + spare)
                 else:
                     router.add_disc(model.x, model.y, model.radius + spare)
@@ -78,6 +85,34 @@ def steer(
     router: Router, move: Move, model: Model, x: float, y: float, z: float, limit: float
 ) -> bool:
     """Send a model towards a point, and say whether it ends somewhere that it may stand."""
+    if not model.profile.is_vehicle:
+        return _route(router, move, model, x, y, z, limit)
+    # A hull travels lengthways, as a base of its own width, and backs off until it can park.
+    for _ in range(PARKING_TRIES):
+        if _route(router, move, model, x, y, z, limit) and _park(router, model):
+            return True
+        limit = router.travelled - 1.0
+    return False
+
+
+def _park(router: Router, model: Model) -> bool:
+    """Face a vehicle the way that it came, or else as near to that as there is room for."""
+    ux, uy = model.cos, model.sin
+    if router.travelled > TINY:
+        ux, uy = heading(router.x - model.x, router.y - model.y)
+    for turn in range(PARKING_ANGLES):
+        cos, sin = FAN_24[turn]
+        vx, vy = turned(ux, uy, cos, sin)
+        if model.hull is None or router.has_room(model.hull_at(router.x, router.y, vx, vy)):
+            router.cos = vx
+            router.sin = vy
+            return True
+    return False
+
+
+def _route(
+    router: Router, move: Move, model: Model, x: float, y: float, z: float, limit: float
+) -> bool:
     limit -= abs(model.z - z)
     if limit < 0.0:
         return False

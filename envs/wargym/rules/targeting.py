@@ -4,36 +4,53 @@ from typing import Final
 
 from wargym.core.actions import Attack
 from wargym.core.game import Game
-from wargym.core.geometry import FAR
+from wargym.core.geometry import FAR, Shape
 from wargym.core.profiles import Weapon
 from wargym.core.routes import BERTH
-from wargym.core.sight import look
+from wargym.core.sight import hides, look
 from wargym.core.units import NO_MODEL, NOBODY, Model, Unit
 from wargym.rules.space import in_order, nearest_first
 
 EYE: Final = 0.9  # of a model's height
 
 
+def _walls(game: Game, unit: Unit, model: Model) -> Shape | None:
+    """The piece or hull that a model fires out of."""
+    if unit.inside >= 0:
+        return game.table.pieces[unit.inside].shape
+    return model.hull if unit.carrier < 0 else game.units[unit.carrier].lead.hull
+
+
 def muzzle(game: Game, unit: Unit, model: Model, x: float, y: float) -> tuple[float, float, float]:
     """The centre and radius that a model measures from. One inside fires from the nearest wall."""
-    if unit.inside < 0:
+    walls = _walls(game, unit, model)
+    if walls is None:
         return model.x, model.y, model.radius
-    wall_x, wall_y = game.table.pieces[unit.inside].shape.rim(x, y, BERTH)
+    wall_x, wall_y = walls.rim(x, y, BERTH)
     return wall_x, wall_y, 0.0
 
 
 def sight(game: Game, unit: Unit, model: Model, other: Model) -> tuple[bool, float, int]:
-    """`look` from one model at another."""
+    """`look` from one model at another, whom a hull may hide too."""
     x, y, _ = muzzle(game, unit, model, other.x, other.y)
     eye = model.z + model.profile.height * EYE
     height = other.profile.height
-    return look(game.table, x, y, model.z, eye, other.x, other.y, other.z, other.radius, height)
+    seen, share, save = look(
+        game.table, x, y, model.z, eye, other.x, other.y, other.z, other.radius, height
+    )
+    for vehicle in game.hulls():
+        between = vehicle.lead
+        own = between is model or between is other or vehicle.id == unit.carrier
+        if seen and not (own or vehicle.has("skimmer")):
+            top = between.profile.height
+            seen = not hides(between.outline(), top, x, y, eye, other.outline(), other.z + height)
+    return seen, share, save
 
 
 def range_to(game: Game, unit: Unit, model: Model, other: Model) -> float:
-    if unit.inside < 0:
-        return model.gap(other)
-    return game.table.pieces[unit.inside].shape.distance(other.x, other.y) - other.radius
+    if unit.inside >= 0:
+        return game.table.pieces[unit.inside].shape.distance(other.x, other.y) - other.radius
+    return (model if unit.carrier < 0 else game.units[unit.carrier].lead).gap(other)
 
 
 def nearest_seen(game: Game, unit: Unit, model: Model, target: Unit) -> Model:

@@ -74,6 +74,8 @@ def put_down(game: Game, move: Move, spots: list[Spot]) -> None:
 
 def take_spot(move: Move, spot: Spot) -> float:
     spot.model.put(spot.x, spot.y, spot.z)
+    if spot.model.profile.is_vehicle:
+        spot.model.face(spot.cos, spot.sin)
     if spot.dangerous or (spot.difficult and move.difficult_is_dangerous):
         move.at_risk.append(spot.model)
     return spot.travelled

@@ -4,7 +4,7 @@ from typing import Final
 
 from mypy_extensions import mypyc_attr
 
-from wargym.core.actions import Attack, Move, Volley
+from wargym.core.actions import ArmourHit, Attack, Move, Volley
 from wargym.core.decisions import Decision, Option
 from wargym.core.declarations import MOVING, Mark, Tag
 from wargym.core.game import Game
@@ -187,8 +187,13 @@ class MonstrousCreature(Rule):
     needs = ("monstrous",)
     text = (
         "A monstrous creature is Relentless, has Move Through Cover, fires two guns and ignores "
-        "armour in melee. It cannot go to ground, and has cover only when half hidden."
+        "armour in melee, where it rolls 2D6 to penetrate. It cannot go to ground, and has cover "
+        "only when half hidden."
     )
+
+    def modify_armour_hit(self, game: Game, hit: ArmourHit, volley: Volley) -> None:
+        if hit.attack.melee and hit.attack.by.profile.is_monstrous:
+            hit.dice = 2
 
     def modify_attack(self, game: Game, attack: Attack, volley: Volley) -> None:
         if attack.melee and attack.by.profile.is_monstrous:
