@@ -8,6 +8,7 @@ the source beside it.
 import hashlib
 import json
 import os
+import shutil
 import sys
 import sysconfig
 import tempfile
@@ -69,7 +70,10 @@ def extensions() -> list[Extension]:
     os.environ["MYPYPATH"] = os.pathsep.join(["envs", "agents", "training"])
     # The build's environment has no numpy or msgspec; `make test` checks types in full.
     flags = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
-    arguments = [*flags, f"--cache-dir=build/{MODE}/mypy", *map(str, sources())]
+    # mypyc's own cache goes stale when a class gains a field. Unchanged C is still not recompiled.
+    cache = f"build/{MODE}/mypy"
+    shutil.rmtree(cache, ignore_errors=True)
+    arguments = [*flags, f"--cache-dir={cache}", *map(str, sources())]
     shared = {"debug_level": "0", "target_dir": f"build/{MODE}/c"}
     if MODE == "dev":
         modules = mypycify(arguments, opt_level="1", separate=True, **shared)
