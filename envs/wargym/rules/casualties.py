@@ -190,7 +190,12 @@ def _group_of(
     groups: list[tuple[list[Model], list[Wound]]], model: Model
 ) -> tuple[list[Model], list[Wound]]:
     for group in groups:
-        if group[0][0].profile is model.profile:
+        first, own = group[0][0].profile, model.profile
+        if first is own or (
+            first.name == own.name
+            and first.weapons == own.weapons
+            and first.fields() == own.fields()
+        ):
             return group
     groups.append(([], []))
     return groups[-1]

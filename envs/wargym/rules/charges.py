@@ -79,7 +79,7 @@ def charge(game: Game, rule: Rule, move: Move, target: int) -> bool:
     move.distance += 6.0 * move.dice
     spot = first_contact(game, move, target)
     if spot is not None:
-        move.tested = move.always_slowed or spot.difficult or spot.dangerous or _mired(game, unit)
+        move.tested = move.always_slowed or spot.difficult or _mired(game, unit)
         best = move.distance
         move.distance = fixed
         if roll_distance(game, move) < best:
@@ -92,6 +92,7 @@ def charge(game: Game, rule: Rule, move: Move, target: int) -> bool:
     enemy = game.unit(target)
     if enemy.id >= 0:
         travelled = max(travelled, press_in(game, move, [enemy]))
+    move.tested = move.tested or len(move.at_risk) > 0  # danger costs Initiative, but not reach
     unit.charged = True
     game.note(rule, unit, "charges {name}", name=name)
     finish_move(game, move, travelled)

@@ -23,6 +23,7 @@ from wargym.rules.space import (
     is_coherent,
     is_perched,
     nearest_enemy,
+    survey,
     widest_radius,
 )
 from wargym.rules.travel import log_position, put_down, roll_distance, start_move
@@ -58,6 +59,19 @@ def _at_edge(game: Game, spots: list[Spot], ux: float, uy: float) -> bool:
     return False
 
 
+def _runs_off(game: Game, move: Move, ux: float, uy: float) -> bool:
+    """Whether any model has a clear run to the edge, which closing ranks must not spare it."""
+    for model in move.unit.models:
+        reach = move.distance - model.z
+        if game.table.edge_distance(model.x, model.y) - model.radius <= reach:
+            router = survey(game, move, model.x, model.y, reach, 0.0)
+            router.radius = model.radius
+            router.slide(model.x, model.y, ux, uy, max(0.0, reach))
+            if _at_edge(game, [Spot(model, router, 0.0)], ux, uy):
+                return True
+    return False
+
+
 def _flight(game: Game, move: Move, ux: float, uy: float) -> list[Spot]:
     """The most direct flight that goes the whole distance; empty if there is none."""
     anchor = anchor_of(move.unit)
@@ -77,6 +91,8 @@ def _flight(game: Game, move: Move, ux: float, uy: float) -> list[Spot]:
             spots = arrange(
                 game, move, anchor.x + vx * ahead, anchor.y + vy * ahead, 0.0, span, False
             )
+            if spots and (spots[0].x - anchor.x) * ux + (spots[0].y - anchor.y) * uy < -OVERRUN:
+                break  # the only way on leads back
             if spots and (spots[0].travelled >= rolled - 0.1 or _at_edge(game, spots, ux, uy)):
                 return spots
             if spots and len(spots) > 1 and (not best or spots[0].travelled > best[0].travelled):
@@ -101,11 +117,12 @@ def fall_back(game: Game, rule: Rule, unit: Unit) -> None:
     move.distance = max(roll_distance(game, move), anchor_of(unit).z)
     game.note(rule, unit, "falls back {a}", int(move.distance))
     ux, uy = line_of_retreat(game, unit)
-    spots = _flight(game, move, ux, uy)
-    if not spots:
-        destroy(game, game.rule("core.morale.trapped"), unit, "is trapped, and destroyed")
-    elif _at_edge(game, spots, ux, uy):
+    runs_off = _runs_off(game, move, ux, uy)
+    spots = [] if runs_off else _flight(game, move, ux, uy)
+    if runs_off or _at_edge(game, spots, ux, uy):
         destroy(game, rule, unit, "flees off the table")
+    elif not spots:
+        destroy(game, game.rule("core.morale.trapped"), unit, "is trapped, and destroyed")
     else:
         put_down(game, move, spots)
         log_position(game, rule, unit, "flees to")

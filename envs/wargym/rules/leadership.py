@@ -49,13 +49,15 @@ def take_test(game: Game, rule: Rule, test: Test) -> bool:
     if test.auto_pass or test.auto_fail:
         test.passed = test.auto_pass
         text = (
-            "passes a {name} test with no roll"
+            "passes its {name} test with no roll"
             if test.passed
-            else "fails a {name} test with no roll"
+            else "fails its {name} test with no roll"
         )
     else:
         roll_test(game, test)
-        text = "passes a {name} test on Ld {a}" if test.passed else "fails a {name} test on Ld {a}"
+        text = (
+            "passes its {name} test on Ld {a}" if test.passed else "fails its {name} test on Ld {a}"
+        )
     game.note(rule, test.unit, text, test.leadership + test.modifier, name=test.reason)
     for listener in game.hooks.after_test:
         listener.after_test(game, test)

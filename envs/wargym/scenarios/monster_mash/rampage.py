@@ -108,8 +108,10 @@ class MoveRampage(Rule):
         ux, uy = game.dice.direction(MONSTER)
         move = start_move(game, unit, "rampage", game.dice.d6(MONSTER))
         move.straight = True
-        lead = unit.lead
-        travel(game, move, lead.x + ux * move.distance, lead.y + uy * move.distance)
+        x, y = unit.lead.x + ux * move.distance, unit.lead.y + uy * move.distance
+        if game.recorder is not None:
+            game.log(self, unit, "{name}", name=f"is sent towards ({x:.1f}, {y:.1f})")
+        travel(game, move, x, y)
         log_position(game, self, unit, "lurches to")
 
 

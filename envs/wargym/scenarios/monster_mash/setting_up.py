@@ -80,7 +80,8 @@ class PlaceScenery(Rule):
         amount = AMOUNTS[step.value]
         count = amount.of(game) if amount.is_set(game) else game.dice.d3(NEUTRAL)
         first = game.dice.roll_off()
-        game.log(self, NOBODY, "{a} {name} to place", count, name=amount.name)
+        who = "the monster" if first == MONSTER else "the Troops"
+        game.log(self, NOBODY, "Placing {name}: {a}, " + who + " first", count, name=amount.name)
         for index in range(count):
             game.ask(PLACE, NOBODY, step.value, None, (first + index) % 2)
 
