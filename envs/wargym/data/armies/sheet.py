@@ -1,0 +1,126 @@
+"""An army file's form, and the plain data that a setting keeps of it."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Final
+
+import msgspec
+from msgspec import Meta, Struct
+
+from wargym.core.errors import UserError, find_name, quoted
+from wargym.data.files import convert, read_toml
+from wargym.data.forms import Name, check_version, fit_keys, shipped_or_file
+from wargym.data.library import ModelEntry, WeaponEntry
+
+FOLDER: Final = Path(__file__).with_name("lists")
+ARMY_VERSION: Final = 1
+USUAL_POINTS: Final = 750
+MAX_UNITS: Final = 40
+MAX_UNIT_SIZE: Final = 60
+MAX_OPTIONS: Final = 40
+Count = Annotated[int, Meta(ge=1, le=MAX_UNIT_SIZE)]
+COUNTED: Final = re.compile(r"(?:(\d{1,2})\s*[x\u00d7]?\s+)?(.*?)(?:\s+[x\u00d7]\s*(\d{1,2}))?")
+
+
+class Line(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """One `[[units]]` table: an entry of the faction, or else a `slot` and `models`."""
+
+    unit: Name = ""
+    name: Name = ""
+    size: Annotated[int, Meta(ge=0, le=1000)] | None = None
+    options: Annotated[list[Name], Meta(max_length=MAX_OPTIONS)] = []
+    transport: Name = ""
+    slot: Name = ""
+    models: Annotated[dict[str, Count], Meta(max_length=MAX_UNIT_SIZE)] = {}
+
+
+class Sheet(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    units: Annotated[list[Line], Meta(max_length=MAX_UNITS)] = []
+    version: int = ARMY_VERSION
+    name: Name = ""
+    faction: Name = ""
+    points: Annotated[int, Meta(ge=1, le=100_000)] | None = None
+    weapons: dict[str, WeaponEntry] = {}
+    models: dict[str, ModelEntry] = {}
+    house_traits: list[Name] = []
+    source: str = ""
+
+
+def counted(text: str) -> tuple[int, str]:
+    """An option as a paper list has it: "flamer", "2 flamer", "2x flamer" or "flamer x2"."""
+    found = COUNTED.fullmatch(" ".join(text.split()))
+    assert found is not None
+    return int(found[1] or found[3] or 1), found[2]
+
+
+def find_noun(what: str, name: str, choices: list[str]) -> str:
+    """`find_name`, but a plural will do for the singular, and apostrophes may be left in."""
+    bare = name.replace("'", "").replace("\u2019", "").strip()
+    for spelling in (bare, bare[:-1] if bare.lower().endswith("s") else bare + "s"):
+        try:
+            return find_name(what, spelling, choices)
+        except UserError:
+            continue
+    return find_name(what, name, choices)
+
+
+def army_names() -> list[str]:
+    """The shipped armies, each faction's from the smallest up."""
+    names = [path.stem for path in FOLDER.glob("*.toml")]
+    return sorted(names, key=lambda name: (name.rpartition("-")[0], len(name), name))
+
+
+def _tidied(data: object, source: str) -> dict[str, Any]:
+    """Check the keys of each table, so that a mistake is reported with the unit that has it."""
+    check_version(data, ARMY_VERSION, source)
+    sheet = fit_keys(data, Sheet, source)
+    for key, form in (("weapons", WeaponEntry), ("models", ModelEntry)):
+        entries = sheet.get(key, {})
+        if isinstance(entries, dict):
+            where = {name: f"{source}, {key[:-1]} {name}" for name in entries}
+            sheet[key] = {
+                name: convert(fit_keys(entry, form, where[name]), form, where[name])
+                for name, entry in entries.items()
+            }
+    lines = sheet.get("units", [])
+    if not isinstance(lines, list):
+        raise UserError(f"{source}: start each unit with the line [[units]], in double brackets.")
+    sheet["units"] = [_line(line, f"{source}, unit {at + 1}") for at, line in enumerate(lines)]
+    return sheet
+
+
+def _line(data: object, where: str) -> Line:
+    if isinstance(data, dict) and (label := data.get("name") or data.get("unit")):
+        where += f" ({quoted(label)})"
+    line = fit_keys(data, Line, where)
+    if isinstance(options := line.get("options"), str):
+        line["options"] = [word for word in options.split(",") if word.strip()]
+    return convert(line, Line, where)
+
+
+def read_sheet(value: object) -> Sheet:
+    """From a shipped army's name, a faction's (at its usual points), a path, or `plain_army`."""
+    if isinstance(value, dict):
+        source, data = str(value.get("source", "The army")), value
+    else:
+        source, path = _locate(value)
+        data = read_toml(path)
+    return convert(_tidied(data, source) | {"source": source}, Sheet, source)
+
+
+def _locate(value: object) -> tuple[str, Path]:
+    names = {name: name for name in army_names()}
+    names |= {name.removesuffix(f"-{USUAL_POINTS}"): name for name in names}
+    found = shipped_or_file("army", value, list(names))
+    if isinstance(found, Path):
+        return str(found), found
+    return names[found], FOLDER / f"{names[found]}.toml"
+
+
+def plain_army(value: object) -> object:
+    """A shipped army's name, or else the whole list as JSON data, which needs no file."""
+    if not isinstance(value, dict):
+        source, path = _locate(value)
+        if source != str(path):
+            return source
+    return msgspec.to_builtins(read_sheet(value))

@@ -1,0 +1,1 @@
+"""What battles between whole armies share: mustering, deployment, reserves and endings."""
