@@ -81,7 +81,7 @@ def test_a_locked_unit_takes_no_casualty_test():
     _, locked = table.brawl(dummy(), [soldier()] * 2)
     table.add(0, soldier("frag-missile"), (28, 5))
     target = table.add(1, dummy(), (28, 20.5))
-    shoot_phase(table, target, [1, 180, 4, 5, 4])
+    shoot_phase(table, target, [1, 180, 4, 5, 4, 1])
     assert (len(locked.models), locked.falling_back) == (1, False)
 
 

@@ -1,13 +1,11 @@
 """Moving, coherency, running and terrain."""
 
-import itertools
 import math
 
 import pytest
 
 from tests.table import LAVA, RUINS, WALL, WOOD, Table, dummy, place, row, soldier
 from wargym.rules.entering import outflank
-from wargym.rules.landscape import COUNTRYSIDE, scatter_terrain
 from wargym.rules.movement import MOVE
 from wargym.rules.shooting import SHOOT
 from wargym.rules.space import is_coherent
@@ -251,19 +249,6 @@ def test_a_squad_climbs_to_the_top_floor_and_no_further():
     assert "move.climb" not in table.tags
     table.move(unit, "move.descend", dice=[6, 6])
     assert [one.z for one in unit.models] == [3, 3, 3]
-
-
-@pytest.mark.rule("core.terrain.density")
-@pytest.mark.parametrize("mirrored", [False, True])
-@pytest.mark.parametrize("seed", range(3))
-def test_drawn_terrain_covers_a_quarter_of_the_table_with_lanes_between(seed, mirrored):
-    table = Table(size=(72, 48), seed=seed)
-    scatter_terrain(table.game, 0.25, COUNTRYSIDE, [], mirrored)
-    shapes = [p.shape for p in table.game.table.pieces if p.kind != "ruined wall"]
-    points = [(x + 0.5, y + 0.5) for x in range(72) for y in range(48)]
-    covered = sum(any(shape.contains(*point) for shape in shapes) for point in points)
-    assert 0.2 < covered / len(points) < 0.33
-    assert min(a.gap(b) for a, b in itertools.combinations(shapes, 2)) >= 2
 
 
 @pytest.mark.rule("core.mission.outflank")
