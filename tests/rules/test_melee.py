@@ -3,7 +3,6 @@
 import pytest
 
 from tests.table import Table, dummy, place, soldier
-from wargym.core.errors import EngineError
 
 
 def assert_attacks(count, table, target):
@@ -84,14 +83,14 @@ def test_bonus_attacks(gear, bonus, charged):
 
 @pytest.mark.rule("core.assault.bonus-attacks")
 def test_the_charge_bonus_lasts_one_round():
-    table = Table()
+    table = Table(max_turns=1)
     _, enemy = table.face_off(soldier(), dummy(), 3)
-    with table.loaded([1, 1, 1, 1]), pytest.raises(EngineError, match="ran out"):
+    with table.loaded([1, 1, 1]):  # two attacks, and then one in the enemy's turn
         table.start_turn(0)
         table.choose("pass")
         table.choose("pass")
         table.choose(target=enemy)
-    assert (table.game.turn, table.game.active) == (2, 1)
+    assert table.game.over
 
 
 @pytest.mark.rule("core.assault.grenades")
