@@ -1,0 +1,1 @@
+"""Vehicles: hulls, walkers and transports."""

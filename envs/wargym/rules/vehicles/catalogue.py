@@ -1,0 +1,19 @@
+"""The vehicle rules, in the order that their hooks run."""
+
+from wargym.core.rule import Rule
+from wargym.rules.vehicles.armour import Facing, Lance, Melta, Penetration, VehicleCover
+from wargym.rules.vehicles.assault import AntiTankGrenades, Assaulted, Walker
+from wargym.rules.vehicles.damage import Damage, Ramshackle
+from wargym.rules.vehicles.driving import AerialAssault, Fast, Lumbering, Skimmer, Speed
+from wargym.rules.vehicles.tank_shock import TankShock
+from wargym.rules.vehicles.transport import OpenTopped, Transport
+
+
+def vehicle_rules() -> list[type[Rule]]:
+    """They follow the rest of the base game, whose moves and attacks they change."""
+    # A lance reads the facing, and a grenade replaces whatever else an attack has become.
+    return [
+        Speed, Fast, Skimmer, Lumbering, AerialAssault, TankShock, Transport,
+        Facing, Penetration, VehicleCover, Melta, Lance, OpenTopped, Damage, Ramshackle,
+        Assaulted, Walker, AntiTankGrenades,
+    ]  # fmt: skip
