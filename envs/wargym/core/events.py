@@ -108,10 +108,9 @@ def _stance(model: Model) -> str:
 def model_states(game: Game) -> dict[int, ModelState]:
     """Every model on the table, as a picture needs it."""
     states: dict[int, ModelState] = {}
-    for unit in game.units:
-        if not unit.on_table:
-            continue
+    for unit in game.standing():
         words = [
+            "held" if unit.has("helpless") else "",
             "inside" if unit.inside >= 0 else "",
             "locked" if unit.locked else "",
             "fleeing" if unit.falling_back else "",

@@ -18,7 +18,7 @@ from wargym.core.profiles import Profile
 from wargym.core.rule import Rule
 from wargym.core.ruleset import Ruleset
 from wargym.core.terrain import NO_PIECE, Piece, Table
-from wargym.core.units import DEPARTED, NO_IDS, NO_SEAT, NOBODY, ON_TABLE, Model, Unit
+from wargym.core.units import DEPARTED, INERT, NO_IDS, NO_SEAT, NOBODY, ON_TABLE, Model, Unit
 from wargym.core.view import View
 
 MAX_STEPS_BETWEEN_CHOICES: Final = 5_000_000
@@ -63,6 +63,7 @@ class Game:
         self._first_team: list[Unit] | None = None
         self._second_team: list[Unit] | None = None
         self._hulls: list[Unit] | None = None
+        self._standing: list[Unit] | None = None
 
     # What players see and do.
 
@@ -359,7 +360,7 @@ class Game:
         if status != ON_TABLE:
             self.unlock(unit)
         unit.status = status
-        self._first_team = self._second_team = self._hulls = None
+        self._first_team = self._second_team = self._hulls = self._standing = None
 
     def force(self, team: int) -> list[Unit]:
         """A team's units on the table. The list stays as it is when one of them leaves."""
@@ -370,6 +371,14 @@ class Game:
                 self._first_team = units
             elif team == 1:
                 self._second_team = units
+        return units
+
+    def standing(self) -> list[Unit]:
+        """Every unit that takes up room on the table, the inert included."""
+        units = self._standing
+        if units is None:
+            units = [u for u in self.units if u.status == ON_TABLE or u.status == INERT]
+            self._standing = units
         return units
 
     def hulls(self) -> list[Unit]:

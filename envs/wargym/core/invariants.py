@@ -5,7 +5,7 @@ from typing import Final
 from wargym.core.decisions import MAX_OPTIONS
 from wargym.core.game import Game
 from wargym.core.terrain import Table
-from wargym.core.units import CARRIED, DESTROYED, Model, Unit
+from wargym.core.units import CARRIED, DESTROYED, INERT, Model, Unit
 
 SLACK: Final = 0.01
 
@@ -33,7 +33,7 @@ def broken_invariants(game: Game) -> list[str]:
         aboard = unit.carrier >= 0 and not unit.gone
         if (unit.status == CARRIED and aboard) != (aboard and game.unit(unit.carrier).on_table):
             faults.append(f"{unit.name} is not where its transport is")
-        if unit.exposed:
+        if unit.exposed or unit.status == INERT:
             for model in unit.models:
                 standing.append((unit, model))
                 _check_ground(game.table, unit, model, faults)

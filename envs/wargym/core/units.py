@@ -11,6 +11,7 @@ from wargym.core.profiles import Profile
 from wargym.core.terrain import NEAREST_EDGE
 
 # Where a unit is. The last two are final, and clones share a unit that has reached one.
+INERT: Final = -1  # on the table and in the way, but in neither force: nothing can affect it
 IN_RESERVE: Final = 0
 ON_TABLE: Final = 1
 CARRIED: Final = 2

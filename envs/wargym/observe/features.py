@@ -117,8 +117,10 @@ class Situation:
                 else:
                     for column in range(i64(ENEMY_DISTANCE), i64(ROUGH)):
                         row[at + column] = row[staying + column]
-                    for column in range(i64(SCENARIO_COLUMNS), i64(ROW)):
-                        row[at + column] = row[staying + column]
+                    if self.wanted & COLUMN_BITS:  # they may depend on the option's target
+                        self.game.rules.scenario.fill_columns(
+                            self.game, self.unit, option, self.x, self.y, row, at + SCENARIO_COLUMNS
+                        )
                 self._effect(decision, option, row, at)
             at += ROW
 

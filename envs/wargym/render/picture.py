@@ -123,7 +123,7 @@ def _draw_figure(canvas: Canvas, figure: Figure) -> None:
     if figure.z > 0.0:
         canvas.shape(disc(figure.x + 0.2, figure.y + 0.2, figure.radius), (*INK, 110), None)
     base = figure.shape()
-    ink = _draw_base(canvas, figure.team, base, "inside" in states)
+    ink = _draw_base(canvas, figure.team, base, "inside" in states or "held" in states)
     if figure.is_vehicle:
         nose, wing = 0.75 * base.half_width, 0.6 * base.half_depth
         arrow = [(nose - wing, -wing), (nose, 0.0), (nose - wing, wing)]

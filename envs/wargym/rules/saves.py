@@ -151,7 +151,7 @@ def _screened(game: Game, attack: Attack, firer: Model, model: Model) -> float:
         for unit in game.force(team):
             if unit is attack.unit or unit is attack.target or unit.inside >= 0:
                 continue
-            if unit.id == attack.unit.carrier:
+            if unit.id == attack.unit.carrier or unit.has("helpless"):
                 continue
             # The gaps inside a squad screen as its models do.
             padding = 1.0 if len(unit.models) > 1 else 0.0

@@ -48,26 +48,26 @@ def survey(game: Game, move: Move, x: float, y: float, reach: float, z: float) -
     router = Router(game.table, widest_radius(unit))
     router.add_terrain(x, y, reach)
     through = move.through
-    for team in range(2):
-        margin = 0.0 if team == unit.team else move.clearance
-        for other in game.force(team):
-            if other is unit or other.inside >= 0:
+    for other in game.standing():
+        if other is unit or other.inside >= 0:
+            continue
+        crossable = through is not None and other.id in through
+        spare = 0.0 if other.team == unit.team else move.clearance
+        if not other.on_table:
+            spare = min(spare, 1.0)
+        if move.contacts is not None and other.id in move.contacts:
+            spare = 0.0
+        for model in other.models:
+            near = reach + router.radius + model.profile.bound + spare
+            if abs(model.x - x) > near or abs(model.y - y) > near or abs(model.z - z) > LEVEL:
                 continue
-            crossable = through is not None and other.id in through
-            spare = margin
-            if move.contacts is not None and other.id in move.contacts:
-                spare = 0.0
-            for model in other.models:
-                near = reach + router.radius + model.profile.bound + spare
-                if abs(model.x - x) > near or abs(model.y - y) > near or abs(model.z - z) > LEVEL:
-                    continue
-                hull = model.hull
-                if hull is not None:
-                    router.walls.append(hull.grown(spare))
-                elif crossable:
-                    router.add_ghost(model.x, model.y, model.radius + spare)
-                else:
-                    router.add_disc(model.x, model.y, model.radius + spare)
+            hull = model.hull
+            if hull is not None:
+                router.walls.append(hull.grown(spare))
+            elif crossable:
+                router.add_ghost(model.x, model.y, model.radius + spare)
+            else:
+                router.add_disc(model.x, model.y, model.radius + spare)
     return router
 
 

@@ -12,7 +12,7 @@ import typer
 from wargym.api.build import COMPILED
 from wargym.core.errors import UserError
 from wargym.render.text import printable
-from wargym_training.cli import audit, bench, match, replay, rules, train
+from wargym_training.cli import army, audit, bench, match, replay, rules, train
 from wargym_training.cli.output import only_the_document
 
 USER_MISTAKE: Final = 2
@@ -29,6 +29,7 @@ app = typer.Typer(
 COMMANDS: Final[list[Callable[..., None]]] = [
     audit.audit,
     rules.rules,
+    army.army,
     match.match,
     train.train,
     replay.replay,
