@@ -56,6 +56,7 @@ from wargym.observe.surroundings import (
 from wargym.rules.shooting import longest_range
 from wargym.rules.space import anchor_of
 from wargym.rules.targeting import EYE
+from wargym.rules.vehicles.condition import COMBAT_SPEED, firing_speed, speed_for
 
 SIGHT_BITS: Final = (1 << SEEN_BY) | (1 << SHOT_THREAT) | (1 << CAN_SHOOT) | (1 << COVER)
 THREAT_BITS: Final = (1 << SHOT_THREAT) | (1 << CHARGE_THREAT) | (1 << CAN_SHOOT)
@@ -170,6 +171,10 @@ class Situation:
         if self.wanted & (1 << SPACING):
             row[at + SPACING] = self._spacing(x, y, option.spread) / SPACED
         self._enemies(x, y, z, sheltered, step > 0.0 or self.unit.moved, row, at)
+        if self.anchor.hull is not None:
+            speed = speed_for(self.unit.travelled + step)
+            if firing_speed(self.unit, speed) > COMBAT_SPEED:
+                row[at + CAN_SHOOT] = 0.0
         if self.wanted & COLUMN_BITS:
             game.rules.scenario.fill_columns(
                 game, self.unit, option, x, y, row, at + SCENARIO_COLUMNS

@@ -10,6 +10,16 @@ from wargym.rules.codex.eldar import PowerFromPain, RandomAttacks, Wraithsight
 from wargym.rules.codex.guard import AuraOfDiscipline, Desperadoes, SummaryExecution
 from wargym.rules.codex.marines import CombatTactics, KnowNoFear
 from wargym.rules.codex.orks import MobRule, Waaagh
+from wargym.rules.codex.quirks import (
+    AlphaWarrior,
+    BlindingVenom,
+    BoundingLeap,
+    Bulky,
+    Dodge,
+    RokkitPack,
+    ShadowField,
+    VenomCannon,
+)
 from wargym.rules.codex.tyranids import (
     Bonesword,
     InstinctiveBehaviour,
@@ -85,6 +95,7 @@ from wargym.rules.special_rules import (
 )
 from wargym.rules.turns import DiceBasics, TurnCap, TurnSequence
 from wargym.rules.unit_types import Beast, Bike, Infantry, Jetbike, Jump, MonstrousCreature
+from wargym.rules.vehicles.catalogue import vehicle_rules
 
 
 def base_rules(without: Iterable[type[Rule]] = ()) -> list[type[Rule]]:
@@ -115,6 +126,9 @@ def base_rules(without: Iterable[type[Rule]] = ()) -> list[type[Rule]]:
         InsaneHeroism, Fearless, Stubborn, MobRule,
         CombatTactics, Synapse, SweepingAdvance, Regroup, KnowNoFear, NoRetreat, FallBack, Trapped,
         HitAndRun, Fleet, Waaagh, InstinctiveBehaviour, Rage, PowerFromPain, Wraithsight,
+        # Grenades against armour come after all that could change an attack's Strength.
+        RokkitPack, BoundingLeap, BlindingVenom, AlphaWarrior, VenomCannon, Dodge, ShadowField,
+        Bulky, *vehicle_rules(),
     ]  # fmt: skip
     dropped = list(without)
     return [rule for rule in rules if rule not in dropped]

@@ -103,6 +103,7 @@ def _step_in(game: Game, character: Unit, squad: Unit) -> None:
     game.mark_model(model, JOINED, character.id + 1)
     squad.models = [model, *squad.models]
     squad.phase_size += 1
+    character.carrier = -1
     game.set_status(character, CARRIED)
 
 
@@ -115,6 +116,7 @@ def _step_out(game: Game, character: Unit, squad: Unit) -> None:
     character.models = [model]
     character.phase_size = 1
     character.inside = squad.inside
+    character.carrier = squad.carrier
     character.falling_back = squad.falling_back
     character.grounded = squad.grounded
     character.done = squad.done

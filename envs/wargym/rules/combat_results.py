@@ -19,6 +19,7 @@ from wargym.rules.contact import foes_of, pile_in
 from wargym.rules.estimates import melee_damage
 from wargym.rules.leadership import check_morale
 from wargym.rules.movement import MovingRule, ask_rolled_move
+from wargym.rules.vehicles.condition import is_stuck
 
 CONSOLIDATE: Final = Kind("consolidate", "consolidating", "stay")
 CRUSH: Final = Weapon("no retreat")
@@ -63,7 +64,9 @@ class SweepingAdvance(Rule):
         if test.passed or test.reason != "combat":
             return
         chasers = [
-            f for f in foes_of(game, unit) if len(f.foes) == 1 and not f.anyone_has("cannot-sweep")
+            f
+            for f in foes_of(game, unit)
+            if len(f.foes) == 1 and not (f.anyone_has("cannot-sweep") or is_stuck(f))
         ]
         if not chasers:
             return

@@ -8,8 +8,17 @@ from wargym.core.geometry import CONTACT, FAN_24, FAR, Shape, heading, length, t
 from wargym.core.routes import BERTH
 from wargym.core.rule import Rule
 from wargym.core.units import Model, Unit
-from wargym.rules.space import AVOID_CONTACT, Spot, in_order, nearest_first, steer, survey_for
+from wargym.rules.space import (
+    AVOID_CONTACT,
+    COHERENCY,
+    Spot,
+    in_order,
+    nearest_first,
+    steer,
+    survey_for,
+)
 from wargym.rules.travel import take_spot
+from wargym.rules.vehicles.condition import is_stuck
 
 MARKS_TRIED: Final = 4
 PILE_IN: Final = 6.0
@@ -62,8 +71,20 @@ def reach_model(game: Game, move: Move, model: Model, mark: Model) -> Spot | Non
     return None
 
 
-def reach_enemy(game: Game, move: Move, model: Model, enemies: list[Unit]) -> Spot | None:
-    """Contact with a near enemy model: one that none of this unit touches yet, if possible."""
+def _links(spot: Spot, placed: list[Model]) -> bool:
+    for mate in placed:
+        if mate.gap_to(spot.x, spot.y) - spot.model.radius <= COHERENCY:
+            return True
+    return not placed
+
+
+def reach_enemy(
+    game: Game, move: Move, model: Model, enemies: list[Unit], placed: list[Model] | None = None
+) -> Spot | None:
+    """Contact with a near enemy model: one that none of this unit touches yet, if possible.
+
+    It must end in coherency with one of its unit's models that are already `placed`.
+    """
     near = [m for enemy in enemies for m in enemy.models if model.gap(m) <= move.distance + BERTH]
     near = nearest_first(near, model.x, model.y)
     untouched = [mark for mark in near if not touches(mark, move.unit)]
@@ -72,7 +93,7 @@ def reach_enemy(game: Game, move: Move, model: Model, enemies: list[Unit]) -> Sp
     )
     for mark in untouched[:MARKS_TRIED] + touched[:MARKS_TRIED]:
         spot = reach_model(game, move, model, mark)
-        if spot is not None:
+        if spot is not None and (placed is None or _links(spot, placed)):
             return spot
     return None
 
@@ -109,22 +130,38 @@ def press_in(game: Game, move: Move, enemies: list[Unit]) -> float:
     loose = [model for model in unit.models if not touches_any(model, enemies)]
     if not loose or not enemies:
         return 0.0
+    placed = [model for model in unit.models if model not in loose]
     furthest = 0.0
     gaps = [min([enemy.gap_to_model(model) for enemy in enemies]) for model in loose]
     for index in in_order(gaps):
         model = loose[index]
-        spot = reach_enemy(game, move, model, enemies)
+        spot = reach_enemy(game, move, model, enemies, placed)
         if spot is None:
             spot = _support(game, move, model, enemies)
+            if spot is None or not _links(spot, placed):
+                spot = _rejoin(game, move, model, placed) or spot
         if spot is not None:
             furthest = max(furthest, take_spot(move, spot))
+        placed.append(model)
     return furthest
 
 
 def _support(game: Game, move: Move, model: Model, enemies: list[Unit]) -> Spot | None:
     """Close on the nearest unit-mate who is in contact, or failing that on the enemy."""
     goals = [mate for mate in move.unit.models if touches_any(mate, enemies)]
-    goals = goals or [other for enemy in enemies for other in enemy.models]
+    return _close_on(game, move, model, goals or [m for enemy in enemies for m in enemy.models])
+
+
+def _rejoin(game: Game, move: Move, model: Model, placed: list[Model]) -> Spot | None:
+    """A way into coherency with any of the models that have moved."""
+    for mate in nearest_first(placed, model.x, model.y):
+        spot = _close_on(game, move, model, [mate])
+        if spot is not None and _links(spot, placed):
+            return spot
+    return None
+
+
+def _close_on(game: Game, move: Move, model: Model, goals: list[Model]) -> Spot | None:
     if not goals:
         return None
     goal = nearest_first(goals, model.x, model.y)[0]
@@ -137,6 +174,8 @@ def _support(game: Game, move: Move, model: Model, enemies: list[Unit]) -> Spot 
 
 def pile_in(game: Game, rule: Rule, unit: Unit) -> None:
     """Move a locked unit's loose models up to 6 towards its foes, ignoring terrain."""
+    if is_stuck(unit):
+        return
     move = Move(unit, "pile-in", PILE_IN)
     foes = foes_of(game, unit)
     allow_contact(move, foes)

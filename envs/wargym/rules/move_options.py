@@ -13,6 +13,7 @@ from wargym.core.rule import Rule
 from wargym.core.terrain import STOREY, Table
 from wargym.core.units import Model
 from wargym.rules.space import anchor_of, in_order, is_perched, nearest_enemy, steer, survey
+from wargym.rules.vehicles.condition import COMBAT_MOVE
 
 ADVANCE: Final = Tag("move.advance", "go straight at the nearest enemy", MOVING)
 RETREAT: Final = Tag("move.retreat", "go straight away from the nearest enemy", MOVING)
@@ -71,13 +72,14 @@ class MoveMenu:
     def add_ring(self, ux: float, uy: float, span: float, is_full: bool) -> None:
         """Eight bearings, the first along (ux, uy)."""
         anchor = self.anchor
+        limit = FAR if anchor.hull is None else span  # no detour takes a vehicle up a speed
         for point in range(8):
             cos, sin = COMPASS_8[point]
             vx, vy = turned(ux, uy, cos, sin)
             tag = SHORT
             if is_full:
                 tag = ADVANCE if point == 0 else RETREAT if point == 4 else FLANK
-            self.add(tag, anchor.x + vx * span, anchor.y + vy * span)
+            self.add(tag, anchor.x + vx * span, anchor.y + vy * span, limit)
 
 
 def offer_moves(game: Game, rule: Rule, decision: Decision, move: Move) -> None:
@@ -101,6 +103,8 @@ def offer_moves(game: Game, rule: Rule, decision: Decision, move: Move) -> None:
     if goal is not None:
         x, y = (goal.x, goal.y) if goal.is_round else goal.rim(anchor.x, anchor.y, 0.0)
         menu.add(TO_OBJECTIVE, x, y)
+        if anchor.hull is not None and span > COMBAT_MOVE:
+            menu.add(TO_OBJECTIVE, x, y, COMBAT_MOVE)
     _add_floors(game, menu, ux, uy)
 
 

@@ -51,6 +51,7 @@ def offer_shots(
     reach = longest_range(unit) + (
         game.table.pieces[unit.inside].shape.bound * 2.0 if unit.inside >= 0 else 0.0
     )
+    reach += game.unit(unit.carrier).lead.profile.bound if unit.carrier >= 0 else 0.0
     was = game.planning
     game.planning = True
     for target in targets:
