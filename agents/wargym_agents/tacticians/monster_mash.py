@@ -35,7 +35,6 @@ FROM_FLANKS: Final = SCENARIO_COLUMNS + 3
 
 KILL: Final = Taste({DAMAGE: 4.0, FINISHES: 0.5, TARGET_WORTH: 1.5, RISK: -2.0, IS_PASS: 0.01})
 OUT_OF_THE_WAY: Final = Taste({EDGE_DISTANCE: -1.0, FROM_FLANKS: 0.5})
-IN_THE_MIDDLE: Final = Taste({EDGE_DISTANCE: 1.0})
 
 MONSTER_CLOSES: Final = Taste(
     {ENEMY_DISTANCE: -2.0, CAN_CHARGE: 1.0, CAN_SHOOT: 0.5, NEAR_EXPLOSIVE: -0.3}
@@ -43,7 +42,7 @@ MONSTER_CLOSES: Final = Taste(
 MONSTER_KITES: Final = Taste(
     {
         CAN_SHOOT: 3.0,
-        ENEMY_DISTANCE: 0.4,
+        ENEMY_DISTANCE: -0.3,
         CHARGE_THREAT: -2.0,
         NEAR_EXPLOSIVE: -0.3,
         EDGE_DISTANCE: 0.1,
@@ -51,7 +50,14 @@ MONSTER_KITES: Final = Taste(
 )
 
 DEPLOY_TO_FIGHT: Final = Taste(
-    {SPACING: 1.0, FROM_FLANKS: 1.0, NEAR_EXPLOSIVE: -0.5, SHELTERED: -2.0, HEIGHT: -2.0}
+    {
+        SPACING: 0.5,
+        EDGE_DISTANCE: 1.0,
+        FROM_FLANKS: 1.0,
+        NEAR_EXPLOSIVE: -0.5,
+        SHELTERED: -2.0,
+        HEIGHT: -2.0,
+    }
 )
 DEPLOY_TO_SHOOT: Final = Taste(
     {SPACING: 1.0, FROM_FLANKS: 1.0, NEAR_EXPLOSIVE: -0.5, SHELTERED: -2.0, HEIGHT: 0.2}

@@ -58,6 +58,7 @@ class Kind:
 class Counter:
     """A number that the game keeps. `scale` is a large but ordinary value for it.
 
+    `text` names what is counted. At a scale of 1 the counter is a flag, and `text` a statement.
     With `each` naming a side, every seat of that side has its own. With `seen_by` naming a
     side, only that side may know it.
     """

@@ -94,6 +94,9 @@ class Situation:
         wants_friends = wanted & ((1 << SPACING) | (1 << SUPPORT)) != 0
         self.friends = neighbours(game.force(team), unit, x, y, most) if wants_friends else []
         self.my_range = longest_range(unit)
+        guns = anchor.profile.guns
+        if guns and guns[0].blast_radius > 0.0 and self.enemies:
+            self.my_range -= self.enemies[0].radius  # the marker's centre must be in range
         self.my_charge = charge_range(unit)
         self.frailty = 1.0 / max(1, unit.wounds)
         self.goal = game.rules.scenario.objective(game, unit) if unit.id >= 0 else None

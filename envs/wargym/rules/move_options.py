@@ -119,6 +119,8 @@ def _add_range(menu: MoveMenu, enemy: Model, ux: float, uy: float) -> None:
     if not guns or guns[0].is_template:
         return
     reach = min(guns[0].range, 12.0) if guns[0].kind == "rapid-fire" else guns[0].range
+    if guns[0].blast_radius > 0.0:
+        reach -= enemy.radius  # the marker's centre must be in range
     step = anchor.gap(enemy) - reach + 0.1
     if abs(step) < menu.move.distance:
         menu.add(TO_RANGE, anchor.x + ux * step, anchor.y + uy * step)

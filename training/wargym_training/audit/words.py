@@ -18,7 +18,10 @@ def _clause(rules: Ruleset, when: When) -> str:
     sort, _, subject = when.fact.partition(":")
     if sort == "trait":
         return f"for {'a' if when.test == '>=' else 'any but a'} {subject.replace('-', ' ')} unit"
-    name = FACTS.get(sort) or next(c.text for c in rules.counters if c.name == subject)
+    counter = next((c for c in rules.counters if sort == "counter" and c.name == subject), None)
+    if counter is not None and counter.scale == 1.0:
+        return f"{'if' if when.test == '>=' else 'unless'} {counter.text}"
+    name = FACTS[sort] if counter is None else counter.text
     amount = name if name.startswith("the ") else f"the count of {name}"
     return f"while {amount} is {'at most' if when.test == '<=' else 'at least'} {when.value:g}"
 
