@@ -1,0 +1,1 @@
+"""Zombies! Mayhem from the Bloody Pit of Horrors."""

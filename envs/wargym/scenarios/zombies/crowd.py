@@ -1,0 +1,153 @@
+"""Who stands near whom, at a cost that grows only in step with the number of zombies."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64, mypyc_attr
+
+from wargym.core.game import Game
+from wargym.core.settings import RULING, Number
+from wargym.core.terrain import Table
+from wargym.core.units import DESTROYED, ON_TABLE, Model, Unit
+from wargym.rules.contact import touches
+from wargym.scenarios.zombies.sides import HORDE, SURVIVORS, horde_seat, mobs
+
+CELL: Final = 1.5
+WIDEST_BASE: Final = 0.8  # as a radius
+
+MOB_GAP: Final = Number("mob_gap", 2, 0, 12, "The widest gap that links zombies as a mob.", RULING)
+
+
+@final
+@mypyc_attr(acyclic=True)
+class Crowd:
+    """Models filed by the square that they stand in. File one again after moving it."""
+
+    def __init__(self, table: Table) -> None:
+        self.columns: i64 = int(table.width / CELL) + 1
+        self.rows: i64 = int(table.depth / CELL) + 1
+        self.models: list[Model] = []
+        # Each square's chain of entries. An entry is an index into `models`, plus one.
+        self.heads = vec[i64]([0] * int(self.columns * self.rows))
+        self.links = vec[i64]()
+        self.widest = WIDEST_BASE
+
+    def _column(self, x: float) -> i64:
+        return max(i64(0), min(self.columns - 1, i64(int(x / CELL))))
+
+    def _row(self, y: float) -> i64:
+        return max(i64(0), min(self.rows - 1, i64(int(y / CELL))))
+
+    def add(self, model: Model) -> None:
+        square = self._row(model.y) * self.columns + self._column(model.x)
+        self.models.append(model)
+        self.links = append(self.links, self.heads[square])
+        self.heads[square] = len(self.models)
+        self.widest = max(self.widest, model.radius)
+
+    def has_room(self, model: Model, x: float, y: float, z: float) -> bool:
+        """Whether a model could stand at a point with its base on no other's."""
+        reach = model.radius + self.widest
+        for row in range(self._row(y - reach), self._row(y + reach) + 1):
+            for column in range(self._column(x - reach), self._column(x + reach) + 1):
+                entry = self.heads[row * self.columns + column]
+                while entry > 0:
+                    other = self.models[entry - 1]
+                    dx = other.x - x
+                    dy = other.y - y
+                    apart = other.radius + model.radius
+                    if dx * dx + dy * dy < apart * apart and other is not model and other.z == z:
+                        return False
+                    entry = self.links[entry - 1]
+        return True
+
+    def take_near(self, model: Model, gap: float, taken: list[Model]) -> None:
+        """Move every model within a gap of this one out of the crowd, and onto a list."""
+        reach = gap + 2.0 * model.radius
+        for row in range(self._row(model.y - reach), self._row(model.y + reach) + 1):
+            for column in range(self._column(model.x - reach), self._column(model.x + reach) + 1):
+                square = row * self.columns + column
+                entry = self.heads[square]
+                before: i64 = 0
+                while entry > 0:
+                    other = self.models[entry - 1]
+                    after = self.links[entry - 1]
+                    if other is model or model.gap(other) <= gap:
+                        taken.append(other)
+                        if before == 0:
+                            self.heads[square] = after
+                        else:
+                            self.links[before - 1] = after
+                    else:
+                        before = entry
+                    entry = after
+
+
+def everyone(game: Game) -> Crowd:
+    crowd = Crowd(game.table)
+    for team in range(2):
+        for unit in game.force(team):
+            for model in unit.models:
+                crowd.add(model)
+    return crowd
+
+
+def add_mob(game: Game, zombies: list[Model]) -> Unit:
+    """A new mob on the table, of zombies that are already in place."""
+    mob = game.add_unit(f"Mob {len(game.units)}", HORDE, horde_seat(game), [zombies[0].profile])
+    mob.models = zombies
+    mob.size = mob.phase_size = len(zombies)
+    game.set_status(mob, ON_TABLE)
+    return mob
+
+
+def disband(game: Game, unit: Unit) -> None:
+    """End a unit with nobody slain: its models belong to others now."""
+    unit.models = []
+    game.set_status(unit, DESTROYED)
+
+
+def regroup(game: Game) -> None:
+    """Make each chain of zombies one mob. An old mob's name stays with its first zombie."""
+    old = mobs(game)
+    crowd = Crowd(game.table)
+    for mob in old:
+        for zombie in mob.models:
+            crowd.add(zombie)
+    gap = MOB_GAP.of(game)
+    for mob in old:
+        groups: list[list[Model]] = []
+        for zombie in mob.models:
+            group = _chain_from(crowd, zombie, gap)
+            if group:
+                groups.append(group)
+        if not groups:
+            disband(game, mob)
+            continue
+        mob.models = groups[0]
+        mob.size = len(mob.models)
+        relock(game, mob)
+        for group in groups[1:]:
+            relock(game, add_mob(game, group))
+
+
+def _chain_from(crowd: Crowd, zombie: Model, gap: float) -> list[Model]:
+    """Take a zombie and all that are linked to it; nothing if an earlier chain has them."""
+    group: list[Model] = []
+    crowd.take_near(zombie, -2.0 * zombie.radius, group)
+    done = 0
+    while done < len(group):
+        crowd.take_near(group[done], gap, group)
+        done += 1
+    return group
+
+
+def relock(game: Game, mob: Unit) -> None:
+    """Lock a mob with exactly the player models that its zombies touch."""
+    for unit in game.force(SURVIVORS):
+        if touches(unit.lead, mob):
+            game.lock(mob, unit)
+        elif unit.id in mob.foes:
+            game.part(mob, unit)

@@ -1,0 +1,181 @@
+"""Zombies: its seats, its list of rules, and what it tells policies."""
+
+from typing import Any
+
+from librt.vecs import vec
+from mypy_extensions import mypyc_attr
+
+from wargym.core.decisions import Option
+from wargym.core.declarations import Column, Seat
+from wargym.core.game import Game
+from wargym.core.geometry import FAR, Shape
+from wargym.core.rule import Rule
+from wargym.core.scenario import Scenario
+from wargym.core.terrain import Table
+from wargym.core.units import Unit
+from wargym.rules.casualties import InstantDeath
+from wargym.rules.gun_types import AssaultGun, Heavy, Pistol, RapidFire
+from wargym.rules.landscape import TerrainDensity
+from wargym.rules.melee import BonusAttacks, MeleeToHit, PowerFist, PowerWeapon
+from wargym.rules.movement import ImpassableTerrain
+from wargym.rules.psykers import Perils, PsychicTest
+from wargym.rules.saves import ArmourPiercing, ArmourSave, InvulnerableSave
+from wargym.rules.shooting import ToWound
+from wargym.rules.special_rules import Relentless
+from wargym.rules.turns import DiceBasics, TurnCap
+from wargym.rules.unit_types import Infantry
+from wargym.scenarios.zombies.battlefield import CENTRE, TABLE_SIZE, Landscape, Objectives, zone_at
+from wargym.scenarios.zombies.beacons import (
+    LIT_QUARTERS,
+    BeaconScore,
+    MoveOn,
+    Plant,
+    Relief,
+    TooMany,
+    next_zone,
+)
+from wargym.scenarios.zombies.blasts import Flame, LargeBlast, SmallBlast
+from wargym.scenarios.zombies.fire import (
+    EXPLOSION_RANGE,
+    Burn,
+    CatchFire,
+    ChainReaction,
+    Explode,
+    ForceExplosion,
+    Ignite,
+    SpreadFire,
+)
+from wargym.scenarios.zombies.firepower import ChainKill, ChainKillReroll, TeamWork, TeamWorkClears
+from wargym.scenarios.zombies.forces import Cast, HeroForce, SpecialGun, SquadForce
+from wargym.scenarios.zombies.hitting import (
+    Cover,
+    EngagedFire,
+    FastTarget,
+    Fog,
+    FogHinders,
+    IntoCombat,
+    Moved,
+    Ran,
+    Stationary,
+)
+from wargym.scenarios.zombies.horde import (
+    GoreFrenzy,
+    NoClimbing,
+    Rush,
+    TokensMove,
+    ZombieProfile,
+    ZombiesClimb,
+)
+from wargym.scenarios.zombies.marines import GetsUp, SecondWind, StaysDown, Unsteady
+from wargym.scenarios.zombies.melee import (
+    Blows,
+    CloseCombat,
+    Consolidating,
+    Mobbing,
+    PilingIn,
+    PooledAttacks,
+    WallOfFlesh,
+)
+from wargym.scenarios.zombies.mess import Mess, Prone, Wading
+from wargym.scenarios.zombies.missions import Ammunition, Besiege, Chase, Defend, Escort, exit_zone
+from wargym.scenarios.zombies.moving import Charging, Ladders, MoveMoveMove, Moving
+from wargym.scenarios.zombies.sequence import Phases, Turns
+from wargym.scenarios.zombies.setting_up import (
+    DeploymentOrder,
+    PlaceSpawnPoints,
+    PlaceTokens,
+    Quarters,
+    StealTurn,
+)
+from wargym.scenarios.zombies.shooting import EngagedOverwatch, Overwatch, Psychic, Shooting
+from wargym.scenarios.zombies.sides import HORDE, MISSION, PLAYERS, SURVIVOR, SURVIVORS, WHO_LEADS
+from wargym.scenarios.zombies.tally import TallyOfTheSlain
+from wargym.scenarios.zombies.tokens import EarlySpawn, Limit, Reveal, Spawn
+from wargym.scenarios.zombies.valour import GloriousCombat, HoldTheLine, Honour, Stacking
+from wargym.scenarios.zombies.victory import BeaconGoal, Overrun, Ranking, TallyPoints, WipeOut
+from wargym.scenarios.zombies.volleys import NearestFirst
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Zombies(Scenario):
+    name = "zombies"
+    title = "Zombies! Mayhem from the Bloody Pit of Horrors"
+    summary = "One to four players' Space Marines plant beacons while a horde closes in."
+    phases = ("command", "psychic", "movement", "shooting", "assault")
+    optional_sides = {"zombies": "horde=free"}
+    traits = ("hero", "psyker", "planting", "dazed", "vip", "token")
+    columns = (
+        Column("in_zone", "ending in a zone", "ending outside the zones"),
+        Column(
+            "unlit_quarter", "near a quarter with no beacon", "far from quarters with no beacon"
+        ),
+        Column("centre_distance", "ending far from the centre", "ending close to the centre"),
+        Column("near_explosive", "within the blast of a drum", "clear of drums"),
+    )
+
+    def rules(self) -> list[type[Rule]]:
+        # The order matters among rules that share a hook; the comments say where.
+        return [
+            Turns, TurnCap, DiceBasics, TerrainDensity, ImpassableTerrain,
+            # Set-up happens in this order.
+            Objectives, Defend, Landscape, TallyOfTheSlain, SquadForce, HeroForce, SpecialGun,
+            Quarters, Escort, Chase, DeploymentOrder, PlaceTokens, PlaceSpawnPoints, StealTurn,
+            # A move's length is set before it is changed, and a Move is rolled only if it is used.
+            Infantry, Moving, Charging, Ladders, MoveMoveMove, TokensMove, ZombieProfile, Rush,
+            GoreFrenzy, Wading, Prone, Besiege, NoClimbing, ZombiesClimb,
+            Reveal, Spawn, EarlySpawn, Limit,
+            # Penalties follow the automatic hit that they may cancel; later find_hits go first.
+            Shooting, Psychic, Relentless, PsychicTest, Perils,
+            Pistol, AssaultGun, RapidFire, Heavy,
+            Stationary, Moved, IntoCombat, Ran, EngagedFire, Overwatch, EngagedOverwatch,
+            Cover, FastTarget, Fog, FogHinders, Unsteady, SmallBlast, LargeBlast, Flame,
+            ToWound, NearestFirst, InstantDeath, ArmourSave, ArmourPiercing, InvulnerableSave,
+            CatchFire, SpreadFire, Ignite, Burn, Explode, ChainReaction, ForceExplosion, Ammunition,
+            CloseCombat, BonusAttacks, Blows, MeleeToHit, PowerWeapon, PowerFist,
+            PooledAttacks, Mobbing, WallOfFlesh, Stacking, GloriousCombat, Honour, HoldTheLine,
+            # As a phase ends: teams settle up, the fallen rise, models move, and heads are counted.
+            TeamWorkClears, TeamWork, ChainKill, ChainKillReroll, Mess,
+            StaysDown, GetsUp, SecondWind, PilingIn, Consolidating,
+            Plant, Relief, BeaconScore, MoveOn, TooMany, Phases,
+            WipeOut, Overrun, BeaconGoal, Ranking, TallyPoints,
+        ]  # fmt: skip
+
+    def seats(self, settings: dict[str, Any]) -> list[Seat]:
+        seats = [Seat(SURVIVOR, number, SURVIVORS) for number in range(settings[PLAYERS.name])]
+        if settings[WHO_LEADS.name] == "free":
+            seats.append(Seat("zombies", 0, HORDE))
+        return seats
+
+    def prepare(self, settings: dict[str, Any]) -> Any:
+        return Cast(settings)
+
+    def muster(self, game: Game) -> None:
+        size = TABLE_SIZE.of(game)
+        game.table = Table(size, size, [], [])
+
+    def objective(self, game: Game, unit: Unit) -> Shape | None:
+        mission = MISSION.of(game)
+        zone = CENTRE
+        if mission == "escort" or mission == "chase":
+            zone = exit_zone(game)
+        elif mission == "beacons" and unit.team == SURVIVORS:
+            zone = next_zone(game, unit)
+        return game.table.zones[zone].shape
+
+    def fill_columns(
+        self, game: Game, unit: Unit, option: Option, x: float, y: float, row: vec[float], at: int
+    ) -> None:
+        table = game.table
+        z = option.z if option.has_place else unit.lead.z
+        row[at] = float(zone_at(table, x, y, z, unit.lead.radius) >= 0)
+        lit = game.count(LIT_QUARTERS)
+        least = FAR
+        for zone in range(CENTRE):
+            if lit >> zone & 1 == 0:
+                least = min(least, table.zones[zone].shape.distance(x, y))
+        row[at + 1] = 1.0 / (1.0 + least / 12.0)
+        row[at + 2] = table.zones[CENTRE].shape.distance(x, y) / 24.0
+        reach = EXPLOSION_RANGE.of(game) + unit.lead.radius
+        for piece in table.targets:
+            if piece.shape.distance(x, y) <= reach:
+                row[at + 3] = 1.0

@@ -1,0 +1,338 @@
+"""Moving a mob: each zombie's quarry, its way there, and room to stand."""
+
+from __future__ import annotations
+
+import math
+from typing import Final, final
+
+from mypy_extensions import mypyc_attr
+
+from wargym.core.declarations import PHASE, Mark
+from wargym.core.game import Game
+from wargym.core.geometry import CONTACT, FAR, HONEYCOMB, TINY, Shape, heading, length, turned
+from wargym.core.profiles import Profile
+from wargym.core.routes import BERTH, Router
+from wargym.core.settings import HOUSE, Number, Switch
+from wargym.core.terrain import NO_PIECE, STOREY
+from wargym.core.units import Model, Unit
+from wargym.rules.space import in_order
+from wargym.scenarios.zombies.battlefield import ladder_of
+from wargym.scenarios.zombies.crowd import everyone
+from wargym.scenarios.zombies.sides import SURVIVORS, ranked, zombies_on
+
+CLIMB_HEIGHT: Final = Number(
+    "climb_height", 2, 0, 20, "The tallest wall that a zombie climbs, in its own heights."
+)
+ZOMBIES_CLIMB: Final = Switch(
+    "zombies_climb", False, "Whether zombies can use ladders.", HOUSE, lever=True
+)
+FAST_MOVE: Final = Number("fast_move", 10, 0, 120, "A target that moves further is fast.")
+
+FRESH: Final = Mark("fresh")  # the same number on zombies that were revealed together
+FRENZIED: Final = Mark("frenzied", PHASE)  # inches added on the way to a player model
+FAST: Final = Mark("fast")
+PACE: Final = Mark("pace", PHASE)  # tenths of an inch moved before a separate charge
+
+TIE: Final = 0.1  # quarries this near to equal are equally near
+AT_LADDER: Final = 1.5
+CHARGERS_TRIED: Final = 6
+ROUTES_TRIED: Final = 4
+BACK_OFF: Final = 0.5
+SIDESTEPS: Final = [[0.0, 1.0, -1.0], [0.5, -0.5, 1.8, -1.8]]
+NEAR_LADDER: Final = HONEYCOMB[:19]
+
+
+def add_high_walls(
+    game: Game, router: Router, zombie: Profile, x: float, y: float, reach: float
+) -> None:
+    tallest = CLIMB_HEIGHT.of(game) * zombie.height
+    for piece in game.table.screens:
+        ground = piece.ground
+        if ground.height > tallest and not (ground.area or ground.impassable):
+            if piece.shape.distance(x, y) <= reach + 2.0 * zombie.radius:
+                router.walls.append(piece.shape)
+
+
+def zombie_router(
+    game: Game, zombie: Profile, x: float, y: float, z: float, reach: float, clearance: float
+) -> Router:
+    """What bars a zombie's way on one level, within `reach` of a point. Other zombies do not."""
+    router = Router(game.table, zombie.radius)
+    if z == 0.0:
+        router.add_terrain(x, y, reach)
+        router.rough = []
+        add_high_walls(game, router, zombie, x, y, reach)
+    for unit in game.force(SURVIVORS):
+        model = unit.lead
+        if model.z == z and model.gap_to(x, y) <= reach + clearance + zombie.radius:
+            router.add_disc(model.x, model.y, model.radius + clearance)
+    return router
+
+
+def is_fighting(game: Game, mob: Unit, zombie: Model) -> bool:
+    for id in mob.foes:
+        if zombie.gap(game.units[id].lead) <= CONTACT:
+            return True
+    return False
+
+
+@final
+@mypyc_attr(acyclic=True)
+class Shamble:
+    """One mob's move. `zombies` are those free to go, and `quarries` whom each is after."""
+
+    def __init__(self, game: Game, mob: Unit, reach: float) -> None:
+        self.game = game
+        self.mob = mob
+        self.zombies = [zombie for zombie in mob.models if not is_fighting(game, mob, zombie)]
+        self.quarries: list[Unit] = []
+        self.crowd = everyone(game)
+        self.x, self.y = mob.centre()
+        extent = 0.0
+        for zombie in self.zombies:
+            extent = max(extent, zombie.gap_to(self.x, self.y))
+        self.reach = reach + extent + 2.0 * mob.lead.radius + frenzy_of(mob)
+        self.routers: dict[int, Router] = {}
+        self.rings: dict[int, list[tuple[float, float]]] = {}
+        self.furthest = 0.0
+        self.frenzied = False
+        self.balked = False  # a zombie was kept from its quarry by a ladder or a high wall
+        self.keeps_pace = False  # a separate charge may follow
+
+    def router(self, z: float, charging: bool) -> Router:
+        key = 2 * int(z) + int(charging)
+        router = self.routers.get(key)
+        if router is None:
+            profile = self.mob.lead.profile
+            clearance = 0.0 if charging else 1.0
+            router = zombie_router(self.game, profile, self.x, self.y, z, self.reach, clearance)
+            self.routers[key] = router
+        return router
+
+    # Who goes where.
+
+    def hunt(self, quarry: Unit) -> None:
+        """Give every zombie its quarry: this one, or with NOBODY the one that the rules pick."""
+        if quarry.id >= 0:
+            self.quarries = [quarry] * len(self.zombies)
+        else:
+            self.quarries = _quarries_of(self.game.force(SURVIVORS), self.zombies)
+        self._sort([z.gap(self.quarries[at].lead) for at, z in enumerate(self.zombies)])
+
+    def _sort(self, keys: list[float]) -> None:
+        order = ranked(keys)
+        self.zombies = [self.zombies[at] for at in order]
+        if self.quarries:
+            self.quarries = [self.quarries[at] for at in order]
+
+    def reachable(self, distance: float) -> list[Unit]:
+        """The quarries that some zombie could touch with a charge of this length."""
+        found: list[Unit] = []
+        tried: dict[int, int] = {}
+        for at, zombie in enumerate(self.zombies):
+            quarry = self.quarries[at]
+            limit = distance + zombie.marks.get(FRENZIED.name, 0)
+            if zombie.gap(quarry.lead) <= limit and tried.get(quarry.id, 0) < CHARGERS_TRIED:
+                tried[quarry.id] = tried.get(quarry.id, 0) + 1
+                if self._route_to_contact(zombie, quarry, limit):
+                    found.append(quarry)
+                    tried[quarry.id] = CHARGERS_TRIED
+        return found
+
+    # Moving.
+
+    def pursue(self, distance: float, charging: bool) -> list[Model]:
+        """Send each zombie after its quarry. Returns those that a charge brings into contact."""
+        arrived: list[Model] = []
+        for at, zombie in enumerate(self.zombies):
+            quarry = self.quarries[at]
+            bonus = zombie.marks.get(FRENZIED.name, 0)
+            self.frenzied = self.frenzied or bonus > 0
+            if charging and self.close_with(zombie, quarry, distance + bonus):
+                arrived.append(zombie)
+            else:
+                self.go_after(zombie, quarry.lead, distance + bonus)
+        return arrived
+
+    def head_for(self, x: float, y: float, distance: float) -> None:
+        self._sort([zombie.gap_to(x, y) for zombie in self.zombies])
+        for zombie in self.zombies:
+            self.go_to(zombie, x, y, 0.0, distance)
+
+    def close_with(self, zombie: Model, quarry: Unit, limit: float) -> bool:
+        if not self._route_to_contact(zombie, quarry, limit):
+            return False
+        router = self.router(zombie.z, True)
+        self._put(zombie, router.x, router.y, zombie.z, router.travelled)
+        return True
+
+    def go_after(self, zombie: Model, quarry: Model, limit: float) -> None:
+        self.go_to(zombie, quarry.x, quarry.y, quarry.z, limit)
+
+    def go_to(self, zombie: Model, x: float, y: float, z: float, limit: float) -> None:
+        if z != zombie.z:
+            table = self.game.table
+            over_x, over_y = (zombie.x, zombie.y) if zombie.z > 0.0 else (x, y)
+            ruins = table.storeyed_at(over_x, over_y)
+            ladder = ladder_of(table, ruins) if ruins.id >= 0 else NO_PIECE
+            if ZOMBIES_CLIMB.of(self.game) and ladder.id >= 0:
+                up = z > zombie.z and ruins.shape.contains(x, y)
+                self._use_ladder(zombie, ladder.shape, STOREY if up else -STOREY, limit)
+                return
+            self.balked = True
+        self._advance(zombie, x, y, limit)
+
+    def _use_ladder(self, zombie: Model, ladder: Shape, rise: float, limit: float) -> None:
+        router = self.router(zombie.z, False)
+        router.walk(zombie.x, zombie.y, ladder.x, ladder.y, limit - STOREY)
+        spent = router.travelled + STOREY
+        if spent <= limit + TINY and ladder.distance(router.x, router.y) <= AT_LADDER:
+            z = zombie.z + rise
+            for dx, dy in NEAR_LADDER:
+                if self._fits(zombie, self.router(z, False), ladder.x + dx, ladder.y + dy, z):
+                    self._put(zombie, ladder.x + dx, ladder.y + dy, z, spent)
+                    self.game.note_id("zb.lever.zombies-climb")
+                    return
+        self._advance(zombie, ladder.x, ladder.y, limit)
+
+    def _advance(self, zombie: Model, goal_x: float, goal_y: float, limit: float) -> None:
+        """Go as far as there is room: at the end of the route, or beside or short of it."""
+        z = zombie.z
+        router = self.router(z, False)
+        router.walk(zombie.x, zombie.y, goal_x, goal_y, limit)
+        end_x, end_y = router.x, router.y
+        if router.blocker < 0 and not self.balked:
+            self.balked = _meets_wall(router, zombie, end_x, end_y, goal_x, goal_y)
+        if self._fits(zombie, router, end_x, end_y, z):
+            self._put(zombie, end_x, end_y, z, router.travelled)
+            return
+        span = length(end_x - zombie.x, end_y - zombie.y)
+        ux, uy = heading(end_x - zombie.x, end_y - zombie.y)
+        before = zombie.gap_to(goal_x, goal_y) + zombie.radius
+        routes = 0
+        for step in range(int(span / BACK_OFF) + 1):
+            along = span - step * BACK_OFF
+            for side in SIDESTEPS[step & 1]:
+                x = zombie.x + ux * along - uy * side
+                y = zombie.y + uy * along + ux * side
+                if length(along, side) > limit or length(goal_x - x, goal_y - y) >= before:
+                    continue
+                if self._fits(zombie, router, x, y, z):
+                    router.walk(zombie.x, zombie.y, x, y, limit)
+                    if router.arrived:
+                        self._put(zombie, x, y, z, router.travelled)
+                        return
+                    routes += 1
+                    if routes == ROUTES_TRIED:
+                        return
+
+    def _fits(self, zombie: Model, router: Router, x: float, y: float, z: float) -> bool:
+        if not (self.crowd.has_room(zombie, x, y, z) and router.is_free(x, y)):
+            return False
+        return z == 0.0 or self.game.table.storeyed_at(x, y).ground.floors * STOREY >= z
+
+    def _put(self, zombie: Model, x: float, y: float, z: float, travelled: float) -> None:
+        game = self.game
+        zombie.put(x, y, z)
+        self.crowd.add(zombie)
+        self.furthest = max(self.furthest, travelled)
+        if self.keeps_pace:
+            game.mark_model(zombie, PACE, int(travelled * 10.0))
+        elif len(zombie.marks) > 0:
+            travelled += zombie.marks.get(PACE.name, 0) / 10.0
+        if game.phase == "movement" and travelled > FAST_MOVE.of(game) + TINY:
+            game.mark_model(zombie, FAST)
+
+    def _route_to_contact(self, zombie: Model, quarry: Unit, limit: float) -> bool:
+        """Leave the charging router at the nearest free place on a quarry's base, if any."""
+        model = quarry.lead
+        if model.z != zombie.z or zombie.gap(model) > limit:
+            return False
+        router = self.router(zombie.z, True)
+        free = [
+            (x, y)
+            for x, y in self._ring(zombie, quarry)
+            if self._fits(zombie, router, x, y, model.z)
+        ]
+        for at in in_order([zombie.gap_to(x, y) for x, y in free]):
+            x, y = free[at]
+            router.walk(zombie.x, zombie.y, x, y, limit)
+            if router.arrived:
+                return True
+        return False
+
+    def _ring(self, zombie: Model, quarry: Unit) -> list[tuple[float, float]]:
+        """As many places round a base as fit, in step with any zombie that is there already."""
+        ring = self.rings.get(quarry.id)
+        if ring is None:
+            model = quarry.lead
+            there = zombies_on(self.game, quarry)
+            first = there[0][1] if there else zombie
+            ux, uy = heading(first.x - model.x, first.y - model.y)
+            apart = model.radius + zombie.radius + BERTH
+            half = (zombie.radius + BERTH / 4.0) / apart  # the sine of half the angle between two
+            cos, sin = 1.0 - 2.0 * half * half, 2.0 * half * math.sqrt(1.0 - half * half)
+            ring = []
+            for _ in range(int(math.pi / math.asin(half))):
+                ring.append((model.x + ux * apart, model.y + uy * apart))
+                ux, uy = turned(ux, uy, cos, sin)
+            self.rings[quarry.id] = ring
+        return ring
+
+
+def frenzy_of(mob: Unit) -> int:
+    most = 0
+    for zombie in mob.models:
+        if len(zombie.marks) > 0:
+            most = max(most, zombie.marks.get(FRENZIED.name, 0))
+    return most
+
+
+def _meets_wall(
+    router: Router, zombie: Model, x: float, y: float, to_x: float, to_y: float
+) -> bool:
+    """Whether a wall that others can cross lay straight ahead, within the move."""
+    ux, uy = heading(to_x - zombie.x, to_y - zombie.y)
+    for piece in router.table.rough:
+        if piece.shape in router.walls:
+            enter, leave = piece.shape.clip(zombie.x, zombie.y, ux, uy, zombie.radius)
+            if enter < leave and leave > 0.0 and enter <= zombie.gap_to(x, y) + 1.0:
+                return True
+    return False
+
+
+def _quarries_of(survivors: list[Unit], zombies: list[Model]) -> list[Unit]:
+    """The nearest player model for each, but for ties and for zombies revealed together."""
+    count = len(survivors)
+    picks: list[int] = []
+    gaps: list[float] = []
+    followers = [0] * count
+    torn: list[int] = []
+    leaders: dict[int, int] = {}
+    for at, zombie in enumerate(zombies):
+        least = second = FAR
+        pick = 0
+        for index in range(count):
+            gap = zombie.gap(survivors[index].lead)
+            if gap < least:
+                pick, second, least = index, least, gap
+            elif gap < second:
+                second = gap
+        picks.append(pick)
+        gaps.append(least)
+        if second - least <= TIE:
+            torn.append(at)
+        else:
+            followers[pick] += 1
+        batch = zombie.marks.get(FRESH.name, 0)
+        if batch > 0 and (batch not in leaders or least < gaps[leaders[batch]]):
+            leaders[batch] = at
+    for at in torn:
+        for index in range(count):
+            tied = zombies[at].gap(survivors[index].lead) - gaps[at] <= TIE
+            if tied and followers[index] > followers[picks[at]]:
+                picks[at] = index
+    if leaders:
+        for at, zombie in enumerate(zombies):
+            picks[at] = picks[leaders.get(zombie.marks.get(FRESH.name, 0), at)]
+    return [survivors[pick] for pick in picks]
