@@ -1,0 +1,224 @@
+"""How a sensible hobbyist plays The Last Stand, as the heroes or as the horde."""
+
+from typing import Final, final
+
+from wargym.core.decisions import Option
+from wargym.core.geometry import clamp
+from wargym.core.units import Unit
+from wargym.core.view import Policy, View
+from wargym.observe.layout import (
+    CAN_CHARGE,
+    CAN_SHOOT,
+    CHARGE_THREAT,
+    COVER,
+    DAMAGE,
+    ENEMY_DISTANCE,
+    FINISHES,
+    HEIGHT,
+    RISK,
+    ROUGH,
+    ROW,
+    SCENARIO_COLUMNS,
+    SHOT_THREAT,
+    SPACING,
+)
+from wargym.observe.surroundings import fire_of
+from wargym.rules.estimates import melee_damage
+from wargym_agents.scoring import Taste, best_of, tagged
+
+NEAR_HEROES: Final = SCENARIO_COLUMNS
+FROM_ZONES: Final = SCENARIO_COLUMNS + 1
+FROM_WEAKEST: Final = SCENARIO_COLUMNS + 2
+GUESSES: Final = (1 << DAMAGE) | (1 << RISK) | (1 << FINISHES)
+CHARGE_RANGE: Final = 6.0
+
+FAVOURITES: Final = [
+    "chaos-champion",
+    "librarian",
+    "hospitaller",
+    "freebooter",
+    "exarch",
+    "commander",
+]
+UPGRADES: Final = ["grit", "focus", "fury", "vigour", "might", "aim"]
+
+# Melee shelters a hero from guns, so most heroes look for it; the rest keep their distance.
+BRAWLER: Final = {
+    CAN_CHARGE: 1.0,
+    ENEMY_DISTANCE: -1.0,
+    CAN_SHOOT: 0.5,
+    COVER: 0.2,
+    NEAR_HEROES: 0.2,
+    ROUGH: -0.1,
+    SHOT_THREAT: -0.2,
+    CHARGE_THREAT: 0.0,
+    FROM_ZONES: 0.0,
+    HEIGHT: 0.0,
+}
+GUNNER: Final = {
+    CAN_CHARGE: 0.0,
+    ENEMY_DISTANCE: 0.0,
+    CAN_SHOOT: 1.0,
+    COVER: 0.2,
+    NEAR_HEROES: 0.2,
+    ROUGH: -0.1,
+    SHOT_THREAT: -0.5,
+    CHARGE_THREAT: -1.0,
+    FROM_ZONES: 0.0,
+    HEIGHT: 0.0,
+}
+WAITING: Final = {COVER: 0.5, NEAR_HEROES: 0.5, FROM_ZONES: 1.0, HEIGHT: 0.0}
+MOB: Final = {
+    CAN_CHARGE: 1.0,
+    ENEMY_DISTANCE: -1.0,
+    CAN_SHOOT: 0.5,
+    COVER: 0.1,
+    ROUGH: -0.1,
+    FROM_WEAKEST: -0.5,
+    SPACING: 0.0,
+    CHARGE_THREAT: 0.0,
+}
+FIRING_LINE: Final = {
+    CAN_CHARGE: 0.0,
+    ENEMY_DISTANCE: -0.2,
+    CAN_SHOOT: 2.0,
+    COVER: 0.2,
+    ROUGH: -0.1,
+    FROM_WEAKEST: -0.1,
+    SPACING: 0.2,
+    CHARGE_THREAT: 0.0,
+}
+PRICES: Final = {
+    "sp": 0.03,  # in enemy wounds
+    "use": 2.0,
+    "own wound": 1.5,
+    "lead-in": 2.0,
+    "hero charge": 0.3,
+    "hero dives": 2.0,
+    "horde charge": 0.3,
+    "horde dives": 1.5,
+    "focus": 1.0,
+    "demon": 0.3,
+    "leap": 0.3,
+}
+
+
+def _wounds(feature: float) -> float:
+    """A damage or risk feature, as the wounds that it stands for."""
+    return feature / (1.0 - abs(feature)) / 2.0
+
+
+def _in_order_of(view: View, family: str, liked: list[str], skipping: int) -> int:
+    """The best liked of the options on offer, after passing over some."""
+    found = [index for index in [tagged(view, f"{family}.{key}") for key in liked] if index >= 0]
+    return found[skipping % len(found)] if found else 0
+
+
+def _prefers_guns(unit: Unit, enemy: Unit) -> bool:
+    target = enemy.models[-1].profile
+    return fire_of(unit, target, 9.0, False) > melee_damage(unit, target, 1)
+
+
+@final
+class LastStandTactician(Policy):
+    def __init__(self) -> None:
+        self.brawler = Taste(BRAWLER)
+        self.gunner = Taste(GUNNER)
+        self.waiting = Taste(WAITING)
+        self.mob = Taste(MOB)
+        self.firing_line = Taste(FIRING_LINE)
+        self.prices = PRICES
+
+    def act(self, view: View) -> int:
+        decision = view.asked()
+        kind = decision.kind
+        unit = view.unit(decision.unit_id)
+        if kind == "hero":
+            is_first_round = len(decision.options) == len(FAVOURITES)
+            return _in_order_of(view, "hero", FAVOURITES, view.seat_index if is_first_round else 0)
+        if kind == "level":
+            return _in_order_of(view, "upgrade", UPGRADES, 0)
+        if kind == "claim":
+            return 1
+        if kind in ("move", "run", "consolidate", "regroup", "escape", "deploy", "entry"):
+            return self._footwork(view, unit).pick(view)
+        if kind == "hit-and-run":
+            return int(not view.is_own_turn)  # to charge again at once
+        return best_of(self._values(view, unit))
+
+    def _footwork(self, view: View, unit: Unit) -> Taste:
+        if not view.enemies:
+            return self.waiting
+        likes_guns = _prefers_guns(unit, view.enemies[0])
+        if view.side == "horde":
+            return self.firing_line if likes_guns else self.mob
+        return self.gunner if likes_guns else self.brawler
+
+    def _values(self, view: View, unit: Unit) -> list[float]:
+        """What each option is worth, in enemy wounds."""
+        decision = view.asked()
+        prices = self.prices
+        is_hero = view.side == "hero"
+        kind = decision.kind
+        leaps = self._leaps(view, unit) if kind == "special" else []
+        rows = view.rows(GUESSES)
+        values: list[float] = []
+        for index, option in enumerate(decision.options):
+            damage = _wounds(rows[index * ROW + DAMAGE])
+            risk = _wounds(rows[index * ROW + RISK])
+            target = view.unit(max(-1, option.target))
+            if not is_hero and target.id >= 0:
+                damage *= self._priority(target)
+            if kind == "go-to-ground":
+                value = -risk - prices["hero dives" if is_hero else "horde dives"] if index else 0.0
+            elif kind == "charge":
+                value = damage - risk * prices["hero charge" if is_hero else "horde charge"]
+            else:
+                value = damage - risk * (prices["own wound"] if is_hero else 0.3)
+            if kind == "shoot":
+                value += self._lead_in(view, unit, option, target)
+            if leaps and option.has_place:
+                value = leaps[index]
+            if option.cost > 0:
+                value -= option.cost * prices["sp"]
+            elif option.sort.name.startswith("item."):
+                value -= prices["use"]
+            values.append(value)
+        return values
+
+    def _priority(self, target: Unit) -> float:
+        """The horde wants heroes dead, and the nearly dead first."""
+        if not target.has("hero"):
+            return self.prices["demon"]
+        return 1.0 + self.prices["focus"] * 10.0 / (target.wounds + 2.0)
+
+    def _lead_in(self, view: View, unit: Unit, option: Option, target: Unit) -> float:
+        """What a choice in the Shooting phase does for the charge that follows."""
+        enemies = view.enemies
+        if not enemies:
+            return 0.0
+        nearest = enemies[best_of([-unit.gap(enemy) for enemy in enemies])]
+        gap = unit.gap(nearest)
+        blows = melee_damage(unit, nearest.models[-1].profile, 1) * self.prices["lead-in"]
+        if view.side == "horde":
+            blows *= self._priority(nearest)
+        if option.sort.name == "run":
+            if unit.has("fleet"):
+                return blows * clamp((13.0 - gap) / 6.0, 0.0, 1.0) + 0.01
+            return 0.01 if gap > CHARGE_RANGE else -1.0
+        if target.id >= 0:
+            guns = option.data or unit.models[-1].profile.guns
+            if option.cost == 0 and guns and not guns[0].allows_charge:
+                return 0.0
+            gap = unit.gap(target)
+        return blows if gap <= CHARGE_RANGE else 0.0
+
+    def _leaps(self, view: View, unit: Unit) -> list[float]:
+        """A leap is worth how much better its landing place is, or being out of a losing fight."""
+        options = view.asked().options
+        if not any([option.has_place for option in options]):
+            return []
+        taste = self._footwork(view, unit)
+        scores = taste.scores(view)
+        escape = 3.0 if unit.locked and taste is self.gunner else -3.0 if unit.locked else 0.0
+        return [(score - scores[0]) * self.prices["leap"] + escape for score in scores]

@@ -1,0 +1,1 @@
+"""The Last Stand: a few heroes against wave after wave."""

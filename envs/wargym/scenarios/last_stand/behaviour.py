@@ -1,0 +1,286 @@
+"""What the enemies do when nobody commands them.
+
+One plan serves a bound horde, which carries it out, and a free one, which is offered it.
+"""
+
+from typing import Final
+
+from mypy_extensions import mypyc_attr
+
+from wargym.core.decisions import Appraisal, Decision, Option
+from wargym.core.declarations import BEHAVIOUR
+from wargym.core.game import Game
+from wargym.core.geometry import FAR
+from wargym.core.rule import Rule
+from wargym.core.settings import HOUSE, WRITTEN, Choice
+from wargym.core.sight import look
+from wargym.core.terrain import NO_PIECE, NO_SAVE, Piece
+from wargym.core.units import NO_SEAT, NOBODY, Unit
+from wargym.rules.attacks import GO_TO_GROUND
+from wargym.rules.characters import JOIN
+from wargym.rules.charges import CHARGE, can_charge, charge, offer_charges
+from wargym.rules.combat_results import CONSOLIDATE
+from wargym.rules.fall_back import REGROUP
+from wargym.rules.hit_and_run import BREAK_OFF, ESCAPE
+from wargym.rules.leadership import MORALE
+from wargym.rules.melee import STRIKE
+from wargym.rules.move_options import MoveMenu
+from wargym.rules.movement import MOVE, RUN, allowance
+from wargym.rules.shooting import SHOOT, can_shoot, offer_shots, shoot
+from wargym.rules.space import anchor_of, in_order, is_coherent
+from wargym.rules.targeting import EYE, can_see
+from wargym.rules.travel import (
+    close_up,
+    follow_option,
+    log_position,
+    plan_move,
+    roll_distance,
+    start_move,
+    travel,
+)
+from wargym.scenarios.last_stand.company import HEROES, HORDE
+
+HORDE_MODE: Final = Choice(
+    "horde", ["bound", "free"], "Whether enemies follow their behaviour, or have a seat.", HOUSE
+)
+ASSAULT: Final = "assault-behaviour"
+RANGED: Final = "ranged-behaviour"
+ACTIONS: Final = {"movement": MOVE, "shooting": SHOOT, "assault": CHARGE}
+MOVES: Final = [MOVE.name, CONSOLIDATE.name, REGROUP.name]
+TIED: Final = 0.01  # distances that differ by less are the same
+
+
+def _break_tie(game: Game, count: int) -> int:
+    """Which of several equally close things. A plan rolls nothing, and takes the first."""
+    if count < 2 or game.planning:
+        return 0
+    choice = game.dice.roll(HORDE, count) - 1
+    game.log(game.rule("ls.behaviour.horde"), NOBODY, "A die breaks a {a}-way tie", count)
+    return choice
+
+
+def closest(game: Game, unit: Unit, heroes: list[Unit], in_sight: bool) -> Unit:
+    """The closest of some heroes or demons, perhaps only of those that it sees; or NOBODY."""
+    gaps = [unit.gap(hero) for hero in heroes]
+    tied: list[Unit] = []
+    least = FAR
+    for index in in_order(gaps):
+        if gaps[index] > least + TIED:
+            break
+        if not in_sight or can_see(game, unit, heroes[index]):
+            least = min(least, gaps[index])
+            tied.append(heroes[index])
+    return tied[_break_tie(game, len(tied))] if tied else NOBODY
+
+
+def _point_of(unit: Unit, hero: Unit) -> tuple[float, float]:
+    anchor = anchor_of(unit)
+    model = hero.nearest_to(anchor.x, anchor.y) if hero.id >= 0 else anchor
+    return model.x, model.y
+
+
+def is_in_cover(game: Game, unit: Unit) -> bool:
+    sheltered = 0
+    for model in unit.models:
+        sheltered += game.table.area_cover(model.x, model.y) < NO_SAVE
+    return 2 * sheltered >= len(unit.models)
+
+
+def _sees(game: Game, unit: Unit, piece: Piece) -> bool:
+    shape = piece.shape
+    for model in unit.models:
+        x, y = shape.rim(model.x, model.y, 0.0)
+        eye = model.z + model.profile.height * EYE
+        if look(game.table, model.x, model.y, model.z, eye, x, y, 0.0, 1.0, 1.0, piece.id)[0]:
+            return True
+    return False
+
+
+def nearest_cover(game: Game, unit: Unit) -> Piece:
+    """The nearest area terrain that a unit sees, or NO_PIECE."""
+    pieces = game.table.areas
+    x, y = unit.centre()
+    for index in in_order([piece.shape.distance(x, y) for piece in pieces]):
+        if _sees(game, unit, pieces[index]):
+            return pieces[index]
+    return NO_PIECE
+
+
+def heading_for(game: Game, unit: Unit, by_sight: bool = True) -> tuple[float, float]:
+    """Where its behaviour takes a unit; to where it stands, if it stays."""
+    if unit.has(RANGED):
+        piece = NO_PIECE if is_in_cover(game, unit) else nearest_cover(game, unit)
+        return (piece.shape.x, piece.shape.y) if piece.id >= 0 else _point_of(unit, NOBODY)
+    hero = closest(game, unit, game.force(HEROES), True) if by_sight else NOBODY
+    return _point_of(unit, hero if hero.id >= 0 else closest(game, unit, game.force(HEROES), False))
+
+
+def _rule_for(game: Game, unit: Unit, kind: str) -> Rule:
+    if unit.has(RANGED):
+        return game.rule("ls.behaviour.ranged")
+    runs = kind == SHOOT.name and unit.has("fleet") and unit.is_free
+    return game.rule("ls.behaviour.fleet" if runs else "ls.behaviour.assault")
+
+
+def plan(game: Game, unit: Unit, decision: Decision) -> Option:
+    """The option that a unit's behaviour gives it. With no place and no target, it stays."""
+    kind = decision.kind
+    rule = _rule_for(game, unit, kind)
+    legal = decision.with_options([])
+    if kind == SHOOT.name:
+        if type(rule).id != "ls.behaviour.fleet" and can_shoot(unit):
+            hero = closest(game, unit, [h for h in game.force(HEROES) if not h.locked], True)
+            offer_shots(game, rule, unit, legal, [hero.id] if hero.id >= 0 else [], BEHAVIOUR)
+    elif kind == CHARGE.name:
+        if unit.has(ASSAULT) and can_charge(game, unit):
+            hero = game.unit(unit.shot_at)
+            if hero.id < 0:
+                hero = closest(game, unit, game.force(HEROES), False)
+            if hero.on_table:
+                offer_charges(game, rule, unit, legal, [hero.id], BEHAVIOUR)
+    elif unit.is_free:
+        x, y = heading_for(game, unit, kind != CONSOLIDATE.name)
+        if anchor_of(unit).gap_to(x, y) > 0.0:
+            menu = MoveMenu(game, rule, legal, plan_move(game, unit, kind, allowance(decision)))
+            menu.formations = 1
+            menu.add(BEHAVIOUR, x, y)
+    return legal.options[0] if legal.options else legal.add(rule, BEHAVIOUR)
+
+
+def obey(game: Game, unit: Unit, decision: Decision) -> None:
+    """Plan with the dice, and do it."""
+    option = plan(game, unit, decision)
+    rule = game.rules.listed[option.slot]
+    kind = decision.kind
+    if type(rule).id == "ls.behaviour.fleet":
+        _run(game, rule, unit)
+    elif kind == SHOOT.name and option.target >= 0:
+        game.note(rule, unit, "shoots at {name}", name=option.subject)
+        shoot(game, unit, option.data, option.target)
+    elif kind == CHARGE.name and option.target >= 0:
+        game.note(rule)
+        charge(
+            game, game.rule("core.assault.charge"), start_move(game, unit, "charge"), option.target
+        )
+    elif option.has_place:
+        follow_option(game, rule, start_move(game, unit, kind, allowance(decision)), option)
+    elif kind == MOVE.name and unit.is_free and not is_coherent(unit):
+        close_up(game, start_move(game, unit, kind))
+        game.note(game.rule("core.move.coherency"), unit, "closes ranks")
+
+
+def _run(game: Game, rule: Rule, unit: Unit) -> None:
+    unit.ran = True
+    unit.may_charge = False
+    distance = roll_distance(game, start_move(game, unit, "run"))
+    game.note(game.rule("core.move.run"), unit, "may go {a}", int(distance))
+    x, y = heading_for(game, unit, False)
+    travel(game, start_move(game, unit, "run", distance), x, y)
+    game.note(rule)
+    log_position(game, rule, unit, "runs to")
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Behaviour(Rule):
+    """A rule whose option is a plan."""
+
+    origin = WRITTEN
+
+    def choose(self, game: Game, unit: Unit, decision: Decision, option: Option) -> None:
+        obey(game, unit, decision)
+
+    def appraise(
+        self, game: Game, unit: Unit, decision: Decision, option: Option, guess: Appraisal
+    ) -> None:
+        if option.target >= 0:
+            id = "core.shoot.sequence" if decision.kind == SHOOT.name else "core.assault.charge"
+            game.rule(id).appraise(game, unit, decision, option, guess)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class AssaultBehaviour(Behaviour):
+    id = "ls.behaviour.assault"
+    text = (
+        "The unit makes a full move at the closest hero that it sees, shoots the closest that it "
+        "sees, and assaults the closest, within the usual limits. It consolidates at the nearest."
+    )
+    ruling = (
+        "With no hero in sight it makes for the closest. It shoots even when that forbids its "
+        "charge, and passes over heroes in melee. Ties go by the dice."
+    )
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class FleetBehaviour(Behaviour):
+    id = "ls.behaviour.fleet"
+    text = "An Assault unit with Fleet always runs at the closest hero instead of shooting."
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class RangedBehaviour(Behaviour):
+    id = "ls.behaviour.ranged"
+    text = (
+        "The unit moves to the nearest cover that it sees, or stays if it is in cover. It fires "
+        "at the closest hero that it sees, never assaults, and consolidates towards cover."
+    )
+    ruling = (
+        "Cover means area terrain, and a unit is in it if half its models are. With no cover in "
+        "sight it stays."
+    )
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Horde(Rule):
+    id = "ls.behaviour.horde"
+    origin = HOUSE
+    standing = True
+    text = (
+        "A bound horde follows its behaviour, and never goes to ground. A free horde has a seat, "
+        "which orders each unit and can always order it to do as a bound one would."
+    )
+    settings = (HORDE_MODE,)
+    kinds = (
+        MOVE,
+        SHOOT,
+        CHARGE,
+        CONSOLIDATE,
+        REGROUP,
+        RUN,
+        STRIKE,
+        GO_TO_GROUND,
+        JOIN,
+        MORALE,
+        BREAK_OFF,
+        ESCAPE,
+    )
+
+    def before_action(self, game: Game, unit: Unit) -> None:
+        """A bound unit skips the decision, whose other options nobody would look at."""
+        if unit.seat == NO_SEAT and not unit.done and game.phase in ACTIONS:
+            unit.done = True
+            game.steps += 1
+            obey(game, unit, Decision(ACTIONS[game.phase], NO_SEAT, unit.id, 0, None))
+
+    def restrict(self, game: Game, unit: Unit, decision: Decision) -> None:
+        kind = decision.kind
+        options = decision.options
+        is_action = kind in MOVES or kind == SHOOT.name or kind == CHARGE.name
+        if unit.team != HORDE or (len(options) < 2 and not (kind in MOVES and unit.is_free)):
+            return
+        if is_action:
+            was = game.planning
+            game.planning = True
+            option = plan(game, unit, decision)
+            game.planning = was
+            option.text = f"{BEHAVIOUR.text}: {option.text}" if option.target >= 0 else option.text
+        else:
+            option = Option(self.slot, BEHAVIOUR, BEHAVIOUR.text)
+            option.data = options.copy()
+        options.insert(1, option)
+
+    def choose(self, game: Game, unit: Unit, decision: Decision, option: Option) -> None:
+        """Heroes that a model can strike are all as close. Anything else it declines."""
+        others: list[Option] = option.data
+        taken = others[_break_tie(game, len(others)) if decision.kind == STRIKE.name else 0]
+        if taken.slot >= 0:
+            game.rules.listed[taken.slot].choose(game, unit, decision, taken)

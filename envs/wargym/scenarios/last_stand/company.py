@@ -1,0 +1,129 @@
+"""The heroes in a game: their sheets, their Special Points, and the stat lines that follow.
+
+A hero's unit id is its seat's index.
+"""
+
+from typing import Final
+
+from wargym.core.declarations import SPECIAL, Counter, Tag
+from wargym.core.game import Game
+from wargym.core.profiles import Profile
+from wargym.core.rule import Rule
+from wargym.core.settings import HOUSE, Number, Whole
+from wargym.core.units import NOBODY, Unit
+from wargym.scenarios.last_stand.kit import Kit, Sheet
+
+HEROES: Final = 0
+HORDE: Final = 1
+SHEETS: Final = "sheets"
+NO_SHEETS: Final[list[Sheet]] = []
+
+PLAYERS: Final = Whole("players", 3, 1, 4, "How many heroes, each with a seat.", HOUSE)
+WOUNDS_SCALE: Final = Number("hero_wounds", 1, 0, 20, "Multiplies each hero's Wounds.", HOUSE)
+SP_SCALE: Final = Number("hero_sp", 1, 0, 20, "Multiplies each hero's SP pool.", HOUSE)
+RECOVERY_SCALE: Final = Number("hero_recovery", 1, 0, 20, "Multiplies each hero's +SP.", HOUSE)
+SP: Final = Counter("sp", "Special Points", 100.0, each="hero")
+LEVEL: Final = Counter("level", "levels gained", 5.0, each="hero")
+ITEMS: Final = Counter("items", "items held", 3.0, each="hero")
+WOUNDS: Final = Counter("wounds", "the hero's wounds left", 25.0, each="hero")
+
+
+def kit_of(game: Game) -> Kit:
+    kit: Kit = game.rules.prepared
+    return kit
+
+
+def sheets_of(game: Game) -> list[Sheet]:
+    sheets: list[Sheet] = game.recall(SHEETS, NO_SHEETS)
+    return sheets
+
+
+def sheet_of(game: Game, hero: Unit) -> Sheet:
+    return sheets_of(game)[hero.id]
+
+
+def whole_company(game: Game) -> list[Sheet]:
+    """The heroes in play, and those of a campaign who are sitting this game out."""
+    playing = [sheet.hero for sheet in sheets_of(game)]
+    return sheets_of(game) + [s for s in kit_of(game).veterans if s.hero not in playing]
+
+
+def is_hero(unit: Unit) -> bool:
+    return unit.team == HEROES and "hero" in unit.traits
+
+
+def standing_heroes(game: Game) -> list[Unit]:
+    return [unit for unit in game.force(HEROES) if is_hero(unit)]
+
+
+def heroes_within(game: Game, hero: Unit, reach: float) -> list[Unit]:
+    """The hero itself, and with any `reach` the others that near it."""
+    return [h for h in standing_heroes(game) if h is hero or (reach > 0.0 and h.gap(hero) <= reach)]
+
+
+def profile_from(game: Game, sheet: Sheet) -> Profile:
+    kit = kit_of(game)
+    profile = kit.heroes[sheet.hero].profile
+    if WOUNDS_SCALE.of(game) != 1.0:
+        profile = profile.changed(wounds=max(1, round(profile.wounds * WOUNDS_SCALE.of(game))))
+    for boost in kit.lasting_boosts(sheet):
+        profile = boost.on(profile)
+    for id, rolled in sheet.boosts:
+        profile = kit.powers[id].gives.on(profile, rolled)
+    return profile
+
+
+def sp_pool(game: Game, sheet: Sheet) -> int:
+    kit = kit_of(game)
+    own = round(kit.heroes[sheet.hero].sp * SP_SCALE.of(game))
+    return own + sum([boost.sp for boost in kit.lasting_boosts(sheet)])
+
+
+def sp_recovery(game: Game, sheet: Sheet) -> int:
+    kit = kit_of(game)
+    own = round(kit.heroes[sheet.hero].recovery * RECOVERY_SCALE.of(game))
+    return own + sum([boost.recovery for boost in kit.lasting_boosts(sheet)])
+
+
+def rewrite(game: Game, hero: Unit, sheet: Sheet) -> None:
+    """Give a standing hero a new sheet, and with it any new stat line, wounds and SP."""
+    sheets = sheets_of(game).copy()
+    more_sp = sp_pool(game, sheet) - sp_pool(game, sheets[hero.id])
+    sheets[hero.id] = sheet
+    game.remember(SHEETS, sheets)
+    model = hero.lead
+    profile = profile_from(game, sheet)
+    more_wounds = max(0, profile.wounds - model.profile.wounds)
+    model.wounds = min(profile.wounds, model.wounds + more_wounds)
+    model.profile = profile
+    hero.traits = profile.traits
+    game.add_count(SP, more_sp, hero.seat)
+    show_counts(game, hero)
+
+
+def show_counts(game: Game, hero: Unit) -> None:
+    sheet = sheet_of(game, hero)
+    game.set_count(LEVEL, len(sheet.upgrades), hero.seat)
+    game.set_count(ITEMS, len(sheet.items), hero.seat)
+    game.set_count(WOUNDS, hero.wounds, hero.seat)
+
+
+def roll_off(game: Game, rule: Rule, seats: list[int], prize: str) -> int:
+    """The seat that rolls highest; those who tie for that roll again."""
+    while len(seats) > 1:
+        rolls = [game.dice.d6(HEROES) for _ in seats]
+        names = ", ".join([game.rules.seat_names[seat] for seat in seats])
+        game.log(rule, NOBODY, "{name}", name=f"{names} roll off for {prize}")
+        best = max(rolls)
+        seats = [seat for seat, roll in zip(seats, rolls, strict=True) if roll == best]
+    return seats[0]
+
+
+def tags_for(family: str, verb: str, names: dict[str, str], sort: int = SPECIAL) -> dict[str, Tag]:
+    """A tag for each built-in entry, and under "" the one that all of a user's entries share."""
+    tags = {key: Tag(f"{family}.{key}", f"{verb} {name}", sort) for key, name in names.items()}
+    return tags | {"": Tag(f"{family}.custom", f"{verb} a custom {family}", sort)}
+
+
+def tag_in(tags: dict[str, Tag], key: str) -> Tag:
+    return tags.get(key, tags[""])

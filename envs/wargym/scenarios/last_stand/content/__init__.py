@@ -1,0 +1,1 @@
+"""Waves, heroes, items and campaigns as files. Nothing here is compiled."""

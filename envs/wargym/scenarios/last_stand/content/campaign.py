@@ -1,0 +1,85 @@
+"""Heroes as one game left them, for the next to start from."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Final
+
+import msgspec
+
+from wargym.core.errors import UserError, find_name
+from wargym.core.game import Game
+from wargym.data.files import convert, read_document, to_json, write_atomically
+from wargym.scenarios.last_stand.company import whole_company
+from wargym.scenarios.last_stand.kit import Kit, Sheet
+
+FORMAT: Final = "wargym-campaign"
+VERSION: Final = 1
+Names = Annotated[list[str], msgspec.Meta(max_length=400)]
+
+
+class SavedHero(msgspec.Struct, forbid_unknown_fields=True):
+    experience: Annotated[int, msgspec.Meta(ge=0, le=10**9)] = 0
+    upgrades: Names = []
+    items: Names = []
+
+
+class Campaign(msgspec.Struct, forbid_unknown_fields=True):
+    format: str
+    version: int
+    heroes: dict[str, SavedHero]
+
+
+def read_campaign(value: object) -> object:
+    """The `campaign` setting: a file's path, or the heroes that were read from one."""
+    if not value or str(value).lower() == "none":
+        return {}
+    if isinstance(value, dict):
+        return msgspec.to_builtins(convert(value, dict[str, SavedHero], "campaign"))
+    return msgspec.to_builtins(read_document(Path(str(value)), FORMAT, VERSION, Campaign).heroes)
+
+
+def veterans_in(kit: Kit, saved: Mapping[str, Any]) -> list[Sheet]:
+    """A campaign's heroes, checked against the content in play."""
+    sheets: list[Sheet] = []
+    for name, record in saved.items():
+        sheet = Sheet(kit.hero_named(name))
+        sheet.experience = record["experience"]
+        hero = kit.heroes[sheet.hero]
+        if any(other.hero == sheet.hero for other in sheets):
+            raise UserError(f"The campaign has {hero.key} twice.")
+        upgrades = {upgrade.key: upgrade for upgrade in hero.upgrades}
+        for key in record["upgrades"]:
+            upgrade = upgrades[find_name(f"upgrade for {hero.key}", key, upgrades)]
+            if sheet.upgrades.count(upgrade.id) == upgrade.most:
+                raise UserError(f"In the campaign, {hero.key} has {key} over {upgrade.most} times.")
+            sheet.upgrades.append(upgrade.id)
+        sheets.append(sheet)
+        items = {item.key: item for item in kit.items}
+        for key in record["items"]:
+            item = items[find_name("item", key, items)]
+            if not kit.may_take(sheet, item, sheets):
+                raise UserError(
+                    f"In the campaign, {hero.key} cannot hold {key}: it is another hero's item, "
+                    "or is held already."
+                )
+            sheet.items.append(item.id)
+    return sheets
+
+
+def save_campaign(game: Game, path: str | Path) -> None:
+    """Write the heroes' experience, levels and items, for the `campaign` setting to load.
+
+    Heroes of the loaded campaign who sat this game out are kept as they were.
+    """
+    kit = game.rules.prepared
+    if not isinstance(kit, Kit):
+        raise UserError(f"{game.rules.name} has no campaigns.")
+    heroes = {
+        kit.heroes[sheet.hero].key: SavedHero(
+            sheet.experience,
+            [kit.upgrades[id].key for id in sheet.upgrades],
+            [kit.items[id].key for id in sheet.items],
+        )
+        for sheet in whole_company(game)
+    }
+    write_atomically(Path(path), to_json(Campaign(FORMAT, VERSION, heroes)))

@@ -1,0 +1,224 @@
+"""The items that the author wrote. Their numbers are in items.toml and in these settings."""
+
+from typing import Final
+
+from mypy_extensions import mypyc_attr
+
+from wargym.core.actions import Attack, Blow, Save, Volley
+from wargym.core.decisions import Step
+from wargym.core.declarations import PHASE, Mark
+from wargym.core.game import Game
+from wargym.core.rule import Rule
+from wargym.core.settings import HOUSE, RULING, WRITTEN, Number, Whole
+from wargym.core.units import Model, Unit
+from wargym.rules.casualties import destroy
+from wargym.rules.special_rules import feel_no_pain
+from wargym.scenarios.last_stand.company import HEROES, is_hero, kit_of, sheet_of, sheets_of
+from wargym.scenarios.last_stand.effects import DEMON_RANGE, DEMONS_EXPIRE
+from wargym.scenarios.last_stand.kit import HOUSE_ITEMS, Aura, Item
+from wargym.scenarios.last_stand.powers import Wielding
+
+KYRXKTX_STRENGTH: Final = Mark("kyrxktx-strength", PHASE)
+
+
+def auras_over(game: Game, unit: Unit) -> list[tuple[Item, Aura]]:
+    """The auras that reach a unit, which must be a hero. Two of one item count once."""
+    found: list[tuple[Item, Aura]] = []
+    if not is_hero(unit):
+        return found
+    for seat, sheet in enumerate(sheets_of(game)):
+        for id in sheet.items:
+            item = kit_of(game).items[id]
+            aura = item.aura
+            if aura is not None and game.units[seat].gap(unit) <= aura.range:
+                if not any([other is item for other, _ in found]):
+                    found.append((item, aura))
+    return found
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Auras(Rule):
+    id = "ls.item.aura"
+    origin = RULING
+    standing = True
+    text = "An item that helps heroes near its bearer helps the bearer too, and never demons."
+
+    def ready_blow(self, game: Game, unit: Unit, model: Model, blow: Blow) -> None:
+        for item, aura in auras_over(game, unit):
+            if aura.attacks > 0:
+                blow.attacks += aura.attacks
+                game.note_id(item.rule)
+
+    def modify_attack(self, game: Game, attack: Attack, volley: Volley) -> None:
+        if not attack.melee:
+            return
+        for item, aura in auras_over(game, attack.unit):
+            if aura.ws + aura.strength > 0:
+                attack.skill += aura.ws
+                attack.strength += aura.strength
+                game.note_id(item.rule)
+        for _, aura in auras_over(game, attack.target):
+            attack.target_skill_bonus += aura.ws
+
+    def after_save(self, game: Game, save: Save) -> None:
+        if not save.passed:
+            for item, aura in auras_over(game, save.unit):
+                if aura.feel_no_pain:
+                    feel_no_pain(game, game.rule(item.rule), save)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class MediPack(Wielding):
+    id = "ls.item.medi-pack"
+    origin = WRITTEN
+    text = "Three times a game, a Medi-Pack restores 5 wounds to every hero within 8."
+    ruling = "It is used as the heroes' turn starts, heals up to full wounds, and raises nobody."
+    settings = (
+        Whole("medi_pack_uses", 3, 0, 100, "How often a Medi-Pack can be used."),
+        Whole("medi_pack_wounds", 5, 0, 100, "The wounds that a Medi-Pack restores."),
+        Number("medi_pack_range", 8, 0, 72, "How far a Medi-Pack reaches."),
+    )
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class SacredStandard(Wielding):
+    id = "ls.item.sacred-standard"
+    origin = WRITTEN
+    text = "Heroes within 12 of the Sacred Standard have +1 attack and +1 Weapon Skill."
+    settings = (Number("standard_range", 12, 0, 72, "How far the Sacred Standard reaches."),)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Frenzon(Wielding):
+    id = "ls.item.frenzon"
+    origin = WRITTEN
+    text = (
+        "Three times a game, in the heroes' Assault phase, Frenzon gives its user a charge of 12, "
+        "D6 more attacks, +1 Strength and +1 Toughness."
+    )
+    ruling = (
+        "It lasts for that phase, one dose at a time. Through cover it charges as a beast does."
+    )
+    settings = (
+        Whole("frenzon_uses", 3, 0, 100, "How often Frenzon can be used."),
+        Number("frenzon_charge", 12, 6, 72, "How far a hero on Frenzon charges."),
+    )
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class DarkCrystalSaber(Wielding):
+    id = "ls.item.dark-crystal-saber"
+    origin = WRITTEN
+    needs = ("dark-crystal",)
+    text = (
+        "The Librarian's Dark Crystal Saber replaces his force weapon. It is a one-handed power "
+        "weapon, with +2 attacks and +1 Strength."
+    )
+
+    def modify_attack(self, game: Game, attack: Attack, volley: Volley) -> None:
+        if attack.weapon.has("dark-crystal"):
+            game.note(self)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class SoulRender(Wielding):
+    id = "ls.item.soul-render"
+    origin = WRITTEN
+    text = (
+        "For 30 SP, after wounding in melee with the Saber, the Librarian inflicts instant death "
+        "on every model that has lost a wound to him this turn."
+    )
+    settings = (Whole("soul_render_cost", 30, 0, 200, "The SP that Soul Render costs."),)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class ChirurgeonsTools(Wielding):
+    id = "ls.item.chirurgeons-tools"
+    origin = WRITTEN
+    text = "Heroes within 12 of the Chirurgeon's Tools have Feel No Pain."
+    settings = (Number("tools_range", 12, 0, 72, "How far the Chirurgeon's Tools reach."),)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class KyrxktxBound(Wielding):
+    id = "ls.item.kyrxktx-bound"
+    origin = WRITTEN
+    needs = ("kyrxktx",)
+    text = (
+        "Kyrxktx is a power weapon that replaces the Chaos Champion's own. Each round he rolls a "
+        "D6 for more attacks, and a D6 for his Strength."
+    )
+    ruling = "Passing bonuses, such as Frenzon's, add to the rolled Strength. Levels do not."
+    marks = (KYRXKTX_STRENGTH,)
+
+    def ready_blow(self, game: Game, unit: Unit, model: Model, blow: Blow) -> None:
+        if model.profile.blade.has("kyrxktx"):
+            attacks = game.dice.d6(unit.team)
+            strength = game.dice.d6(unit.team)
+            blow.attacks += attacks
+            game.mark_model(model, KYRXKTX_STRENGTH, strength)
+            game.note(self, unit, "has {a} more attacks, at Strength {b}", attacks, strength)
+
+    def modify_attack(self, game: Game, attack: Attack, volley: Volley) -> None:
+        if attack.weapon.has("kyrxktx"):
+            rolled = attack.by.marks.get(KYRXKTX_STRENGTH.name, 0)
+            attack.strength += rolled - attack.by.profile.strength
+            for id, _ in sheet_of(game, attack.unit).boosts if is_hero(attack.unit) else []:
+                attack.strength += kit_of(game).powers[id].gives.strength
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class RealityRend(Wielding):
+    id = "ls.item.reality-rend"
+    origin = WRITTEN
+    text = (
+        "For 30 SP in the Shooting phase, the bearer of Kyrxktx picks an enemy unit within 18. "
+        "Each of its models passes a Strength test or dies, and each death brings a demon."
+    )
+    ruling = "It is no shot: it needs no sight, works into and out of melee, and he may still fire."
+    settings = (
+        Whole("reality_rend_cost", 30, 0, 200, "The SP that Reality Rend costs."),
+        Number("reality_rend_range", 18, 0, 72, "How far Reality Rend reaches."),
+    )
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Demons(Rule):
+    id = "ls.item.demons"
+    origin = WRITTEN
+    text = (
+        "Demons appear within 6 of the Champion, as a unit of his player's that no hero joins: "
+        "WS5 BS2 S4 T4 W3 I4 A2, a 5+ invulnerable save, two weapons, Fearless, Furious Charge."
+    )
+    ruling = (
+        "Each casting makes a new unit, which stays until it is slain, even if the Champion "
+        "falls. Enemies pick targets among demons as among heroes. They do not keep a game going."
+    )
+    settings = (DEMON_RANGE,)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class NoRoomForDemons(Rule):
+    id = "ls.item.demons-no-room"
+    origin = HOUSE
+    text = "A demon for which there is no room near the Champion does not appear."
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class DemonsExpire(Rule):
+    id = "ls.lever.demons-expire"
+    origin = HOUSE
+    text = "With demons_expire, all demons vanish when a wave is cleared."
+    settings = (DEMONS_EXPIRE,)
+
+    def run(self, game: Game, unit: Unit, step: Step) -> None:
+        for demons in game.force(HEROES):
+            if demons.has("demon"):
+                destroy(game, self, demons, "vanish with the wave")
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class HouseItems(Wielding):
+    id = HOUSE_ITEMS
+    origin = HOUSE
+    text = "Items 7 to 20, which the author only names, and any that a content file adds."
