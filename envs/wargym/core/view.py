@@ -93,6 +93,11 @@ class View:
     def enemies(self) -> list[Unit]:
         return self._game.force(1 - self.team)
 
+    @property
+    def units(self) -> list[Unit]:
+        """Every unit that it may know of, wherever that is."""
+        return [unit for unit in self._game.units if self.unit(unit.id) is unit]
+
     def unit(self, id: int) -> Unit:
         """A unit by id; NOBODY if there is none, or if this seat may not know it."""
         game = self._game
