@@ -44,26 +44,32 @@ def sources() -> list[Path]:
     return [path for path in found if path.name not in INTERPRETED]
 
 
-def has_compiler() -> bool:
+def can_build(flags: list[str]) -> bool:
+    """Whether the C compiler, with these flags, can build and link against Python.h."""
     from setuptools._distutils import ccompiler
     from setuptools._distutils.sysconfig import customize_compiler
 
     with tempfile.TemporaryDirectory() as folder:
         probe = Path(folder, "probe.c")
         probe.write_text("#include <Python.h>\nint probe(void) { return 0; }\n")
+        headers = [sysconfig.get_path("include")]
         try:
             compiler = ccompiler.new_compiler()
             customize_compiler(compiler)
-            compiler.compile([str(probe)], folder, include_dirs=[sysconfig.get_path("include")])
-        except Exception as error:  # each platform's compiler class fails in its own way
-            print(f"No working C compiler ({error}): Wargym will run slowly.", file=sys.stderr)
+            made = compiler.compile([str(probe)], folder, None, headers, extra_postargs=flags)
+            if os.name != "nt":
+                compiler.link_shared_object(made, f"{probe}.so", extra_postargs=flags)
+        except Exception:  # each platform's compiler class fails in its own way
             return False
     return True
 
 
 def extensions() -> list[Extension]:
     builds = {"bdist_wheel", "build", "build_ext", "install"} & set(sys.argv)
-    if MODE == "pure" or not builds or not has_compiler():
+    if MODE == "pure" or not builds:
+        return []
+    if not can_build([]):
+        print("No working C compiler was found: Wargym will run slowly.", file=sys.stderr)
         return []
     from mypyc.build import mypycify
 
@@ -81,12 +87,16 @@ def extensions() -> list[Extension]:
         modules = mypycify(
             arguments, opt_level="2", multi_file=True, group_name="wargym_", **shared
         )
+    # Inlining across modules: the rules call tiny geometry functions all the time.
+    lto = ["-flto=auto"] if can_build(["-flto=auto"]) else []
     for module in modules:
         module.extra_compile_args = [f for f in module.extra_compile_args if f != "-Werror"]
         if os.name != "nt":
             # Fused multiply-add would make processors disagree about a game.
             module.extra_compile_args += ["-ffp-contract=off", "-fno-math-errno"]
-            module.extra_compile_args += ["-fvisibility=hidden"] * (MODE != "dev")
+        if os.name != "nt" and MODE != "dev":
+            module.extra_compile_args += ["-fvisibility=hidden", *lto]
+            module.extra_link_args += ["-ffp-contract=off", *lto]
     return modules
 
 

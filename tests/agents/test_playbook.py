@@ -1,0 +1,82 @@
+"""Playbooks: what their terms mean, and their files."""
+
+import pickle
+
+import numpy as np
+import pytest
+
+import wargym
+from wargym_agents import make_agent
+from wargym_agents.playbook.book import Playbook, Term, When
+from wargym_agents.specs import AgentSpec
+
+
+def first_move(seat="troops_0"):
+    game = wargym.new_game("monster-mash", 1)
+    while (game.decision.kind, game.decision.seat, game.turn) != ("move", seat, 2):
+        game.apply(0)
+    return game, game.view(seat)
+
+
+def choice(*terms):
+    game, view = first_move()
+    player = Playbook(scenario="monster-mash", sides={"troops": terms}).player()
+    return game.decision.options[pickle.loads(pickle.dumps(player)).act(view)].tag
+
+
+def test_scores_are_weights_times_features_plus_tag_bonuses():
+    game, view = first_move()
+    terms = (
+        Term("move", -2.0, "enemy_distance"),
+        Term("move", 0.5, "spacing"),
+        Term("move", 3.0, tag="move.short"),
+    )
+    features = view.features()
+    bonus = np.array([3.0 * (option.tag == "move.short") for option in game.decision.options])
+    scores = Playbook(scenario="monster-mash", sides={"troops": terms}).player().scores(view)
+    assert scores == pytest.approx(-2 * features[:, 8] + 0.5 * features[:, 17] + bonus, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("when", "holds"),
+    [
+        (When("turn", ">=", 2), True),
+        (When("turn", "<=", 1), False),
+        (When("counter:monster_wounds", ">=", 4), True),
+        (When("counter:monster_wounds", "<=", 3), False),
+        (When("trait:leader", ">=", 1), True),
+    ],
+)
+def test_a_clause_switches_its_term(when, holds):
+    assert choice(Term("move", 1.0, tag="move.short", when=when)) == (
+        "move.short" if holds else "pass"
+    )
+
+
+def test_the_star_covers_only_kinds_with_no_term_of_their_own():
+    anywhere = Term("*", 5.0, tag="move.short")
+    assert choice(anywhere) == "move.short"
+    assert choice(anywhere, Term("move", 1.0, tag="move.flank")) == "move.flank"
+
+
+def test_a_feature_or_tag_that_the_rules_lack_is_idle():
+    assert choice(Term("move", 9.0, "novelty"), Term("move", 9.0, tag="move.teleport")) == "pass"
+
+
+def test_a_saved_playbook_refuses_a_side_that_it_does_not_play(tmp_path):
+    Playbook(scenario="monster-mash", sides={"monster": ()}).save(tmp_path)
+    with pytest.raises(wargym.UserError, match="plays monster, not troops"):
+        make_agent(tmp_path).act(first_move()[1])
+
+
+def test_a_mixture_draws_its_members_by_weight(tmp_path):
+    shy = AgentSpec(
+        "shy",
+        Playbook(scenario="monster-mash", sides={"troops": (Term("move", 1.0, tag="move.short"),)}),
+    )
+    AgentSpec.mixing("mix", [(3.0, AgentSpec.parse("passive")), (1.0, shy)]).source.save(tmp_path)
+    agent, view, passes = make_agent(tmp_path), first_move()[1], 0
+    for seed in range(400):
+        agent.reseed(seed)
+        passes += agent.act(view) == 0
+    assert 270 < passes < 330

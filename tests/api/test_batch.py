@@ -1,0 +1,55 @@
+"""Many games at once."""
+
+import numpy as np
+import pytest
+
+import wargym
+from tests.playing import SCENARIOS
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_it_plays_as_single_environments_do_across_the_ends_of_games(scenario):
+    batch = wargym.Batch(scenario, 2, seed=10, max_turns=2)
+    singles = [wargym.env(scenario, max_turns=2) for _ in range(2)]
+    for row, env in enumerate(singles):
+        env.reset(seed=10 + row)
+    step, rng, ended = batch.reset(), np.random.default_rng(0), 0
+    while ended < 4:
+        actions = rng.integers(step.masks.sum(axis=1))
+        for row, env in enumerate(singles):
+            assert batch.seats[step.seats[row]] == env.agent_selection
+            seen = env.observe(env.agent_selection)
+            assert np.array_equal(step.observations[row], seen["observation"])
+            assert np.array_equal(step.masks[row], seen["action_mask"])
+            env.step(actions[row])
+        step = batch.step(actions)
+        for row, env in enumerate(singles):
+            assert step.rewards[row].tolist() == pytest.approx(list(env.rewards.values()))
+            assert (step.terminated[row] or step.truncated[row]) == env.game.over
+            if env.game.over:
+                assert step.finished[row].outcome == env.game.outcome
+                ended += 1
+                env.reset()
+
+
+def test_a_step_does_not_overwrite_the_arrays_of_the_one_before():
+    batch = wargym.Batch("monster-mash", 4, seed=0)
+    first = batch.reset()
+    kept = first.observations.copy()
+    assert not np.array_equal(batch.step([0] * 4).observations, kept)
+    assert np.array_equal(first.observations, kept)
+
+
+def test_an_illegal_action_moves_no_game_when_it_raises():
+    batch = wargym.Batch("monster-mash", 3, seed=0, illegal="raise")
+    steps = [game.steps for game in batch.games]
+    with pytest.raises(wargym.IllegalActionError, match="seed 2"):
+        batch.step([0, 0, 99])
+    assert [game.steps for game in batch.games] == steps
+    assert wargym.Batch("monster-mash", 3, seed=0).step([0, 0, 99]).illegal.tolist() == [0, 0, 1]
+
+
+@pytest.mark.parametrize("actions", [[0], [0.0, 0.0], [[0, 0]]])
+def test_actions_of_the_wrong_shape_are_refused(actions):
+    with pytest.raises(wargym.UserError, match="2 whole numbers"):
+        wargym.Batch("monster-mash", 2).step(actions)

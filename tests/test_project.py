@@ -1,0 +1,32 @@
+"""The project's own promises: every rule is tested, and the docs match the code."""
+
+import re
+from pathlib import Path
+
+import wargym
+from docs.generate import pages
+from wargym.api.loading import load_ruleset
+
+ROOT = Path(__file__).parent.parent
+
+
+def test_every_rule_is_named_by_a_test_that_is_marked_as_a_rule_test():
+    texts = [file.read_text() for file in (ROOT / "tests").rglob("test_*.py")]
+    named = {
+        id
+        for text in texts
+        if "mark.rule(" in text
+        for id in re.findall(r'"([a-z]+\.[a-z0-9.-]+)"', text)
+    }
+    rules = {rule.id for name in wargym.scenario_names() for rule in load_ruleset(name, {}).listed}
+    assert sorted(rules - named) == []
+
+
+def test_the_generated_tables_in_the_docs_are_up_to_date():
+    assert [path.name for path, text in pages().items() if path.read_text("utf-8") != text] == []
+
+
+def test_every_link_in_the_docs_leads_to_a_file():
+    for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
+        for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8")):
+            assert (page.parent / target).exists(), (page.name, target)
