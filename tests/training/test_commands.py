@@ -108,7 +108,13 @@ FILES = {
     "cut.json": '{"format": "wargym-policy", "ver',
     "future.json": '{"format": "wargym-policy", "version": 99}',
     "foreign.json": '{"format": "wargym-policy", "version": 1, "scenario": "x", "sides": {}}',
-    "sly.json": '{"format": "wargym-mixture", "version": 1, "members": [{"weight": 1, "name": "broken.py:x"}]}',
+    "sly.json": json.dumps(
+        {
+            "format": "wargym-mixture",
+            "version": 1,
+            "members": [{"weight": 1, "name": "broken.py:x"}],
+        }
+    ),
 }
 
 

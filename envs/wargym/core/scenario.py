@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from librt.vecs import vec
@@ -9,6 +10,7 @@ from mypy_extensions import mypyc_attr
 
 from wargym.core.decisions import Option
 from wargym.core.declarations import Column, Seat
+from wargym.core.errors import UserError
 from wargym.core.geometry import FAR, Shape
 from wargym.core.profiles import Profile
 from wargym.core.rule import Rule
@@ -83,6 +85,10 @@ class Scenario:
         self, game: Game, unit: Unit, option: Option, x: float, y: float, row: vec[float], at: int
     ) -> None:
         """Write its `columns` from `row[at]` on, for an option that leaves the unit at (x, y)."""
+
+    def save_campaign(self, game: Game, path: Path) -> None:
+        """Write what a later game can carry on from."""
+        raise UserError(f"{type(self).name} has no campaigns to save.")
 
     def hides(self, game: Game, unit: Unit, team: int) -> bool:
         """Whether a team may not know of an enemy unit that is off the table."""

@@ -74,6 +74,7 @@ def replay_text(replay: Replay) -> str:
         f"House rules: {rule.get('name')} ({rule.get('hash')})" for rule in replay.house_rules
     ]
     lines.append("Places are (x, y) in inches from the north-west corner. Dice are in [brackets]:")
+    lines.append("a re-roll follows the die that it replaces,")
     lines.append("a D3 shows as its D6, and the scatter die as a D6 on which 5 and 6 are Hit.")
     heading = ""
     for entry in replay.events:

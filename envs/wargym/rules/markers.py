@@ -62,10 +62,15 @@ def _covered(units: list[Unit], x: float, y: float, radius: float) -> int:
     return count
 
 
+def _spared(game: Game, unit: Unit) -> list[Unit]:
+    """Whom a marker may not be laid on: friends, and enemies locked in close combat."""
+    return game.force(unit.team) + [enemy for enemy in game.enemies(unit) if enemy.locked]
+
+
 def blast_point(game: Game, attack: Attack) -> tuple[bool, float, float]:
     """The legal centre for the marker that covers the most enemies, if there is one."""
     unit, by, gun = attack.unit, attack.by, attack.weapon
-    friends = game.force(unit.team)
+    friends = _spared(game, unit)
     radius = gun.blast_radius
     if attack.piece.id >= 0:
         shape = attack.piece.shape
@@ -105,7 +110,7 @@ def _land_blast(game: Game, rule: Rule, attack: Attack, x: float, y: float, how:
     game.note(rule)
     if game.recorder is not None:
         place = f"{attack.weapon.name} {how} ({x:.1f}, {y:.1f})"
-        text = "{name}, and hits {a} models" if on_table else "{name}, off the table"
+        text = "{name}; models hit: {a}" if on_table else "{name}, off the table"
         game.log(rule, attack.unit, text, count, name=place)
 
 
@@ -232,7 +237,7 @@ def lay_flame(game: Game, attack: Attack) -> Flame | None:
             flame = Flame(x, y, radius, vx, vy)
             on_piece = attack.piece.id >= 0 and flame.reaches(attack.piece.shape)
             score = 1000 * (flame.count(attack.target, by) + on_piece)
-            if score == 0 or any([flame.count(friend, by) > 0 for friend in game.force(unit.team)]):
+            if score == 0 or any([flame.count(friend, by) > 0 for friend in _spared(game, unit)]):
                 continue
             for enemy in game.enemies(unit):
                 score += flame.count(enemy, by)
@@ -271,5 +276,5 @@ class Template(Rule):
         for piece in game.table.targets:
             if piece.id != attack.unit.inside and flame.reaches(piece.shape):
                 attack.hit_pieces.append(piece)
-        game.note(self, attack.unit, "{name} hits {a} models", total, name=attack.weapon.name)
+        game.note(self, attack.unit, "{name}; models hit: {a}", total, name=attack.weapon.name)
         return True

@@ -7,10 +7,12 @@ from typer import Option
 
 from wargym.api.loading import changed_settings
 from wargym.core.errors import UserError, find_name
+from wargym.core.game import start_game
 from wargym.core.ruleset import Ruleset
 from wargym.data.files import make_folder
 from wargym_agents.specs import AgentSpec
-from wargym_training.arena.arena import Arena, Lineup, game_seeds, lineup_of
+from wargym_training.arena.arena import Arena, Lineup, build_policies, game_seeds, lineup_of
+from wargym_training.arena.playout import play_out
 from wargym_training.arena.results import Results
 from wargym_training.arena.stats import rate_interval, score_interval
 from wargym_training.arena.workers import Workers
@@ -99,6 +101,10 @@ def match(
     record: Annotated[
         Path | None, Option(metavar="DIR", help="Save a replay of each game.")
     ] = None,
+    save_campaign: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Save the last game's heroes, where a scenario has campaigns."),
+    ] = None,
     sets: SetFlag = None,
     variant: VariantFlag = None,
     house_rules: HouseRulesFlag = None,
@@ -123,11 +129,14 @@ def match(
     if not 1 <= count <= MAX_GAMES:
         raise UserError(f"--games must be from 1 to {MAX_GAMES:,}, not {count}.")
     check_writable(out)
+    seeds = game_seeds(seed, count)
+    if save_campaign is not None:
+        game = start_game(rules, seeds[-1])
+        play_out(game, build_policies(rules, lineup))
+        rules.scenario.save_campaign(game, save_campaign)
     if record is not None:
         make_folder(record)
     with Workers(workers) as pool, Meter("Playing", count) as meter:
-        results = Arena(rules, pool, meter.count_games).play(
-            lineup, game_seeds(seed, count), record
-        )
+        results = Arena(rules, pool, meter.count_games).play(lineup, seeds, record)
     summary = summarise(rules, lineup, results)
     deliver(summary, as_json, out, lambda: _show(summary))

@@ -257,7 +257,7 @@ def explode(game: Game, rule: Rule, piece: Piece, strength: int) -> None:
     x, y = piece.shape.x, piece.shape.y
     attack = burst(strength, x, y)
     count = hit_within(game, attack, x, y, blast_radius_of(piece), 0.0)
-    game.note(rule, NOBODY, "The S{b} blast hits {a} models", count, strength)
+    game.note(rule, NOBODY, "A S{b} blast; models hit: {a}", count, strength)
     take_hits(game, attack)
 
 
