@@ -30,7 +30,8 @@ class Feature(Struct, forbid_unknown_fields=True):
 
     kind: Name
     at: tuple[Inches, Inches]
-    size: Size | tuple[Size, Size]
+    # Not `Size | tuple[Size, Size]`, which crashes msgspec 0.23.
+    size: Annotated[list[Size], Meta(min_length=1, max_length=2)]
     angle: Annotated[float, Meta(ge=-360, le=360)] = 0.0
 
 
@@ -77,7 +78,10 @@ def plain_map(value: object, kinds: Mapping[str, Ground]) -> dict[str, Any] | No
 
 
 def _feature(data: object, chart: Chart, kinds: Mapping[str, Ground], where: str) -> Feature:
-    piece = convert(fit_keys(data, Feature, where), Feature, where)
+    fields = fit_keys(data, Feature, where)
+    if not isinstance(fields.get("size", []), list):
+        fields["size"] = [fields["size"]]
+    piece = convert(fields, Feature, where)
     try:
         piece.kind = find_name("kind", piece.kind, kinds)
     except UserError as error:
@@ -88,7 +92,7 @@ def _feature(data: object, chart: Chart, kinds: Mapping[str, Ground], where: str
             f"{where}: ({x:g}, {y:g}) is off the table, which is {chart.width:g} from west to "
             f"east and {chart.depth:g} from north to south."
         )
-    is_box = isinstance(piece.size, tuple) and min(piece.size) >= LEAST_RUIN
+    is_box = len(piece.size) == 2 and min(piece.size) >= LEAST_RUIN
     if kinds[piece.kind].floors and not is_box:
         raise UserError(f"{where}: ruins need two sizes of {LEAST_RUIN:g} or more, as in [8, 6].")
     return piece
@@ -99,8 +103,7 @@ def shapes_of(chart: dict[str, Any]) -> list[tuple[str, Shape]]:
     shapes = []
     for piece in chart["pieces"]:
         (x, y), size = piece["at"], piece["size"]
-        is_round = not isinstance(size, list)
-        wide, deep = (size / 2, size / 2) if is_round else (size[0] / 2, size[1] / 2)
+        wide, deep, is_round = size[0] / 2, size[-1] / 2, len(size) == 1
         # Rounded, because the last bit of a sine differs between maths libraries.
         angle = math.radians(piece["angle"])
         cos, sin = round(math.cos(angle), 12), round(math.sin(angle), 12)

@@ -38,7 +38,6 @@ class Entry(Struct, forbid_unknown_fields=True):
     size: tuple[int, int] = (1, 1)
     transports: list[str] = []
     options: dict[str, Upgrade] = {}
-    required: dict[str, int] = {}  # groups, each with how many options it must have
     platoon: tuple[int, int] | None = None  # how many of it a platoon has
     leads_platoon: bool = False
     squadron: bool = False  # its models fill one slot, but act as separate units

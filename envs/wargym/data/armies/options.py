@@ -48,7 +48,7 @@ def _check_limits(entry: Entry, size: int, taken: Counter[str], complain: Compla
     for name, upgrade in entry.options.items():
         groups.setdefault(upgrade.group or name, []).append(name)
     within = True
-    for group, names in groups.items():
+    for names in groups.values():
         upgrade = entry.options[names[0]]
         count = sum(taken[name] for name in names)
         most = upgrade.limit * (size // upgrade.per if upgrade.per else 1)
@@ -59,8 +59,6 @@ def _check_limits(entry: Entry, size: int, taken: Counter[str], complain: Compla
             complain(f"It takes {count} of {what}, and may have {most}{rate}.")
         elif upgrade.on == "all" and count not in (0, 1, size):
             complain(f"Either all its models take {what} or none does, and not {count} of them.")
-        elif count < entry.required.get(group, 0):
-            complain(f"It must take {entry.required[group]} of {what}, and takes {count}.")
         within = within and count <= most
     return within
 

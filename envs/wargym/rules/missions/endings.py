@@ -15,6 +15,7 @@ from wargym.core.units import CARRIED, DESTROYED, IN_RESERVE, NOBODY, Unit
 from wargym.data.armies.army import TROOPS
 from wargym.rules.characters import host_of
 from wargym.rules.missions.pitched_battle import side_of
+from wargym.rules.placing import passengers_of
 
 SHORTEST: Final = Whole("shortest_game", 5, 1, 20, "The first turn after which it may end.", BASE)
 LONGEST: Final = Whole("longest_game", 7, 1, 20, "The turn after which it always ends.", BASE)
@@ -141,7 +142,7 @@ class Scoring(Rule):
         "An objective is held by a Troops unit within 3, if no enemy unit of any kind is within "
         "3 too. Vehicles and swarms never score."
     )
-    ruling = "A unit that is falling back neither holds nor contests."
+    ruling = "A fleeing unit neither holds nor contests. Passengers measure from their transport."
     settings = (HOLDING_RANGE,)
 
     def scores(self, game: Game, unit: Unit) -> bool:
@@ -150,6 +151,8 @@ class Scoring(Rule):
     def holder(self, game: Game, objective: Shape) -> int:
         """The team that holds an objective now, or NO_TEAM."""
         near = [self.units_at(game, objective, team) for team in range(2)]
+        for units in near:
+            units.extend([aboard for unit in units for aboard in passengers_of(game, unit)])
         for team in range(2):
             if not near[1 - team] and any([self.scores(game, unit) for unit in near[team]]):
                 game.note(self, NOBODY, "{name} holds the objective", name=side_of(game, team))

@@ -12,18 +12,21 @@ from wargym.core.settings import BASE
 from wargym.core.units import NOBODY, Model, Unit
 from wargym.rules.characters import can_join, join
 from wargym.rules.estimates import points_of
-from wargym.rules.missions.muster import waiting
+from wargym.rules.missions.muster import DEDICATED_TO, waiting
+from wargym.rules.vehicles.passengers import can_carry, embark
 
 SPLIT: Final = Kind("combat-squads", "dividing a squad", "stay as one squad")
 IN_TWO: Final = Tag("combat-squads", "split into combat squads")
 ATTACH: Final = Kind("attach", "deploying a character", "deploy alone")
 WITH_SQUAD: Final = Tag("deploy.join", "deploy with")
+START_ABOARD: Final = Kind("start-aboard", "deploying a unit with a transport", "start on foot")
+ABOARD: Final = Tag("deploy.aboard", "start aboard")
 SPLITTING_SIZE: Final = 10
 
 
 def form_up(game: Game, team: int) -> None:
     """Queue a team's choices about those of its units that are still off the table."""
-    for id in ["core.codex.combat-squads", "core.mission.attach", "core.mission.embark"]:
+    for id in ["core.codex.combat-squads", "core.mission.attach", "core.mission.start-aboard"]:
         rule = game.rules.by_id.get(id)
         if rule is not None:
             game.then(rule, "ask", NOBODY, team)
@@ -101,3 +104,45 @@ class AttachCharacters(Rule):
         squad = game.units[option.value]
         guess.risk = -squad.wounds / 10.0
         guess.worth = points_of(squad)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class StartAboard(Rule):
+    id = "core.mission.start-aboard"
+    origin = BASE
+    needs = ("vehicle",)
+    text = (
+        "A unit may start in a transport, on the table or in reserve. A dedicated transport may "
+        "start with only its own squad, and any characters who have joined that."
+    )
+    simplified = "Of two combat squads, the sergeant's has the transport."
+    kinds = (START_ABOARD,)
+    tags = (ABOARD,)
+
+    def run(self, game: Game, unit: Unit, step: Step) -> None:
+        for squad in waiting(game, step.value):
+            if self.transports_for(game, squad):
+                game.ask(START_ABOARD, squad)
+
+    def transports_for(self, game: Game, squad: Unit) -> list[Unit]:
+        return [
+            other
+            for other in waiting(game, squad.team)
+            if other.marks.get(DEDICATED_TO.name, 0) in (0, squad.id + 1)
+            and can_carry(game, other, squad)
+        ]
+
+    def offer(self, game: Game, unit: Unit, decision: Decision) -> None:
+        for transport in self.transports_for(game, unit):
+            option = decision.add(self, ABOARD)
+            option.subject = transport.name
+            option.value = transport.id
+
+    def choose(self, game: Game, unit: Unit, decision: Decision, option: Option) -> None:
+        game.note(self)
+        embark(game, unit, game.units[option.value])
+
+    def appraise(
+        self, game: Game, unit: Unit, decision: Decision, option: Option, guess: Appraisal
+    ) -> None:
+        guess.risk = -0.5  # the hull takes the first volleys

@@ -44,7 +44,8 @@ class ForceOrganisation(Rule):
 
 def check_slots(army: Army, settings: dict[str, Any]) -> list[Fault]:
     if not settings.get(CHECK_SLOTS.name, True):
-        return [] if army.units else [Fault(ForceOrganisation.id, "", "It has no units.")]
+        is_empty = not (army.units or army.faults)
+        return [Fault(ForceOrganisation.id, "", "It has no units.")] if is_empty else []
     faults: list[Fault] = []
     for slot, title in SLOT_NAMES.items():
         choices: dict[int, str] = {}
