@@ -21,6 +21,7 @@ from wargym.rules.leadership import MORALE
 from wargym.rules.missions.endings import HELPLESS
 from wargym.rules.missions.vanguard import SCOUT
 from wargym.rules.movement import MOVE
+from wargym.rules.psykers import POWER
 from wargym.rules.shooting import SHOOT
 from wargym.rules.turns import activate
 from wargym.rules.vehicles.armour import PIVOT
@@ -106,7 +107,17 @@ class Held(Rule):
     )
     settings = (CAN_BE_HARMED,)
     counters = (IS_HELD, IS_FREE)
-    kinds = (SCOUT, JOIN, PIVOT, DEATH_OR_GLORY, GO_TO_GROUND, MORALE, CONSOLIDATE, BREAK_OFF)
+    kinds = (
+        SCOUT,
+        POWER,
+        JOIN,
+        PIVOT,
+        DEATH_OR_GLORY,
+        GO_TO_GROUND,
+        MORALE,
+        CONSOLIDATE,
+        BREAK_OFF,
+    )
 
     def phase_started(self, game: Game) -> None:
         if is_held(game):

@@ -144,7 +144,7 @@ class Containment(Scenario):
             row[at] = float(held and option.target == guard.id)
             row[at + 1] = float(option.target == locate(game, the_captive(game)).id)
         if held and guard.on_table:
-            middle = game.table.zones[0].shape
+            middle = the_captive(game).lead
             ahead = (middle.y - y) * outward(guard.edge)[1]
             row[at + 2] = float(3.0 <= ahead <= 3.0 + SCREEN_DEPTH and abs(middle.x - x) <= 7.0)
         if unit.edge >= 0:

@@ -1,0 +1,264 @@
+"""How a sensible hobbyist handles an army. A scenario's tactician adds its own errands."""
+
+from typing import Final
+
+from mypy_extensions import mypyc_attr
+
+from wargym.core.decisions import Option
+from wargym.core.geometry import FAR
+from wargym.core.profiles import Profile, Weapon
+from wargym.core.units import NOBODY, Unit
+from wargym.core.view import Policy, View
+from wargym.observe.layout import (
+    CAN_CHARGE,
+    CAN_SHOOT,
+    CHARGE_THREAT,
+    COVER,
+    DAMAGE,
+    EDGE_DISTANCE,
+    ENEMY_DISTANCE,
+    FINISHES,
+    HEIGHT,
+    IS_ATTACK,
+    IS_PASS,
+    OBJECTIVE_DISTANCE,
+    RISK,
+    ROUGH,
+    ROW,
+    SEEN_BY,
+    SHOT_THREAT,
+    SPACING,
+    SUPPORT,
+    TARGET_WORTH,
+)
+from wargym.observe.surroundings import fire_of
+from wargym.rules.estimates import melee_damage
+from wargym.rules.missions.muster import DEDICATED_TO
+from wargym.rules.vehicles.passengers import seats_needed
+from wargym_agents.scoring import Taste, best_of, tagged
+
+# What a unit's guns and blades are compared against.
+YARDSTICK: Final = Profile("yardstick", ws=4, toughness=4, save=4)
+PLACING: Final = frozenset(["deploy", "infiltrate", "arrive", "enter", "deep-strike", "ring"])
+MOVING_KINDS: Final = frozenset(["move", "run", "consolidate", "regroup", "scout", "escape"])
+NEVER: Final = -9.0
+HOLDING_BACK: Final = {
+    "deploy.reserve": NEVER,
+    "deploy.outflank": NEVER,
+    "deploy.deep-strike": NEVER,
+    "deploy.infiltrate": -NEVER,
+    "character.leave": NEVER,
+    "embark": -0.5,
+}
+
+BRAWL: Final = Taste(
+    {ENEMY_DISTANCE: -2.0, CAN_CHARGE: 1.0, CAN_SHOOT: 0.2, SHOT_THREAT: -0.5, CHARGE_THREAT: -0.3,
+     COVER: 0.15, ROUGH: -0.1, RISK: -1.0, HEIGHT: -0.3},
+    HOLDING_BACK,
+)  # fmt: skip
+FIREFIGHT: Final = Taste(
+    {ENEMY_DISTANCE: -0.4, CAN_SHOOT: 2.0, SHOT_THREAT: -1.0, CHARGE_THREAT: -1.0, COVER: 0.4,
+     ROUGH: -0.02, RISK: -1.0, IS_PASS: 0.1, SPACING: 0.05, EDGE_DISTANCE: 0.05, DAMAGE: 0.5},
+    HOLDING_BACK,
+)  # fmt: skip
+FERRY: Final = Taste(
+    {ENEMY_DISTANCE: -1.5, CAN_SHOOT: 0.5, SHOT_THREAT: -0.5, CHARGE_THREAT: -0.3, ROUGH: -0.3,
+     RISK: -1.0, DAMAGE: 0.5},
+    HOLDING_BACK,
+)  # fmt: skip
+SURVIVE: Final = Taste(
+    {ENEMY_DISTANCE: 0.5, CAN_SHOOT: 0.3, SHOT_THREAT: -2.0, CHARGE_THREAT: -2.0, SEEN_BY: -0.5,
+     COVER: 0.5, ROUGH: -0.05, RISK: -1.0, EDGE_DISTANCE: 0.1},
+    HOLDING_BACK | {"embark": 0.5},
+)  # fmt: skip
+AIM: Final = Taste({DAMAGE: 2.0, FINISHES: 2.0, TARGET_WORTH: 0.3, RISK: -1.5, IS_ATTACK: 0.05})
+CHARGE_IN: Final = Taste(
+    {DAMAGE: 2.0, FINISHES: 1.0, RISK: -1.6, SUPPORT: 0.3, IS_ATTACK: 0.05, CHARGE_THREAT: 0.0},
+    {"move.jink": -0.01},
+)
+PLAIN: Final = Taste({DAMAGE: 2.0, FINISHES: 1.0, RISK: -1.0, TARGET_WORTH: 0.1})
+ASSAULT_REACH: Final = 11.0  # a move and a charge, with a little to spare
+
+
+def is_brawler(unit: Unit) -> bool:
+    """Whether it has only pistols, or does far more harm in close combat than with its guns."""
+    if unit.lead.hull is not None:
+        return False
+    guns = unit.models[-1].profile.guns
+    if not guns or guns[0].kind == "pistol":
+        return True
+    return melee_damage(unit, YARDSTICK, 1) > 2.0 * fire_of(unit, YARDSTICK, 8.0, False)
+
+
+def enemy_gap(view: View, unit: Unit) -> float:
+    least = FAR
+    for enemy in view.enemies:
+        least = min(least, unit.gap(enemy))
+    return least
+
+
+def own_units(view: View) -> list[Unit]:
+    """Its team's units that are not gone, on the table or off it."""
+    return [unit for unit in view.units if unit.team == view.team and not unit.gone]
+
+
+def cargo_of(view: View, transport: Unit) -> Unit:
+    """The unit aboard, or NOBODY."""
+    if transport.lead.profile.seats > 0:
+        for unit in own_units(view):
+            if unit.carrier == transport.id:
+                return unit
+    return NOBODY
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class ArmyTactician(Policy):
+    """Brawlers close in, gunners keep to cover, and transports deliver their passengers.
+
+    A subclass steers it through `manner`, `pull` and `urge`, or takes over whole decisions.
+    """
+
+    def manner(self, view: View, unit: Unit) -> Taste:
+        """What a unit looks for in a place."""
+        if unit.lead.profile.seats > 0:
+            cargo = cargo_of(view, unit)
+            return FERRY if cargo.id >= 0 and is_brawler(cargo) else FIREFIGHT
+        if 3 * len(unit.models) <= unit.size:
+            return SURVIVE
+        return BRAWL if is_brawler(unit) else FIREFIGHT
+
+    def pull(self, view: View, unit: Unit) -> float:
+        """How much it matters that a unit nears its objective; 1 outweighs most other things."""
+        return 0.0
+
+    def urge(self, view: View, unit: Unit, option: Option) -> float:
+        """An addition to the score of any one option of a move, a shot or a charge."""
+        return 0.0
+
+    def act(self, view: View) -> int:
+        decision = view.asked()
+        kind = decision.kind
+        unit = view.unit(decision.unit_id)
+        if kind in MOVING_KINDS or kind in PLACING:
+            return best_of(self.place_scores(view, unit, self.manner(view, unit)))
+        if kind == "shoot":
+            return self.shoot(view, unit)
+        if kind == "charge":
+            return self.charge(view, unit)
+        if kind == "disembark":
+            return self.disembark(view, unit)
+        if kind == "attach":
+            return self.attach(view, unit)
+        if kind == "go-to-ground":
+            return int(self.dives(view, unit))
+        if kind == "waaagh":
+            return int(view.rows(1 << DAMAGE)[ROW + DAMAGE] > 0.7 or view.turn >= 5)
+        if kind == "start-aboard" or kind == "seize":
+            return 1
+        return PLAIN.pick(view)
+
+    def scores(self, view: View, unit: Unit, taste: Taste) -> list[float]:
+        scores = taste.scores(view)
+        for index, option in enumerate(view.asked().options):
+            scores[index] += self.urge(view, unit, option)
+        return scores
+
+    def place_scores(self, view: View, unit: Unit, taste: Taste) -> list[float]:
+        scores = self.scores(view, unit, taste)
+        pull = self.pull(view, unit)
+        if pull != 0.0:
+            rows = view.rows(1 << OBJECTIVE_DISTANCE)
+            for index in range(len(scores)):
+                scores[index] -= 3.0 * pull * rows[index * ROW + OBJECTIVE_DISTANCE]
+        return scores
+
+    def shoot(self, view: View, unit: Unit) -> int:
+        """The best shot, unless running or holding fire serves the unit better."""
+        options = view.asked().options
+        scores = self.scores(view, unit, AIM)
+        manner = self.manner(view, unit)
+        gap = enemy_gap(view, unit)
+        fleet = unit.has("fleet")
+        for index, option in enumerate(options):
+            if option.tag == "run":
+                scores[index] = self.worth_of_running(view, unit, manner, gap)
+            elif option.tag == "smoke":
+                scores[index] = 0.25 if view.turn <= 2 else 0.02
+            elif manner is BRAWL and option.target >= 0 and gap <= 6.0:
+                # It must charge what it shoots at, and casualties may leave it out of reach.
+                near = unit.gap(view.unit(option.target)) <= (3.0 if fleet else 4.5)
+                if not (near and _allows_charge(unit, option)):
+                    scores[index] = NEVER
+        return best_of(scores)
+
+    def worth_of_running(self, view: View, unit: Unit, manner: Taste, gap: float) -> float:
+        if manner is BRAWL:
+            if unit.has("fleet"):
+                return 1.5 if gap > 3.0 else 0.01
+            return NEVER if gap <= 6.0 else 0.9
+        return 0.6 if manner is SURVIVE else 0.01 + 0.6 * self.pull(view, unit)
+
+    def charge(self, view: View, unit: Unit) -> int:
+        scores = self.scores(view, unit, CHARGE_IN)
+        manner = self.manner(view, unit)
+        daring = 0.4 if manner is BRAWL else -1.0 if manner is SURVIVE else 0.0
+        options = view.asked().options
+        for index, option in enumerate(options):
+            if option.target >= 0:
+                scores[index] += daring
+        best = best_of(scores)
+        if options[best].target >= 0 or tagged(view, "move.jink") < 0:
+            return best
+        scores = self.place_scores(view, unit, SURVIVE)
+        return best_of([NEVER if o.target >= 0 else scores[at] for at, o in enumerate(options)])
+
+    def disembark(self, view: View, unit: Unit) -> int:
+        """Brawlers leap out when they can charge. Gunners do when they have a close shot."""
+        transport = view.unit(unit.carrier)
+        gap = enemy_gap(view, transport)
+        is_open = transport.has("open-topped")
+        if is_brawler(unit):
+            manner = BRAWL
+            stride = 3.0 if unit.has("fleet") else 0.0
+            reach = stride + (8.0 if transport.moved else ASSAULT_REACH + 2.0)
+            leaves = gap <= reach and (is_open or not transport.moved)
+        else:
+            manner = FIREFIGHT
+            leaves = not is_open and gap <= (11.0 if transport.moved else 16.0)
+        stranded = transport.has("immobilised") and (manner is BRAWL or not is_open)
+        if not (leaves or stranded):
+            return 0
+        scores = self.place_scores(view, unit, manner)
+        scores[0] = -FAR
+        return best_of(scores)
+
+    def attach(self, view: View, unit: Unit) -> int:
+        """A character joins a squad that fights as it does, and costs it no speed or seat."""
+        scores = [0.0]
+        for option in view.asked().options[1:]:
+            squad = view.unit(option.value)
+            score = 1.0 + min(squad.wounds, 12) / 24.0
+            score += 0.6 * float(is_brawler(squad) == is_brawler(unit))
+            for pace in ["jump", "jetbike", "bike", "infiltrate", "scout", "fleet"]:
+                score -= 0.9 * float(squad.has(pace) and not unit.has(pace))
+            for other in own_units(view):
+                if other.marks.get(DEDICATED_TO.name, 0) == squad.id + 1:
+                    fits = seats_needed(squad) + seats_needed(unit) <= other.lead.profile.seats
+                    score += 0.3 if fits else -0.9
+            scores.append(score)
+        return best_of(scores)
+
+    def dives(self, view: View, unit: Unit) -> bool:
+        """It gives up its next turn only if that turn is worth little, or its life is at stake."""
+        spared = -view.rows(1 << RISK)[ROW + RISK]
+        if self.manner(view, unit) is SURVIVE:
+            return spared > 0.2 and enemy_gap(view, unit) > ASSAULT_REACH
+        return spared > 0.5 and unit.wounds <= 3 and self.pull(view, unit) < 1.0
+
+
+def _allows_charge(unit: Unit, option: Option) -> bool:
+    if unit.has("relentless") or unit.is_monstrous or unit.has("jetbike"):
+        return True
+    loadout: list[Weapon] = option.data
+    guns = loadout or [model.profile.guns[0] for model in unit.models if model.profile.guns]
+    return all([gun.allows_charge for gun in guns])
