@@ -24,6 +24,8 @@ SPREAD_GAP: Final = 1.7
 PACKING: Final = 0.138  # mean square distance from the middle, for each model, at a pitch of 1
 SHORTENING: Final = [1.0, 0.85, 0.65, 0.4, 0.0]
 NEIGHBOURS_TRIED: Final = 6
+CLOSE_FIRST: Final = [TIGHT_GAP, COHERENCY - 0.05]
+WIDE_FIRST: Final = [COHERENCY - 0.05, 1.1, TIGHT_GAP]
 
 
 def pitch(unit: Unit, spread: bool) -> float:
@@ -36,7 +38,7 @@ def arrange(
     """Every model's spot, the anchor's first; empty if the unit cannot make the move at all.
 
     `limit` binds the anchor, and `move.distance` the rest. A formation that does not fit is
-    compressed, and then the move is shortened.
+    compressed, then strung out, and then the move is shortened.
     """
     unit = move.unit
     anchor = anchor_of(unit)
@@ -57,6 +59,11 @@ def arrange(
             spots = [Spot(anchor, router, z)]
             if _follow(router, move, models, spots, scale):
                 return spots
+            spots = spots[:1]
+            if share == 1.0 and move.purpose != "fall-back":  # nobody who flees hangs back
+                if _string_out(router, move, models, spots):
+                    _catch_up(router, move, spots)
+                    return spots
     return []
 
 
@@ -72,7 +79,11 @@ def _follow(
         y = first.y + (model.y - anchor.y) * scale
         direct = steer(router, move, model, x, y, first.z, move.distance)
         fits = direct and _joins(spots, model, router.x, router.y)
-        if not (fits or _squeeze_in(router, move, model, spots, x, y)):
+        if not (
+            fits
+            or _squeeze_in(router, move, model, spots, x, y, CLOSE_FIRST)
+            or _squeeze_in(router, move, model, spots, model.x, model.y, CLOSE_FIRST)
+        ):
             return False
         spots.append(Spot(model, router, first.z))
     return True
@@ -90,27 +101,79 @@ def _joins(spots: list[Spot], model: Model, x: float, y: float) -> bool:
 
 
 def _squeeze_in(
-    router: Router, move: Move, model: Model, spots: list[Spot], x: float, y: float
+    router: Router,
+    move: Move,
+    model: Model,
+    spots: list[Spot],
+    x: float,
+    y: float,
+    gaps: list[float],
 ) -> bool:
-    """Find room beside a placed model: near (x, y) if it can, else near where it stands."""
-    for near_x, near_y in [(x, y), (model.x, model.y)]:
-        order = in_order([length(spot.x - near_x, spot.y - near_y) for spot in spots])
-        for index in order[:NEIGHBOURS_TRIED]:
-            spot = spots[index]
-            ux, uy = heading(near_x - spot.x, near_y - spot.y)
-            touching = model.radius + spot.model.radius
-            for gap in [TIGHT_GAP, COHERENCY - 0.05]:
-                for turn in range(0, 24, 2):
-                    cos, sin = FAN_24[turn + (turn >> 1 & 1)]
-                    vx, vy = turned(ux, uy, cos, sin)
-                    to_x = spot.x + vx * (touching + gap)
-                    to_y = spot.y + vy * (touching + gap)
-                    if (
-                        length(to_x - model.x, to_y - model.y) <= move.distance
-                        and _joins(spots, model, to_x, to_y)
-                        and router.is_free(to_x, to_y)
-                        and steer(router, move, model, to_x, to_y, spot.z, move.distance)
-                        and _joins(spots, model, router.x, router.y)
-                    ):
-                        return True
+    """Find room beside a placed model, as near to a point as it can."""
+    order = in_order([length(spot.x - x, spot.y - y) for spot in spots])
+    for index in order[:NEIGHBOURS_TRIED]:
+        spot = spots[index]
+        ux, uy = heading(x - spot.x, y - spot.y)
+        touching = model.radius + spot.model.radius
+        for gap in gaps:
+            for turn in range(0, 24, 2):
+                cos, sin = FAN_24[turn + (turn >> 1 & 1)]
+                vx, vy = turned(ux, uy, cos, sin)
+                to_x = spot.x + vx * (touching + gap)
+                to_y = spot.y + vy * (touching + gap)
+                if (
+                    length(to_x - model.x, to_y - model.y) <= move.distance
+                    and _joins(spots, model, to_x, to_y)
+                    and router.is_free(to_x, to_y)
+                    and steer(router, move, model, to_x, to_y, spot.z, move.distance)
+                    and _joins(spots, model, router.x, router.y)
+                ):
+                    return True
     return False
+
+
+def _string_out(router: Router, move: Move, models: list[Model], spots: list[Spot]) -> bool:
+    """Link the anchor back to the models that cannot follow it, moving each as little as may be."""
+    first = spots[0]
+    for model in nearest_first(models, first.x, first.y):
+        if model is first.model:
+            continue
+        stays = _joins(spots, model, model.x, model.y) and steer(
+            router, move, model, model.x, model.y, first.z, move.distance
+        )
+        if not (stays or _squeeze_in(router, move, model, spots, model.x, model.y, WIDE_FIRST)):
+            return False
+        spots.append(Spot(model, router, first.z))
+    return True
+
+
+def _catch_up(router: Router, move: Move, spots: list[Spot]) -> None:
+    """From the rear of a string, bring up each model that the rest can do without."""
+    first = spots[0]
+    for index in range(len(spots) - 1, 0, -1):
+        spot = spots[index]
+        model = spot.model
+        others = spots[:index] + spots[index + 1 :]
+        x = first.x + model.x - first.model.x
+        y = first.y + model.y - first.model.y
+        direct = steer(router, move, model, x, y, first.z, move.distance)
+        if (direct and _joins(others, model, router.x, router.y)) or _squeeze_in(
+            router, move, model, others, x, y, CLOSE_FIRST
+        ):
+            nearer = length(router.x - x, router.y - y) < length(spot.x - x, spot.y - y)
+            spots[index] = Spot(model, router, first.z)
+            if not (nearer and _hang_together(spots)):
+                spots[index] = spot
+
+
+def _hang_together(spots: list[Spot]) -> bool:
+    linked = spots[:1]
+    apart = spots[1:]
+    while apart:
+        still: list[Spot] = []
+        for spot in apart:
+            (linked if _joins(linked, spot.model, spot.x, spot.y) else still).append(spot)
+        if len(still) == len(apart):
+            return False
+        apart = still
+    return True

@@ -132,7 +132,8 @@ class Containment(Scenario):
         """The captive: for both sides while it is held, and then for the Attacker."""
         if is_held(game) or (game.count(IS_FREE) and unit.team == attacker(game)):
             x, y = locate(game, the_captive(game)).centre()
-            return disc(x, y, 3.0)
+            screens = is_held(game) and unit.team == attacker(game)
+            return disc(x, y, SCREEN_DEPTH if screens else 3.0)
         return None
 
     def fill_columns(
