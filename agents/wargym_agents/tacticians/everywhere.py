@@ -1,0 +1,284 @@
+"""How a sensible hobbyist plays They're Everywhere!"""
+
+from typing import Final, final
+
+from wargym.core.decisions import Option
+from wargym.core.geometry import FAR, length
+from wargym.core.units import IN_RESERVE, NOBODY, Model, Unit
+from wargym.core.view import Policy, View
+from wargym.observe.layout import (
+    CAN_SHOOT,
+    CHARGE_THREAT,
+    COVER,
+    DAMAGE,
+    FINISHES,
+    IS_PASS,
+    OBJECTIVE_DISTANCE,
+    RISK,
+    ROUGH,
+    ROW,
+    SEEN_BY,
+    SHELTERED,
+    SHOT_THREAT,
+)
+from wargym.observe.surroundings import fire_of
+from wargym.rules.estimates import melee_damage, points_of
+from wargym.rules.space import in_order
+from wargym.scenarios.everywhere.armies import ATTACKER, is_ordinary_trooper
+from wargym.scenarios.everywhere.outpost import MARKER, SENT, SENT_SHARE, safe_line
+from wargym.scenarios.everywhere.secrets import BEHIND, is_blip
+from wargym.scenarios.everywhere.victory import EVACUEES, LEAVE, RIDE_OUT
+from wargym_agents.scoring import Taste, best_of, tagged
+from wargym_agents.tacticians.army import (
+    BRAWL,
+    FIREFIGHT,
+    HOLDING_BACK,
+    NEVER,
+    ArmyTactician,
+    cargo_of,
+    enemy_gap,
+    own_units,
+)
+
+DRIVE_OUT: Final = Taste(
+    {OBJECTIVE_DISTANCE: -4.0, ROUGH: -0.9, CHARGE_THREAT: -0.5, SHOT_THREAT: -0.5, FINISHES: 9.0},
+    HOLDING_BACK,
+)
+WALK_OUT: Final = Taste(
+    {OBJECTIVE_DISTANCE: -6.0, ROUGH: -0.3, CHARGE_THREAT: -0.6, SHOT_THREAT: -0.2, FINISHES: 9.0},
+    HOLDING_BACK | {"embark": NEVER},
+)
+GARRISON: Final = Taste(
+    {CAN_SHOOT: 1.0, COVER: 0.5, CHARGE_THREAT: -0.2, IS_PASS: 0.15, ROUGH: -0.02},
+    HOLDING_BACK | {"embark": NEVER},
+)
+STALK: Final = Taste({SEEN_BY: -0.12, SHELTERED: 0.03})
+CHASING_RANGE: Final = 30.0
+HOLDING_RANGE: Final = 3.0
+CLOSING_TURN: Final = 4
+
+
+def is_scoring(unit: Unit) -> bool:
+    return unit.id >= 0 and is_ordinary_trooper(unit.models[-1])
+
+
+def is_runner(view: View, unit: Unit) -> bool:
+    """Whether a defending unit is on its way out with models who would score."""
+    if not unit.has(SENT.name) or view.count(EVACUEES) > 0:
+        return False
+    if unit.lead.profile.seats == 0:
+        return is_scoring(unit)
+    if unit.has("fast"):
+        return False
+    return any([is_scoring(u) for u in view.units if u.carrier == unit.id and not u.gone])
+
+
+def pace_of(unit: Unit) -> float:
+    """About how far it goes in a turn, through a city."""
+    if unit.lead.hull is None:
+        return 8.0
+    return 0.0 if unit.lead.has("immobilised") else 11.0
+
+
+def can_escape(view: View, unit: Unit) -> bool:
+    """Whether it could still reach safety, if the game went its full length."""
+    last: int = view.rules.settings["fixed_length"] or view.rules.settings["longest_game"]
+    way = safe_line(view.table) - unit.lead.x
+    return way <= max(8.0, pace_of(unit)) * (last + 1 - view.turn)
+
+
+def leading_runner(view: View) -> Unit:
+    """The defender's runner that will be out soonest, or NOBODY."""
+    best = NOBODY
+    least = FAR
+    for unit in view.enemies:
+        if is_runner(view, unit) and can_escape(view, unit) and not unit.falling_back:
+            turns = (safe_line(view.table) - unit.lead.x) / max(7.0, pace_of(unit))
+            if turns < least:
+                best, least = unit, turns
+    return best
+
+
+@final
+class Defender(ArmyTactician):
+    """Troops who can ride make for the safe edge with an escort, and the rest hold the bunker."""
+
+    def act(self, view: View) -> int:
+        decision = view.asked()
+        if decision.kind == "divide":
+            return int(decision.unit_id in self._to_send(view))
+        if decision.kind == "join":
+            return 1
+        return super().act(view)
+
+    def _to_send(self, view: View) -> list[int]:
+        """Riders first, then whatever cannot score, and last the Troops on foot."""
+        heads = [u for u in own_units(view) if u.status == IN_RESERVE and u.carrier < 0]
+        cargoes = [cargo_of(view, unit) for unit in heads]
+        points = [points_of(unit) + points_of(cargoes[at]) for at, unit in enumerate(heads)]
+        riders = [is_scoring(cargo) for cargo in cargoes]
+        walkers = [at for at, unit in enumerate(heads) if is_scoring(unit)]
+        keenness = [
+            0.0 if riders[at] else 2.0 if is_scoring(unit) or unit.anyone_has("auspex") else 1.0
+            for at, unit in enumerate(heads)
+        ]
+        if walkers and not any(riders):
+            keenness[walkers[-1]] = 0.0
+        share: float = view.rules.settings[SENT_SHARE.name]
+        owed = share * sum(points)
+        sent: list[int] = []
+        for at in in_order([keen - points[at] / 10_000.0 for at, keen in enumerate(keenness)]):
+            if owed > 0.0 or not sent:
+                sent.append(heads[at].id)
+                owed -= points[at]
+        return sent
+
+    def manner(self, view: View, unit: Unit) -> Taste:
+        if is_runner(view, unit) and (not unit.on_table or can_escape(view, unit)):
+            return DRIVE_OUT if unit.is_vehicle else WALK_OUT
+        return FIREFIGHT if unit.has(SENT.name) else GARRISON
+
+    def urge(self, view: View, unit: Unit, option: Option) -> float:
+        if option.tag == LEAVE.name:
+            return 0.0 if option.value > 0 else NEVER
+        if option.target >= 0:
+            return 0.3 * _nearness(view, view.unit(option.target).lead)
+        if unit.has(SENT.name) and not unit.on_table:
+            return 0.2 * option.x  # at the front, so that the garrison does not box it in
+        if unit.has(SENT.name) or view.asked().kind in ("shoot", "charge"):
+            return 0.0
+        x, y = (option.x, option.y) if option.has_place else unit.centre()
+        leash = HOLDING_RANGE + (1.0 if view.turn >= CLOSING_TURN else 4.0)
+        astray = view.table.zones[MARKER].shape.distance(x, y) - leash
+        return -(0.3 if is_scoring(unit) else 0.05) * max(0.0, astray)
+
+    def worth_of_running(self, view: View, unit: Unit, manner: Taste, gap: float) -> float:
+        return 9.0 if manner is WALK_OUT else 0.01
+
+    def shoot(self, view: View, unit: Unit) -> int:
+        smoke = tagged(view, "smoke")
+        if smoke >= 0 and len(view.asked().options) == 2:
+            return smoke if view.rows(1 << RISK)[smoke * ROW + RISK] < -0.2 else 0
+        return super().shoot(view, unit)
+
+    def disembark(self, view: View, unit: Unit) -> int:
+        """Runners stay aboard until the transport is stuck, or is a fast one near the edge."""
+        transport = view.unit(unit.carrier)
+        if not is_runner(view, unit):
+            return super().disembark(view, unit)
+        counts = view.rules.settings[RIDE_OUT.name] and not transport.has("fast")
+        arrived = safe_line(view.table) - transport.lead.x <= 8.0 and not counts
+        stalled = transport.lead.has("immobilised") or transport.lead.has("stunned")
+        if not (arrived or stalled):
+            return 0
+        return best_of([option.x for option in view.asked().options])
+
+    def dives(self, view: View, unit: Unit) -> bool:
+        return not is_runner(view, unit) and super().dives(view, unit)
+
+
+def _nearness(view: View, model: Model) -> float:
+    """To the bunker: 1 on it, and 0 far away."""
+    return max(0.0, 1.0 - view.table.zones[MARKER].shape.distance(model.x, model.y) / 24.0)
+
+
+def hidden_squad(view: View, blip: Unit) -> Unit:
+    for unit in own_units(view):
+        if unit.marks.get(BEHIND.name, 0) == blip.id + 1:
+            return unit
+    return NOBODY
+
+
+@final
+class Attacker(ArmyTactician):
+    """Those who can stop the leading runner cut it off, and the rest close on the bunker.
+
+    A decoy takes one of the same two errands and moves as a real blip would, so that it draws the
+    defender's guns, and takes the place of a real blip when the auspex gives two away.
+    """
+
+    def act(self, view: View) -> int:
+        decision = view.asked()
+        unit = view.unit(decision.unit_id)
+        if decision.kind == "join":
+            return 1
+        if not is_blip(unit):
+            return super().act(view)
+        turn_over = tagged(view, "reveal")
+        if turn_over >= 0 and self._springs(view, unit, turn_over):
+            return turn_over
+        if decision.kind == "reveal":
+            return 0
+        x, y = self._goal(view, unit, hidden_squad(view, unit))
+        scores = STALK.scores(view)
+        for index, option in enumerate(decision.options):
+            gap = length(option.x - x, option.y - y)
+            scores[index] -= gap / 24.0 if option.has_place else FAR
+            for other in view.friends:
+                if other is not unit and other.lead.gap_to(option.x, option.y) < 1.0:
+                    scores[index] -= 0.06  # one glance would turn them all over
+        return best_of(scores)
+
+    def _springs(self, view: View, blip: Unit, option: int) -> bool:
+        """A squad shows itself when it can strike, or when it must hurry to the marker."""
+        squad = hidden_squad(view, blip)
+        if squad.id < 0:
+            return False
+        if view.turn >= CLOSING_TURN or squad.has("jump") or squad.lead.hull is not None:
+            return True
+        strikes = view.rows(1 << DAMAGE)[option * ROW + DAMAGE] > 0.5
+        return view.phase != "movement" and (strikes or enemy_gap(view, blip) <= 6.0)
+
+    def _chases(self, view: View, unit: Unit, squad: Unit, runner: Unit) -> bool:
+        if runner.id < 0:
+            return False
+        if unit.on_table:
+            behind = runner.lead.x - unit.lead.x > (6.0 if pace_of(runner) > 8.0 else 14.0)
+            if behind or unit.gap(runner) > CHASING_RANGE + 12.0:
+                return False
+        if squad.id < 0:
+            return unit.id % 2 == 0
+        target = runner.lead.profile
+        return melee_damage(squad, target, 1) + fire_of(squad, target, 12.0, True) > 0.25
+
+    def _goal(self, view: View, unit: Unit, squad: Unit) -> tuple[float, float]:
+        runner = leading_runner(view)
+        if not self._chases(view, unit, squad, runner):
+            marker = view.table.zones[MARKER].shape
+            return marker.x, marker.y
+        # It heads for where the runner will be by the time that it could get there.
+        turns = unit.gap(runner) / 16.0 - 0.7 if unit.on_table else 2.0
+        ahead = runner.lead.x + pace_of(runner) * max(0.0, turns)
+        return min(ahead, safe_line(view.table)), runner.lead.y
+
+    def urge(self, view: View, unit: Unit, option: Option) -> float:
+        if option.target >= 0:
+            target = view.unit(option.target)
+            harms = melee_damage(unit, target.lead.profile, 1) + fire_of(
+                unit, target.lead.profile, 8.0, True
+            )
+            return 1.0 if harms > 0.0 and target is leading_runner(view) else 0.0
+        if view.asked().kind in ("shoot", "charge"):
+            return 0.0
+        goal_x, goal_y = self._goal(view, unit, unit)
+        x, y = (option.x, option.y) if option.has_place else unit.centre()
+        haste = 0.2 if view.turn >= CLOSING_TURN else 0.12
+        return -haste * max(0.0, length(x - goal_x, y - goal_y) - HOLDING_RANGE)
+
+    def worth_of_running(self, view: View, unit: Unit, manner: Taste, gap: float) -> float:
+        if manner is BRAWL:
+            return super().worth_of_running(view, unit, manner, gap)
+        return 0.7 if view.turn >= CLOSING_TURN else 0.2
+
+    def dives(self, view: View, unit: Unit) -> bool:
+        return False
+
+
+@final
+class EverywhereTactician(Policy):
+    def __init__(self) -> None:
+        self.attacker = Attacker()
+        self.defender = Defender()
+
+    def act(self, view: View) -> int:
+        return (self.attacker if view.team == ATTACKER else self.defender).act(view)

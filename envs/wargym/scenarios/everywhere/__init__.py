@@ -1,0 +1,1 @@
+"""They're Everywhere!: an outpost is ambushed by blips, and must get a runner out."""

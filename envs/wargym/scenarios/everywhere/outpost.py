@@ -1,0 +1,270 @@
+"""The table, and the defender's deployment and orders."""
+
+import math
+from typing import Final
+
+from mypy_extensions import mypyc_attr
+
+from wargym.core.decisions import Appraisal, Decision, Option, Step
+from wargym.core.declarations import PASS, Counter, Kind, Mark, Tag
+from wargym.core.game import Game
+from wargym.core.geometry import COMPASS_8, Shape, disc, rectangle
+from wargym.core.routes import BERTH
+from wargym.core.rule import Rule
+from wargym.core.settings import HOUSE, RULING, WRITTEN, Choice, Number, Switch
+from wargym.core.terrain import CLEARED, Ground, Table, Zone
+from wargym.core.units import Unit
+from wargym.data.armies.army import Army
+from wargym.rules.characters import JOIN, JOIN_UNIT, characters_of
+from wargym.rules.estimates import points_of
+from wargym.rules.landscape import CITY, bare_table, scatter_terrain
+from wargym.rules.missions.forming import form_up
+from wargym.rules.missions.ground import IN_COVER, IN_OPEN, offer_ground, take_ground
+from wargym.rules.missions.muster import waiting
+from wargym.rules.missions.pitched_battle import DEPLOY
+from wargym.rules.movement import MOVE
+from wargym.rules.placing import Region, pack, passengers_of, survey_table
+from wargym.rules.space import anchor_of, in_order
+from wargym.rules.vehicles.transport import GET_IN
+from wargym.scenarios.everywhere.armies import DEFENDER, is_ordinary_trooper
+
+WIDTH: Final = Number("table_width", 72, 36, 120, "The table's long edge.")
+DEPTH: Final = Number("table_depth", 48, 24, 120, "The table's short edge.")
+RUINS_SHARE: Final = Number(
+    "terrain_share", 0.4, 0, 0.6, "The share of the table that terrain covers.", HOUSE
+)
+BOX_SIZE: Final = Number("box_size", 12, 1, 48, "The side of the defender's box.")
+BOX_GAP: Final = Number("box_gap", 6, 0, 120, "How far the box is from the defender's short edge.")
+BUNKER_SIZE: Final = Number("bunker_size", 6, 1, 48, "The side of the bunker in the box.", HOUSE)
+SAFE_DEPTH: Final = Number(
+    "safe_depth", 0, 0, 120, "The inches before the safe edge that also count as safe.", RULING
+)
+FIRST_TURN: Final = Choice("first_turn", ["attacker", "defender"], "Who goes first.", WRITTEN)
+SENT_SHARE: Final = Number(
+    "sent_share", 0.5, 0, 1, "The share of the defender's points that must be sent to safety."
+)
+MUST_ADVANCE: Final = Switch(
+    "sent_must_advance", True, "Whether a unit that is sent must move nearer the safe edge."
+)
+
+BUNKER: Final = Ground("bunker", height=1.0, cover=3, area=True, difficult=True)
+DIVIDE: Final = Kind("divide", "dividing the defender's forces")
+KEEP: Final = Tag("divide.keep", "stay to hold the outpost")
+SEND: Final = Tag("divide.send", "be sent towards safety")
+SENT: Final = Mark("sent")
+SENT_POINTS: Final = Counter("sent_points", "the points sent towards safety", 500.0)
+# The places of the zones in `Table.zones`.
+BOX: Final = 0
+MARKER: Final = 1
+SAFETY: Final = 2
+# Blips shelter in this piece, which is nowhere, so that nothing can attack or bump into them.
+THE_WALLS: Final = 0
+LEAST_PROGRESS: Final = 0.1
+
+
+def lay_table(game: Game) -> None:
+    """The defender's edge is the west one, and the safe edge the east."""
+    table = bare_table(game, WIDTH.of(game), DEPTH.of(game))
+    half = min(BOX_SIZE.of(game), min(table.width, table.depth)) / 2.0
+    x = min(BOX_GAP.of(game) + half, table.width - half)
+    y = table.depth / 2.0
+    box = Shape(x, y, half, half)
+    line = max(0.0, table.width - SAFE_DEPTH.of(game))
+    zones = [
+        Zone("box", box),
+        Zone("marker", disc(x, y, 0.5), True),
+        Zone("safe edge", rectangle(line, 0.0, table.width, table.depth)),
+    ]
+    wall = min(half, BUNKER_SIZE.of(game) / 2.0)
+    table = table.adding(CLEARED, disc(x, y, 0.0)).adding(BUNKER, Shape(x, y, wall, wall))
+    game.table = table.with_zones(zones)
+    scatter_terrain(game, RUINS_SHARE.of(game), CITY, [box], False)
+
+
+def safe_line(table: Table) -> float:
+    """The x at which safety begins."""
+    shape = table.zones[SAFETY].shape
+    return shape.x - shape.half_width
+
+
+def party_of(game: Game, unit: Unit) -> list[Unit]:
+    """A unit, its passengers, and the characters who have joined either."""
+    party: list[Unit] = []
+    for member in [unit, *passengers_of(game, unit)]:
+        party += [member, *characters_of(game, member)]
+    return party
+
+
+def party_points(game: Game, unit: Unit) -> int:
+    """A joined character's model is among its squad's."""
+    return int(sum([points_of(member) for member in [unit, *passengers_of(game, unit)]]))
+
+
+def army_points(game: Game, team: int) -> int:
+    armies: list[Army] = game.rules.prepared
+    return armies[team].points
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Battlefield(Rule):
+    id = "ev.table"
+    origin = WRITTEN
+    standing = True
+    text = "The table is 72 by 48, with city scenery spread fairly over it and no roads."
+    ruling = "That means dense ruins, which cover 40% of it."
+    settings = (WIDTH, DEPTH)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class SafeEdge(Rule):
+    id = "ev.safe-edge"
+    origin = RULING
+    standing = True
+    text = "The safe edge is the short edge further from the defender's box."
+    settings = (SAFE_DEPTH,)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class AttackerFirst(Rule):
+    id = "ev.first-turn"
+    origin = WRITTEN
+    standing = True
+    text = "The attacker has the first turn."
+    ruling = "The defender cannot seize the initiative."
+    settings = (FIRST_TURN,)
+
+    def set_up(self, game: Game) -> None:
+        game.first = game.rules.team_of(FIRST_TURN.of(game))
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Divide(Rule):
+    id = "ev.divide"
+    origin = WRITTEN
+    text = "The defender must send at least half of its points towards safety."
+    ruling = (
+        "It names those units before it deploys. Each must end its move nearer the safe edge, "
+        "unless it is locked, pinned, fleeing or blocked; it may board or join only what is sent."
+    )
+    settings = (SENT_SHARE, MUST_ADVANCE)
+    counters = (SENT_POINTS,)
+    marks = (SENT,)
+    kinds = (DIVIDE, MOVE, JOIN)
+    tags = (KEEP, SEND)
+
+    def set_up(self, game: Game) -> None:
+        game.then(self, "form")
+
+    def run(self, game: Game, unit: Unit, step: Step) -> None:
+        if step.name == "form":
+            game.active = DEFENDER
+            form_up(game, DEFENDER)
+            game.then(self, "divide")
+            return
+        undecided = army_points(game, DEFENDER)
+        for head in waiting(game, DEFENDER):
+            undecided -= party_points(game, head)
+            game.ask(DIVIDE, head, undecided)
+
+    def offer(self, game: Game, unit: Unit, decision: Decision) -> None:
+        if decision.kind == DIVIDE.name:
+            owed = SENT_SHARE.of(game) * army_points(game, DEFENDER) - game.count(SENT_POINTS)
+            if decision.value >= owed:
+                decision.add(self, KEEP)
+            decision.add(self, SEND)
+
+    def choose(self, game: Game, unit: Unit, decision: Decision, option: Option) -> None:
+        if option.tag == SEND.name:
+            for member in party_of(game, unit):
+                game.mark(member, SENT)
+            game.add_count(SENT_POINTS, party_points(game, unit))
+            game.note(self, unit, "is sent towards safety")
+
+    def appraise(
+        self, game: Game, unit: Unit, decision: Decision, option: Option, guess: Appraisal
+    ) -> None:
+        """Sending is worth most with Troops who ride, as few can walk so far in time."""
+        if option.tag == SEND.name:
+            riding = [m for squad in passengers_of(game, unit) for m in squad.models]
+            guess.finishes = float(any([is_ordinary_trooper(model) for model in riding]))
+            guess.worth = float(party_points(game, unit))
+
+    def restrict(self, game: Game, unit: Unit, decision: Decision) -> None:
+        if not (unit.has(SENT.name) and MUST_ADVANCE.of(game)) or decision.kind == DIVIDE.name:
+            return
+        options = [o for o in decision.options if not _hides_among_stayers(game, o)]
+        if decision.kind == MOVE.name:
+            x = anchor_of(unit).x + LEAST_PROGRESS
+            onward = [o for o in options if not o.has_place or o.x >= x or o.tag == GET_IN.name]
+            if any([o.has_place and not o.shelters for o in onward]):
+                options = [option for option in onward if option.tag != PASS.name]
+        if decision.keep(options):
+            game.note(self)
+
+
+def _hides_among_stayers(game: Game, option: Option) -> bool:
+    joins = option.tag == GET_IN.name or option.tag == JOIN_UNIT.name
+    return joins and not game.units[option.value].has(SENT.name)
+
+
+def _ground(game: Game, overflow: int) -> Region:
+    return Region(game.table.zones[BOX].shape.grown(float(overflow)))
+
+
+def _least_overflow(game: Game, unit: Unit) -> int:
+    """The whole inches by which the box must grow on every side to hold a unit."""
+    router = survey_table(game, unit)
+    most = int(max(game.table.width, game.table.depth))
+    for overflow in range(most):
+        region = _ground(game, overflow)
+        shape = region.shape
+        inset = max(0.0, shape.half_width - router.radius - BERTH)
+        for ux, uy in COMPASS_8:
+            x, y = shape.world(
+                math.copysign(inset, ux) * (ux != 0), math.copysign(inset, uy) * (uy != 0)
+            )
+            if pack(router, region, unit, x, y, False):
+                return overflow
+    return most
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class DeployDefender(Rule):
+    id = "ev.deploy.defender"
+    origin = WRITTEN
+    text = (
+        "The defender deploys in a box 12 square, 18 from each long edge and 6 from a short one. "
+        "It also holds a marker and a defensible structure."
+    )
+    ruling = (
+        "The structure is a bunker 6 square, which is difficult terrain with 3+ cover. A unit "
+        "that does not fit overflows the box by as little as it can."
+    )
+    simplified = (
+        "Vehicles deploy first, each on ground where it could face any way. Overflow is in whole "
+        "inches."
+    )
+    settings = (BOX_SIZE, BOX_GAP, BUNKER_SIZE)
+    kinds = (DEPLOY,)
+    tags = (IN_OPEN, IN_COVER)
+
+    def set_up(self, game: Game) -> None:
+        game.then(self, "deploy")
+
+    def run(self, game: Game, unit: Unit, step: Step) -> None:
+        units = waiting(game, DEFENDER)
+        for index in in_order([-head.lead.profile.bound * head.is_vehicle for head in units]):
+            game.ask(DEPLOY, units[index])
+
+    def offer(self, game: Game, unit: Unit, decision: Decision) -> None:
+        overflow = _least_overflow(game, unit)
+        first = len(decision.options)
+        offer_ground(game, self, unit, decision, _ground(game, overflow))
+        for option in decision.options[first:]:
+            option.value = overflow
+
+    def choose(self, game: Game, unit: Unit, decision: Decision, option: Option) -> None:
+        for overflow in range(option.value, int(max(game.table.width, game.table.depth)) + 1):
+            if take_ground(game, self, unit, option, _ground(game, overflow)):
+                return
+        game.log(self, unit, "finds no room, and goes into reserve")
