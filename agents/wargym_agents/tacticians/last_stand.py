@@ -42,62 +42,59 @@ FAVOURITES: Final = [
 ]
 UPGRADES: Final = ["grit", "focus", "fury", "vigour", "might", "aim"]
 
-# Melee shelters a hero from guns, so most heroes look for it; the rest keep their distance.
+# Melee shelters a hero from guns, so even the gunners keep a charge in hand.
 BRAWLER: Final = {
-    CAN_CHARGE: 1.0,
-    ENEMY_DISTANCE: -1.0,
+    CAN_CHARGE: 0.8,
+    ENEMY_DISTANCE: -1.4,
     CAN_SHOOT: 0.5,
-    COVER: 0.2,
+    COVER: 0.05,
     NEAR_HEROES: 0.2,
-    ROUGH: -0.1,
     SHOT_THREAT: -0.2,
-    CHARGE_THREAT: 0.0,
-    FROM_ZONES: 0.0,
-    HEIGHT: 0.0,
+    FROM_ZONES: 0.2,
+    HEIGHT: -0.2,
 }
 GUNNER: Final = {
-    CAN_CHARGE: 0.0,
-    ENEMY_DISTANCE: 0.0,
+    CAN_CHARGE: 0.6,
+    ENEMY_DISTANCE: -0.2,
     CAN_SHOOT: 1.0,
-    COVER: 0.2,
     NEAR_HEROES: 0.2,
     ROUGH: -0.1,
     SHOT_THREAT: -0.5,
     CHARGE_THREAT: -1.0,
-    FROM_ZONES: 0.0,
-    HEIGHT: 0.0,
+    FROM_ZONES: 0.4,
 }
-WAITING: Final = {COVER: 0.5, NEAR_HEROES: 0.5, FROM_ZONES: 1.0, HEIGHT: 0.0}
+WAITING: Final = {COVER: 0.5, NEAR_HEROES: 0.5, FROM_ZONES: 1.0}
 MOB: Final = {
     CAN_CHARGE: 1.0,
     ENEMY_DISTANCE: -1.0,
     CAN_SHOOT: 0.5,
     COVER: 0.1,
-    ROUGH: -0.1,
+    ROUGH: -0.4,
     FROM_WEAKEST: -0.5,
-    SPACING: 0.0,
-    CHARGE_THREAT: 0.0,
+    CHARGE_THREAT: 0.5,
 }
 FIRING_LINE: Final = {
-    CAN_CHARGE: 0.0,
-    ENEMY_DISTANCE: -0.2,
+    CAN_CHARGE: -0.3,
+    ENEMY_DISTANCE: 0.2,
     CAN_SHOOT: 2.0,
-    COVER: 0.2,
+    COVER: 0.1,
     ROUGH: -0.1,
     FROM_WEAKEST: -0.1,
     SPACING: 0.2,
-    CHARGE_THREAT: 0.0,
+    CHARGE_THREAT: -0.1,
 }
+# What things are worth, in enemy wounds.
 PRICES: Final = {
-    "sp": 0.03,  # in enemy wounds
+    "sp": 0.035,
     "use": 2.0,
     "own wound": 1.5,
-    "lead-in": 2.0,
+    "hero lead-in": 2.0,
     "hero charge": 0.3,
     "hero dives": 2.0,
-    "horde charge": 0.3,
+    "horde lead-in": 0.15,
+    "horde charge": 0.7,
     "horde dives": 1.5,
-    "focus": 1.0,
+    "focus": 4.0,
     "demon": 0.3,
     "leap": 0.3,
 }
@@ -199,9 +196,11 @@ class LastStandTactician(Policy):
             return 0.0
         nearest = enemies[best_of([-unit.gap(enemy) for enemy in enemies])]
         gap = unit.gap(nearest)
-        blows = melee_damage(unit, nearest.models[-1].profile, 1) * self.prices["lead-in"]
+        blows = melee_damage(unit, nearest.models[-1].profile, 1)
         if view.side == "horde":
-            blows *= self._priority(nearest)
+            blows *= self.prices["horde lead-in"] * self._priority(nearest)
+        else:
+            blows *= self.prices["hero lead-in"]
         if option.sort.name == "run":
             if unit.has("fleet"):
                 return blows * clamp((13.0 - gap) / 6.0, 0.0, 1.0) + 0.01

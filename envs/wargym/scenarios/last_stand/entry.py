@@ -122,7 +122,8 @@ class Entry(Rule):
     ruling = "Every unit makes a move onto the table, even with no cover in sight."
     simplified = (
         "A unit is put down in front of its zone, as deep as its move allows. One that terrain "
-        "slows still goes far enough to fit."
+        "slows still goes far enough to fit. One with no room in any zone is placed for its "
+        "owner, and that is its move."
     )
     settings = (OVERFLOW_DEPTH,)
     kinds = (ENTRY,)

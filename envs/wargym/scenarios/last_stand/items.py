@@ -192,7 +192,8 @@ class Demons(Rule):
     )
     ruling = (
         "Each casting makes a new unit, which stays until it is slain, even if the Champion "
-        "falls. Enemies pick targets among demons as among heroes. They do not keep a game going."
+        "falls. Enemies pick targets among demons as among heroes. They do not keep a game going. "
+        "They may run and charge in the turn that they appear."
     )
     settings = (DEMON_RANGE,)
 

@@ -138,7 +138,7 @@ class Moments(Rule):
 
     def wounded(self, game: Game, unit: Unit, model: Model, wound: Wound) -> None:
         hero = game.unit(wound.unit_id)
-        if not (is_hero(hero) and hero.on_table):
+        if wound.model_id < 0 or not (is_hero(hero) and hero.on_table):
             return
         if model.wounds > 0:
             game.mark_model(model, HURT_BY, model.marks.get(HURT_BY.name, 0) | 1 << hero.id)

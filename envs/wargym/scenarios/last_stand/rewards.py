@@ -32,7 +32,7 @@ from wargym.scenarios.last_stand.worth import appraise_gain
 EXPERIENCE_SCALE: Final = Number("wave_experience", 1, 0, 100, "Multiplies each wave's experience.")
 EXTRA_ITEMS: Final = Whole("extra_items", 0, 0, 20, "More items that every wave drops.", HOUSE)
 LEVEL_COST: Final = Whole(
-    "level_cost", 100, 1, 10_000, "The experience that each level takes.", HOUSE
+    "level_cost", 150, 1, 10_000, "The experience that each level takes.", HOUSE
 )
 WITH_HOUSE_ITEMS: Final = Switch(
     "house_items", True, "Whether items 7 to 20 can drop, or are re-rolled.", HOUSE
@@ -98,7 +98,7 @@ class Levels(Rule):
     id = "ls.hero.level"
     origin = HOUSE
     text = (
-        "Every 100 experience is a level, for which a hero takes one of its upgrades. Each "
+        "Every 150 experience is a level, for which a hero takes one of its upgrades. Each "
         "upgrade can be taken only so many times."
     )
     settings = (LEVEL_COST,)

@@ -1,5 +1,6 @@
 """The Last Stand: its seats, its content and its list of rules."""
 
+from pathlib import Path
 from typing import Any, Final
 
 from librt.vecs import vec
@@ -31,7 +32,7 @@ from wargym.scenarios.last_stand.behaviour import (
 from wargym.scenarios.last_stand.chart import BOSSES, CHART, CustomWave
 from wargym.scenarios.last_stand.company import HEROES, HORDE, PLAYERS, is_hero
 from wargym.scenarios.last_stand.content.building import build_kit
-from wargym.scenarios.last_stand.content.campaign import veterans_in
+from wargym.scenarios.last_stand.content.campaign import save_campaign, veterans_in
 from wargym.scenarios.last_stand.content.entries import read_content
 from wargym.scenarios.last_stand.entry import (
     Entry,
@@ -172,6 +173,9 @@ class LastStand(Scenario):
 
     def unfinished_scores(self, game: Game) -> list[float]:
         return scores_of(game)
+
+    def save_campaign(self, game: Game, path: Path) -> None:
+        save_campaign(game, path)
 
     def objective(self, game: Game, unit: Unit) -> Shape | None:
         return None
