@@ -41,6 +41,12 @@ BudgetFlag = Annotated[
         help="About 2, 10 or 60 minutes on two cores; or a number of engine steps.",
     ),
 ]
+MethodFlag = Annotated[
+    str,
+    Option(
+        "--method", metavar="evolve|FILE.py:NAME", help="How to learn: built in, or your learner."
+    ),
+]
 OutFlag = Annotated[
     Path | None, Option("--out", metavar="PATH", help="Also write the result here.")
 ]

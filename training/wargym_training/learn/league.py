@@ -15,7 +15,7 @@ from wargym_training.arena.results import Floats
 from wargym_training.arena.stats import nash
 from wargym_training.learn.contest import Contest, Seeds
 from wargym_training.learn.evolution import Evolved
-from wargym_training.learn.responses import TEACHER, Schooling, best_response, school
+from wargym_training.learn.responses import TEACHER, Respond, Schooling, best_response, school
 
 BOTS: Final = ["greedy", "tactician"]
 TABLE_SHARE: Final = 0.14
@@ -43,7 +43,9 @@ class Roster:
 class League:
     """Two opposed sides, or one side against bound enemies."""
 
-    def __init__(self, arena: Arena, steps: float, rounds: int, seeds: Seeds) -> None:
+    def __init__(
+        self, arena: Arena, steps: float, rounds: int, seeds: Seeds, method: Respond = best_response
+    ) -> None:
         rules = arena.rules
         if len({rules.team_of(side) for side in rules.sides}) != len(rules.sides):
             raise UserError(
@@ -52,6 +54,7 @@ class League:
         self.arena = arena
         self.seeds = seeds
         self.rounds = rounds
+        self.method = method
         self.response_steps = steps * (1.0 - TABLE_SHARE) / rounds / len(rules.sides)
         self.rosters: list[Roster] = []
         for side in rules.sides:
@@ -78,7 +81,7 @@ class League:
     def respond(self, contest: Contest, steps: float) -> Evolved:
         roster = self.roster(contest.side)
         known = list(roster.playbooks.values())[::-1][:3]
-        return best_response(contest, roster.schooling, known, steps, self.seeds)
+        return self.method(contest, roster.schooling, known, steps, self.seeds)
 
     def run(self, announce: Callable[[str], None] = lambda text: None) -> None:
         self._solve()

@@ -1,6 +1,6 @@
 """A best response: a playbook started from the best of what is known, and then evolved."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Final
 
@@ -24,6 +24,10 @@ class Schooling:
 
     samples: Samples
     starts: list[Terms]
+
+
+# `best_response`, or whatever takes its place.
+Respond = Callable[[Contest, Schooling, Sequence[Terms], float, Seeds], Evolved]
 
 
 def school(contest: Contest, steps: float, seeds: Seeds) -> Schooling:

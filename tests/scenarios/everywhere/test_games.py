@@ -1,0 +1,79 @@
+"""Whole games, over the shipped armies and drawn settings."""
+
+import random
+import warnings
+
+import pytest
+
+import wargym
+from tests.playing import random_settings
+from wargym.api.loading import load_ruleset
+from wargym.core.game import start_game
+from wargym.core.invariants import broken_invariants
+from wargym.core.units import DEPARTED
+from wargym.data.armies.sheet import army_names
+from wargym.rules.space import is_coherent
+from wargym.scenarios.everywhere.secrets import blips_on_table, squad_behind
+from wargym_agents import make_agent
+from wargym_training.arena.playout import play_out
+
+
+def drawn_rules(rng):
+    """Any two shipped armies, with the attacker's limits lifted so that each may attack."""
+    armies = {"attacker_army": rng.choice(army_names()), "defender_army": rng.choice(army_names())}
+    lifted = {"troops_share": 0, "squad_limit": 100, "max_turns": 40}
+    drawn = random_settings("everywhere", rng) if rng.random() < 0.7 else {}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return load_ruleset("everywhere", drawn | armies | lifted)
+
+
+def play_checked(rules, seed):
+    """One game of random choices, checked at every decision."""
+    game, rng = start_game(rules, seed), random.Random(seed)
+    while game.decision:
+        index = rng.randrange(len(game.decision.options))
+        unit, option = game.unit(game.decision.unit_id), game.decision.options[index]
+        was_coherent, size = is_coherent(unit) or not unit.on_table, len(unit.models)
+        game.apply(index)
+        context = (seed, rules.recipe.settings, option)
+        assert broken_invariants(game) == [], context
+        # A casualty, or a character who steps out to fight, may open a gap after the move.
+        if option.has_place and unit.on_table and len(unit.models) == size and not unit.locked:
+            assert is_coherent(unit) or not was_coherent, context
+    assert game.outcome.finished
+    return game
+
+
+@pytest.mark.slow
+def test_random_games_of_any_armies_break_no_invariant():
+    for seed in range(60):
+        play_checked(drawn_rules(random.Random(seed)), seed)
+
+
+def scores(attacker, defender, games):
+    policies = [make_agent(attacker, seed=1), make_agent(defender, seed=2)]
+    played = [wargym.new_game("everywhere", seed) for seed in range(games)]
+    for game in played:
+        play_out(game, policies)
+    return played, sum(game.outcome.scores["attacker_0"] for game in played) / games
+
+
+@pytest.mark.slow
+def test_the_tactician_beats_random_play_and_evacuates_by_transport():
+    _, level = scores("tactician", "tactician", 60)
+    played, attacked_at_random = scores("random", "tactician", 60)
+    _, defended_at_random = scores("tactician", "random", 60)
+    assert attacked_at_random < level < defended_at_random
+    rode_out = [any(u.name == "Chimera" and u.status == DEPARTED for u in g.units) for g in played]
+    assert sum(rode_out) > 10
+
+
+def test_the_tacticians_decoys_move_as_its_real_blips_do():
+    game = wargym.new_game("everywhere", 1, sight_reveal_range=0, auspex_range=0)
+    bot = make_agent("tactician")
+    while (game.turn, game.phase) != (2, "assault"):
+        game.apply(bot.act(game.view(game.decision.seat)))
+    decoys = [blip for blip in blips_on_table(game) if squad_behind(game, blip).id < 0]
+    assert len(decoys) >= 3
+    assert all(blip.travelled > 2.9 for blip in decoys[:3])
