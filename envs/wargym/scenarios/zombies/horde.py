@@ -151,6 +151,7 @@ class TokensMove(Rule):
     def moved(self, game: Game, move: Move) -> None:
         if is_token(move.unit):
             game.note(self)
+            log_position(game, self, move.unit, "moves to")
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -288,7 +289,7 @@ class Pursue(Rule):
         if shamble.balked:
             game.note_id("zb.zombie.climb")
         game.note(self)
-        if purpose == "move":
+        if purpose == "move" and not is_token(mob):
             log_position(game, self, mob, "moves to")
         finish_move(game, Move(mob, purpose, shamble.furthest), shamble.furthest)
 
@@ -337,7 +338,7 @@ def offer_orders(game: Game, rule: Rule, mob: Unit, decision: Decision, behaviou
                 option.reach = shamble.zombies[0].gap(model) - walk
     for number, zone in enumerate(game.table.zones):
         if zone.name != SPAWN_POINT:
-            option = decision.add(rule, TO_OBJECTIVE, f"make for {zone.name}:")
+            option = decision.add(rule, TO_OBJECTIVE, f"make for {zone.name}, ending near")
             option.value = number
             _towards(game, option, anchor, zone.shape.x, zone.shape.y, stride, 0.0)
     ux, uy = heading(nearest.x - anchor.x, nearest.y - anchor.y)

@@ -45,7 +45,7 @@ HORDE_SCORE: Final = Counter("horde_score", "the zombies' score", 4.0)
 GNAWING: Final = Mark("gnawing")  # one more than the objective that it touched a turn ago
 EMPTY_GUNS: Final = Mark("empty-guns")  # a bit for each
 
-MARKER: Final = "objective"
+MARKER: Final = "an objective"
 MARKER_RADIUS: Final = 1.0
 MARKER_SPREAD: Final = 3.5  # from the centre of the table
 EXIT: Final = "the exit"

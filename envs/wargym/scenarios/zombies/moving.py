@@ -55,6 +55,7 @@ RUN_ON: Final = Tag("run", "run", MOVING)
 RUN_TO_ZONE: Final = Tag("run.objective", "run for a zone", MOVING)
 DOUBLE_MOVE: Final = Tag("stratagem.move-move-move", "use Move Move Move!", MOVING)
 TO_LADDER: Final = Tag("move.ladder", "make for a ladder", MOVING)
+DASHES: Final = {RUN_TO_ZONE.name: "run", DOUBLE_MOVE.name: "use Move Move Move! to make"}
 NO_SHOOTING: Final = Mark("no-shooting", TURN)
 
 MEAN_RUN: Final = 3.5
@@ -135,7 +136,8 @@ def _add_zones(game: Game, menu: MoveMenu, tag: Tag, beyond: float) -> None:
         if menu.anchor.gap_to(shape.x, shape.y) > beyond and menu.add(tag, shape.x, shape.y):
             option = menu.decision.options[-1]
             option.value = number
-            option.subject = f"towards {zone.name}"
+            option.text = "make for" if tag is TO_OBJECTIVE else f"{DASHES[tag.name]} for"
+            option.subject = f"{zone.name}, ending near"
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)

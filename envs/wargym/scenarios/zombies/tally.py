@@ -59,4 +59,4 @@ class TallyOfTheSlain(Rule):
         killer = game.unit(wound.unit_id)
         if unit.team == HORDE and killer.team == SURVIVORS and not is_team_kill(game, wound):
             game.add_count(TALLY, 1, killer.seat)
-            game.note(self)
+            game.note(self, killer, "brings the tally to {a}", game.count(TALLY, killer.seat))
