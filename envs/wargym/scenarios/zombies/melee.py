@@ -287,4 +287,4 @@ class Consolidating(Rule):
 
     def choose(self, game: Game, unit: Unit, decision: Decision, option: Option) -> None:
         game.note(self)
-        go(game, self, unit, "consolidate", option.aim_x, option.aim_y)
+        go(game, self, unit, ["consolidate"], option.aim_x, option.aim_y)

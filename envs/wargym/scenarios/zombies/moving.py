@@ -40,7 +40,7 @@ from wargym.rules.travel import (
 from wargym.rules.turns import activate
 from wargym.scenarios.zombies.battlefield import LADDER, OBJECTIVES, ladder_of
 from wargym.scenarios.zombies.mess import PRONE, note_mess
-from wargym.scenarios.zombies.shamble import AT_LADDER, NEAR_LADDER, ZOMBIES_CLIMB
+from wargym.scenarios.zombies.shamble import AT_LADDER, NEAR_LADDER
 from wargym.scenarios.zombies.sides import SURVIVORS, is_standing, mobs
 from wargym.scenarios.zombies.tally import can_pay, pay
 
@@ -88,27 +88,36 @@ def can_move(unit: Unit) -> bool:
     return unit.is_free and is_standing(unit) and not unit.has(PRONE.name)
 
 
-def go(game: Game, rule: Rule, unit: Unit, purpose: str, x: float, y: float) -> None:
-    """One leg of a player model's move towards a point, on its own floor."""
+def go(game: Game, rule: Rule, unit: Unit, legs: list[str], x: float, y: float) -> None:
+    """Move a player model towards a point on its own floor. Each leg is a move's purpose."""
     model = unit.lead
-    if not can_move(unit) or length(x - model.x, y - model.y) < LEAST_MOVE:
-        return
-    move = start_move(game, unit, purpose)
+    last: Move | None = None
+    travelled = 0.0
+    for purpose in legs:
+        if not can_move(unit) or length(x - model.x, y - model.y) < LEAST_MOVE:
+            break
+        move = start_move(game, unit, purpose)
+        spot = _roll_leg(game, move, x, y)
+        if spot is None:
+            game.log(rule, unit, "gets no further")
+            break
+        travelled += take_spot(move, spot)
+        last = move
+        log_position(game, rule, unit, "runs to" if purpose == "run" else "moves to")
+    if last is not None:
+        finish_move(game, last, travelled)
+
+
+def _roll_leg(game: Game, move: Move, x: float, y: float) -> Spot | None:
+    unit = move.unit
     if move.dice > 0:
         roll_distance(game, move)
-        move.dice = 0
-    else:
-        note_mess(game, unit, x, y, move.distance)
-    spots = arrange(game, move, x, y, model.z, move.distance, False)
+    spots = arrange(game, move, x, y, unit.lead.z, move.distance, False)
     if spots and move.slowed and spots[0].difficult:
+        note_mess(game, unit, spots[0].x, spots[0].y, move.distance)
         move.tested = True
-        spots = arrange(game, move, x, y, model.z, roll_distance(game, move), False)
-    if spots and not unit.has(PRONE.name):
-        travelled = take_spot(move, spots[0])
-        log_position(game, rule, unit, "runs to" if purpose == "run" else "moves to")
-        finish_move(game, move, travelled)
-    else:
-        game.log(rule, unit, "gets no further")
+        spots = arrange(game, move, x, y, unit.lead.z, roll_distance(game, move), False)
+    return spots[0] if spots and not unit.has(PRONE.name) else None
 
 
 def offer_dashes(
@@ -181,11 +190,9 @@ class Moving(Rule):
 
     def choose(self, game: Game, unit: Unit, decision: Decision, option: Option) -> None:
         game.note(self)
-        go(game, self, unit, "move", option.aim_x, option.aim_y)
-        if option.sort.name.startswith(RUN_ON.name):
-            unit.ran = True
-            unit.may_charge = False
-            go(game, self, unit, "run", option.aim_x, option.aim_y)
+        unit.ran = option.sort.serial in (RUN_ON.serial, RUN_TO_ZONE.serial)
+        unit.may_charge = not unit.ran
+        go(game, self, unit, ["move", "run"] if unit.ran else ["move"], option.aim_x, option.aim_y)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -211,12 +218,11 @@ class Ladders(Rule):
                 option = decision.add(self, tag).at(shape.x, shape.y, z)
                 option.value = ladder.id
                 option.rough = True
-                option.shelters = z > 0.0 and not ZOMBIES_CLIMB.of(game)
         MoveMenu(game, self, decision, move, model.z).add(TO_LADDER, shape.x, shape.y)
 
     def choose(self, game: Game, unit: Unit, decision: Decision, option: Option) -> None:
         if option.z == unit.lead.z:
-            go(game, self, unit, "move", option.aim_x, option.aim_y)
+            go(game, self, unit, ["move"], option.aim_x, option.aim_y)
             return
         shape = game.table.pieces[option.value].shape
         move = start_move(game, unit, "move")
@@ -289,8 +295,7 @@ class MoveMoveMove(Rule):
         game.mark(unit, NO_SHOOTING)
         unit.ran = True
         unit.may_charge = False
-        for purpose in ["move", "move", "run"]:
-            go(game, self, unit, purpose, option.aim_x, option.aim_y)
+        go(game, self, unit, ["move", "move", "run"], option.aim_x, option.aim_y)
 
     def ready_shot(self, game: Game, attack: Attack) -> None:
         if attack.unit.has(NO_SHOOTING.name):

@@ -21,10 +21,18 @@ from wargym.rules.movement import ImpassableTerrain
 from wargym.rules.psykers import Perils, PsychicTest
 from wargym.rules.saves import ArmourPiercing, ArmourSave, InvulnerableSave
 from wargym.rules.shooting import ToWound
+from wargym.rules.space import in_order
 from wargym.rules.special_rules import Relentless
 from wargym.rules.turns import DiceBasics, TurnCap
 from wargym.rules.unit_types import Infantry
-from wargym.scenarios.zombies.battlefield import CENTRE, TABLE_SIZE, Landscape, Objectives, zone_at
+from wargym.scenarios.zombies.battlefield import (
+    CENTRE,
+    TABLE_SIZE,
+    Landscape,
+    Objectives,
+    zone_at,
+    zones_named,
+)
 from wargym.scenarios.zombies.beacons import (
     LIT_QUARTERS,
     BeaconScore,
@@ -77,7 +85,15 @@ from wargym.scenarios.zombies.melee import (
     WallOfFlesh,
 )
 from wargym.scenarios.zombies.mess import Mess, Prone, Wading
-from wargym.scenarios.zombies.missions import Ammunition, Besiege, Chase, Defend, Escort, exit_zone
+from wargym.scenarios.zombies.missions import (
+    MARKER,
+    Ammunition,
+    Besiege,
+    Chase,
+    Defend,
+    Escort,
+    exit_zone,
+)
 from wargym.scenarios.zombies.moving import Charging, Ladders, MoveMoveMove, Moving
 from wargym.scenarios.zombies.sequence import Phases, Turns
 from wargym.scenarios.zombies.setting_up import (
@@ -88,7 +104,15 @@ from wargym.scenarios.zombies.setting_up import (
     StealTurn,
 )
 from wargym.scenarios.zombies.shooting import EngagedOverwatch, Overwatch, Psychic, Shooting
-from wargym.scenarios.zombies.sides import HORDE, MISSION, PLAYERS, SURVIVOR, SURVIVORS, WHO_LEADS
+from wargym.scenarios.zombies.sides import (
+    HORDE,
+    MISSION,
+    PLAYERS,
+    SURVIVOR,
+    SURVIVORS,
+    WHO_LEADS,
+    gap_to_shape,
+)
 from wargym.scenarios.zombies.tally import TallyOfTheSlain
 from wargym.scenarios.zombies.tokens import EarlySpawn, Limit, Reveal, Spawn
 from wargym.scenarios.zombies.valour import GloriousCombat, HoldTheLine, Honour, Stacking
@@ -156,6 +180,9 @@ class Zombies(Scenario):
     def objective(self, game: Game, unit: Unit) -> Shape | None:
         mission = MISSION.of(game)
         zone = CENTRE
+        if mission == "defend" and unit.team == HORDE and unit.on_table:
+            markers = zones_named(game.table, MARKER)
+            return markers[in_order([gap_to_shape(unit.lead, marker) for marker in markers])[0]]
         if mission == "escort" or mission == "chase":
             zone = exit_zone(game)
         elif mission == "beacons" and unit.team == SURVIVORS:
