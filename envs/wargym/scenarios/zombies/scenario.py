@@ -43,16 +43,14 @@ from wargym.scenarios.zombies.beacons import (
     next_zone,
 )
 from wargym.scenarios.zombies.blasts import Flame, LargeBlast, SmallBlast
-from wargym.scenarios.zombies.fire import (
+from wargym.scenarios.zombies.explosions import (
     EXPLOSION_RANGE,
-    Burn,
-    CatchFire,
     ChainReaction,
     Explode,
     ForceExplosion,
     Ignite,
-    SpreadFire,
 )
+from wargym.scenarios.zombies.fire import Burn, CatchFire, SpreadFire
 from wargym.scenarios.zombies.firepower import ChainKill, ChainKillReroll, TeamWork, TeamWorkClears
 from wargym.scenarios.zombies.forces import Cast, HeroForce, SpecialGun, SquadForce
 from wargym.scenarios.zombies.hitting import (

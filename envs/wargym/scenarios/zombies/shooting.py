@@ -16,8 +16,8 @@ from wargym.rules.saves import PARTLY_HIDDEN
 from wargym.rules.shooting import FIRE, SHOOT
 from wargym.rules.targeting import bearing, sight
 from wargym.rules.turns import activate
+from wargym.scenarios.zombies.explosions import blast_catches
 from wargym.scenarios.zombies.fights import fight_of
-from wargym.scenarios.zombies.fire import blast_catches
 from wargym.scenarios.zombies.hitting import is_overwatch, roll_shots
 from wargym.scenarios.zombies.sides import SURVIVORS, mobs
 from wargym.scenarios.zombies.volleys import (
@@ -115,7 +115,8 @@ class Overwatch(VolleyRule):
     text = "A charged model may fire first: at -1 in the open, or -2 from cover to cover."
     ruling = (
         "Those modify the usual 2+, giving 3+ and 4+, in place of other cover. Cover to cover "
-        "means that both models have cover from each other. A model fires once a turn."
+        "means that both models have cover from each other. A model fires once a turn, as "
+        "having moved if it moved in its own."
     )
     settings = (OVERWATCH_PENALTY, OVERWATCH_COVER)
     kinds = (OVERWATCH,)

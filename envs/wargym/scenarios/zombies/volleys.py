@@ -23,10 +23,11 @@ from wargym.rules.gun_types import RAPID_RANGE
 from wargym.rules.saves import PARTLY_HIDDEN
 from wargym.rules.targeting import sight, target_name
 from wargym.scenarios.zombies.blasts import BLAST_ON, blast_victims, flame_victims
-from wargym.scenarios.zombies.fire import IGNITE_ON, appraise_explosion, wound_each, wound_roll
+from wargym.scenarios.zombies.explosions import IGNITE_ON, appraise_explosion
 from wargym.scenarios.zombies.forces import cast_of
 from wargym.scenarios.zombies.hitting import SAFE_GAP, hit_odds
 from wargym.scenarios.zombies.sides import HORDE, SURVIVORS, gap_to_shape, is_standing, ranked
+from wargym.scenarios.zombies.wounding import wound_each, wound_roll
 
 TEAM_RANGE: Final = Number("team_work_range", 3, 0, 120, "Team Work reaches this far past a zone.")
 ANY_ZOMBIE: Final = -1  # in place of a model's id: the nearest that the firer may target
