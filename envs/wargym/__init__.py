@@ -6,8 +6,14 @@ from wargym.api import registry
 from wargym.api.aec import WargymEnv
 from wargym.api.arrays import Batch
 from wargym.api.build import COMPILED, refuse_stale_extensions
+from wargym.api.checker import check_scenario
 from wargym.api.loading import new_game, scenario_names
-from wargym.core.declarations import Counter, Kind, Mark, Tag
+from wargym.api.names import observation_names
+from wargym.api.parallel import WargymParallelEnv
+from wargym.api.shaping import Shaping
+from wargym.api.single import MaskInObservation, SeatEnv
+from wargym.api.vector import SeatVectorEnv
+from wargym.core.declarations import Counter, Kind, Mark, Seat, Tag
 from wargym.core.errors import EngineError, IllegalActionError, UserError
 from wargym.core.game import Game
 from wargym.core.rule import Rule
@@ -15,6 +21,7 @@ from wargym.core.scenario import Scenario
 from wargym.core.settings import Choice, Number, Switch, Whole
 from wargym.core.view import Policy, View
 from wargym.observe.layout import split_observation
+from wargym.observe.state import split_state
 
 __all__ = [
     "COMPILED",
@@ -26,25 +33,39 @@ __all__ = [
     "IllegalActionError",
     "Kind",
     "Mark",
+    "MaskInObservation",
     "Number",
     "Policy",
     "Rule",
     "Scenario",
+    "Seat",
+    "SeatEnv",
+    "SeatVectorEnv",
+    "Shaping",
     "Switch",
     "Tag",
     "UserError",
     "View",
     "Whole",
+    "check_scenario",
     "env",
     "new_game",
+    "observation_names",
+    "parallel_env",
     "scenario_names",
     "split_observation",
+    "split_state",
 ]
 
 
 def env(scenario: str | type[Scenario], **options: Any) -> WargymEnv:
     """A PettingZoo AEC environment. Keywords that `WargymEnv` does not take are settings."""
     return WargymEnv(scenario, **options)
+
+
+def parallel_env(scenario: str | type[Scenario], **options: Any) -> WargymParallelEnv:
+    """The same game as a PettingZoo Parallel environment."""
+    return WargymParallelEnv(scenario, **options)
 
 
 refuse_stale_extensions()

@@ -1,28 +1,24 @@
 """The PettingZoo AEC environment."""
 
-import operator
-from typing import Any, Final, cast
+from typing import Any, cast
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from wargym.api.arrays import MASKS, is_strict
+from wargym.api import common
 from wargym.api.batch import next_game
 from wargym.api.loading import HouseRules, checked_seed, load_ruleset
-from wargym.core.decisions import MAX_OPTIONS, Decision
-from wargym.core.errors import UserError, find_name
+from wargym.api.shaping import Shaping, shaping_from
+from wargym.core.errors import UserError
 from wargym.core.game import Game
 from wargym.core.ruleset import Ruleset
 from wargym.core.scenario import Scenario
-from wargym.observe.layout import LIMIT, SIZE
 from wargym.observe.observer import VectorObserver
-from wargym.render.scene import scene_of
-from wargym.render.text import scene_text
+from wargym.observe.state import STATE_SIZE, state_of
 
 Observation = dict[str, NDArray[Any]]
-RENDER_MODES: Final = ["ansi", "rgb_array", "human"]
 
 
 class WargymEnv(AECEnv[str, Observation, int]):
@@ -31,7 +27,7 @@ class WargymEnv(AECEnv[str, Observation, int]):
     `max_cycles` is another name for the setting `max_turns`. `game` is the current Game.
     """
 
-    metadata = {"render_modes": RENDER_MODES, "is_parallelizable": False, "render_fps": 4}
+    metadata = common.RENDERING | {"is_parallelizable": False}
 
     def __init__(
         self,
@@ -41,22 +37,23 @@ class WargymEnv(AECEnv[str, Observation, int]):
         illegal: str = "replace",
         max_cycles: int | None = None,
         option_features: bool = True,
+        shaping: Shaping | float | None = None,
         house_rules: HouseRules = (),
         record: bool = False,
         **settings: object,
     ) -> None:
         if max_cycles is not None:
             settings["max_turns"] = max_cycles
-        if render_mode is not None:
-            render_mode = find_name("render_mode", render_mode, RENDER_MODES)
+        self.render_mode = common.checked_render_mode(render_mode)
         self.rules = load_ruleset(scenario, settings, house_rules)
         self.metadata = self.metadata | {"name": f"{self.rules.name.replace('-', '_')}_v0"}
-        self.render_mode = render_mode
         self.possible_agents = list(self.rules.seat_names)
-        self.observation_spaces = {seat: _observation_space() for seat in self.possible_agents}
-        self.action_spaces = {seat: _action_space() for seat in self.possible_agents}
-        self._strict = is_strict(illegal)
+        self.observation_spaces = {seat: common.masked_space() for seat in self.possible_agents}
+        self.action_spaces = {seat: common.action_space() for seat in self.possible_agents}
+        self.state_space = common.vector_space(STATE_SIZE)
+        self._strict = common.is_strict(illegal)
         self._option_features = option_features
+        self._shaping = shaping_from(shaping)
         self._record = record
         self._seed = checked_seed(None)
         self._episode = 0
@@ -65,7 +62,7 @@ class WargymEnv(AECEnv[str, Observation, int]):
     @property
     def game(self) -> Game:
         if self._game is None:
-            raise UserError("Call reset() before using the environment.")
+            raise UserError(common.NOT_RESET)
         return self._game
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
@@ -81,9 +78,10 @@ class WargymEnv(AECEnv[str, Observation, int]):
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self._potentials = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
-        self._after_step(None)
+        self._follow_game(None)
 
     def observe(self, agent: str) -> Observation:
         game = self.game
@@ -93,8 +91,12 @@ class WargymEnv(AECEnv[str, Observation, int]):
         count = len(decision.options) if decision is not None and decision.seat == agent else 1
         return {
             "observation": observer.array.astype(np.float32),
-            "action_mask": MASKS[count].copy(),
+            "action_mask": common.MASKS[count].copy(),
         }
+
+    def state(self) -> NDArray[np.float32]:
+        """The whole game, with what the seats may not know."""
+        return cast(NDArray[np.float32], state_of(self.game))
 
     def step(self, action: int | None) -> None:
         game = self.game
@@ -102,58 +104,37 @@ class WargymEnv(AECEnv[str, Observation, int]):
         if decision is None:
             self._was_dead_step(cast(int, action))
             return
-        replaced = not (self._strict or _is_option(action, decision))
-        game.apply(0 if replaced else cast(int, action))
+        index = common.option_index(game, action, self._strict)
+        game.pick(index or 0)
         self._cumulative_rewards[decision.seat] = 0.0
-        self._after_step(decision.seat if replaced else None)
+        self._pay()
+        self._follow_game(decision.seat if index is None else None)
         if self.render_mode == "human":
             self.render()
 
-    def _after_step(self, offender: str | None) -> None:
+    def _pay(self) -> None:
+        game = self.game
+        outcome = game.outcome
+        self.rewards = dict.fromkeys(self.agents, 0.0) if outcome is None else dict(outcome.scores)
+        if self._shaping is not None:
+            for index, seat in enumerate(self.agents):
+                pay, self._potentials[seat] = self._shaping.pay(game, index, self._potentials[seat])
+                self.rewards[seat] += pay
+        self._accumulate_rewards()
+
+    def _follow_game(self, offender: str | None) -> None:
         game = self.game
         self.infos = {
             seat: {"turn": game.turn, "illegal": seat == offender} for seat in self.agents
         }
         if game.decision is not None:
             self.agent_selection = game.decision.seat
-            self.rewards = dict.fromkeys(self.agents, 0.0)
         elif game.outcome is not None:
-            self.rewards = dict(game.outcome.scores)
-            self._accumulate_rewards()
             self.terminations = dict.fromkeys(self.agents, game.outcome.finished)
             self.truncations = dict.fromkeys(self.agents, not game.outcome.finished)
 
     def render(self) -> str | NDArray[np.uint8] | None:
-        """The whole table, as a spectator sees it. "human" prints the text form."""
-        if self.render_mode == "rgb_array":
-            from wargym.render.picture import draw_scene
-
-            return np.array(draw_scene(scene_of(self.game)))
-        if self.render_mode is None:
-            return None
-        text = scene_text(scene_of(self.game))
-        if self.render_mode == "ansi":
-            return text
-        print(text)
-        return None
+        return common.render(self.game, self.render_mode)
 
     def close(self) -> None:
         """There is nothing to release."""
-
-
-def _action_space() -> spaces.Space[Any]:
-    return spaces.Discrete(MAX_OPTIONS)
-
-
-def _observation_space() -> spaces.Space[Any]:
-    return spaces.Dict(
-        observation=spaces.Box(-LIMIT, LIMIT, (SIZE,), np.float32),
-        action_mask=spaces.Box(0, 1, (MAX_OPTIONS,), np.int8),
-    )
-
-
-def _is_option(action: Any, decision: Decision) -> bool:
-    try:
-        return 0 <= operator.index(action) < len(decision.options)
-    except TypeError:
-        return False

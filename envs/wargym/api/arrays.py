@@ -1,25 +1,18 @@
 """`Batch`: the array interface to many games."""
 
-from typing import Any, Final, NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wargym.api.batch import Games
+from wargym.api.common import MASKS, checked_actions, checked_count, is_strict
 from wargym.api.loading import HouseRules, checked_seed, load_ruleset
-from wargym.core.decisions import MAX_OPTIONS
-from wargym.core.errors import UserError, find_name, quoted
+from wargym.api.shaping import Shaping, shaping_from
 from wargym.core.game import Game
 from wargym.core.outcome import Outcome
 from wargym.core.ruleset import Ruleset
 from wargym.core.scenario import Scenario
-
-MAX_BATCH: Final = 65_536
-MASKS: Final = np.tri(MAX_OPTIONS + 1, MAX_OPTIONS, -1, dtype=np.int8)  # by number of options
-
-
-def is_strict(illegal: str) -> bool:
-    return find_name("value of illegal", illegal, ["replace", "raise"]) == "raise"
 
 
 class BatchStep(NamedTuple):
@@ -46,15 +39,17 @@ class Batch:
         *,
         illegal: str = "replace",
         option_features: bool = True,
+        shaping: Shaping | float | None = None,
         house_rules: HouseRules = (),
         **settings: object,
     ) -> None:
-        if not (isinstance(count, int | np.integer) and 1 <= count <= MAX_BATCH):
-            raise UserError(f"A batch holds 1 to {MAX_BATCH} games, not {quoted(count)}.")
+        count = checked_count(count)
         self.rules = load_ruleset(scenario, settings, house_rules)
         self.seats = list(self.rules.seat_names)
         self._strict = is_strict(illegal)
-        self._core = Games(self.rules, int(count), checked_seed(seed), option_features)
+        self._shaping = shaping_from(shaping)
+        self._potentials = np.zeros((count, len(self.seats)))
+        self._core = Games(self.rules, count, checked_seed(seed), bool(option_features))
         self._is_fresh = True
 
     def __len__(self) -> int:
@@ -78,17 +73,20 @@ class Batch:
         elif not self._is_fresh:
             self._core.restart()
         self._is_fresh = False
+        self._potentials[:] = 0.0
         return self._result([], [])
 
     def step(self, actions: Any) -> BatchStep:
         """Take one option in each game."""
-        picks = np.asarray(actions)
-        if picks.shape != (len(self),) or picks.dtype.kind not in "iu":
-            raise UserError(
-                f"A step needs {len(self)} whole numbers, not shape {picks.shape} of {picks.dtype}."
-            )
+        picks = checked_actions(actions, len(self))
         self._is_fresh = False
-        return self._result(*self._core.step(picks.tolist(), self._strict))
+        result = self._result(*self._core.step(picks, self._strict))
+        if self._shaping is not None:
+            for (row, seat), before in np.ndenumerate(self._potentials):
+                game = result.finished.get(row) or self.games[row]
+                pay, self._potentials[row, seat] = self._shaping.pay(game, seat, before)
+                result.rewards[row, seat] += pay
+        return result
 
     def _result(self, ended: list[tuple[int, Game]], replaced: list[int]) -> BatchStep:
         observations, counts, seats = self._core.observe()

@@ -1,5 +1,6 @@
-"""Many games at once, with arrays in and out."""
+"""The compiled loops of the views that hold many games."""
 
+from collections.abc import Callable
 from typing import Any, Final, cast, final
 
 import numpy as np
@@ -7,8 +8,10 @@ import numpy as np
 from wargym.core.decisions import Decision
 from wargym.core.dice import derive_seed
 from wargym.core.errors import UserError
-from wargym.core.game import Game, start_game
+from wargym.core.game import Game, blank_game, start_game
+from wargym.core.outcome import Outcome
 from wargym.core.ruleset import Ruleset
+from wargym.core.view import Policy, View
 from wargym.observe.layout import SIZE
 from wargym.observe.observer import VectorObserver
 
@@ -80,3 +83,121 @@ class Games:
                 ended.append((index, game))
                 self.games[index] = self._next_game(index)
         return ended, illegal
+
+
+@final
+class Sitting:
+    """One game after another, in which policies play every seat but the learner's.
+
+    `cast_for` gives a game's policies from its seed: by seat, with None for the learner.
+    """
+
+    def __init__(
+        self, rules: Ruleset, cast_for: Callable[[int], list[Policy | None]], record: bool
+    ) -> None:
+        self.rules = rules
+        self.cast_for = cast_for
+        self.record = record
+        self.seed = 0
+        self.episode = 0
+        self.started = 0
+        self.earlier_steps = 0
+        self.game = blank_game(rules, 0)
+        self.policies: list[Policy | None] = []
+        self.choices: list[int] = []  # every seat's, in this game
+
+    def start(self) -> None:
+        """Play up to the learner's first choice, passing over games that give it none."""
+        for _ in range(MAX_EMPTY_GAMES):
+            self.earlier_steps += self.game.steps
+            self.game, self.episode = next_game(self.rules, self.seed, self.episode, self.record)
+            self.started += 1
+            self.policies = self.cast_for(self.game.seed)
+            self.choices = []
+            self._let_others_play()
+            if self.game.decision is not None:
+                return
+        raise UserError("Under these settings the game ends before this seat has a choice to make.")
+
+    def take(self, index: int) -> None:
+        self.game.pick(index)
+        self.choices.append(index)
+        self._let_others_play()
+
+    def _let_others_play(self) -> None:
+        game = self.game
+        while game.decision is not None:
+            seat = game.decision.seat_index
+            policy = self.policies[seat]
+            if policy is None:
+                return
+            index = policy.act(View(game, seat))
+            game.pick(index)
+            self.choices.append(index)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        numbers = (self.seed, self.episode, self.started, self.earlier_steps)
+        return resume, (self.game, self.cast_for, self.record, numbers, self.choices)
+
+
+def resume(
+    game: Game,
+    cast_for: Callable[[int], list[Policy | None]],
+    record: bool,
+    numbers: tuple[int, int, int, int],
+    choices: list[int],
+) -> Sitting:
+    """Policies need not pickle: new ones reach the same state by seeing the game again."""
+    sitting = Sitting(game.rules, cast_for, record)
+    sitting.seed, sitting.episode, sitting.started, sitting.earlier_steps = numbers
+    sitting.game = game
+    sitting.choices = choices.copy()
+    if sitting.started:
+        sitting.policies = cast_for(game.seed)
+        again = start_game(game.rules, game.seed, record)
+        for index in choices:
+            decision = again.decision
+            if decision is None or index >= len(decision.options):
+                break  # the game was changed by hand
+            policy = sitting.policies[decision.seat_index]
+            if policy is not None:
+                policy.act(View(again, decision.seat_index))
+            again.pick(index)
+    return sitting
+
+
+def step_sittings(
+    sittings: list[Sitting], actions: list[int], strict: bool
+) -> tuple[list[int], list[tuple[int, Outcome]], list[int]]:
+    """Returns the rows that moved, those that ended, and those given a bad action."""
+    moving: list[int] = []
+    illegal: list[int] = []
+    for row, sitting in enumerate(sittings):
+        decision = sitting.game.decision
+        if decision is None:
+            continue
+        moving.append(row)
+        if not 0 <= actions[row] < len(decision.options):
+            if strict:
+                sitting.game.pick(actions[row])  # it raises, before any game has moved
+            actions[row] = 0
+            illegal.append(row)
+    ended: list[tuple[int, Outcome]] = []
+    for row in moving:
+        sittings[row].take(actions[row])
+        outcome = sittings[row].game.outcome
+        if outcome is not None:
+            ended.append((row, outcome))
+    return moving, ended, illegal
+
+
+def observe_sittings(sittings: list[Sitting], seat: int, option_features: bool) -> Any:
+    """A fresh array: what the seat to act sees in each game, or `seat` in one that is over."""
+    observations = np.empty((len(sittings), SIZE), dtype=np.float32)
+    for row, sitting in enumerate(sittings):
+        game = sitting.game
+        observer = cast(VectorObserver, game.rules.observer)
+        decision = game.decision
+        observer.write(game, seat if decision is None else decision.seat_index, option_features)
+        observations[row] = observer.array
+    return observations

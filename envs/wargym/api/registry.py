@@ -1,13 +1,35 @@
 """Versioned ids for every installed scenario."""
 
+import re
 from functools import partial
 
+import gymnasium
 import pettingzoo
 
 from wargym.api.aec import WargymEnv
 from wargym.api.loading import scenario_names
+from wargym.api.parallel import WargymParallelEnv
+
+
+def _words(scenario: str) -> list[str]:
+    return re.findall(r"[^\W_]+", scenario)
+
+
+def pettingzoo_id(scenario: str) -> str:
+    return f"wargym/{'_'.join(_words(scenario))}-v0"
+
+
+def gymnasium_id(scenario: str) -> str:
+    return f"wargym/{''.join(word.capitalize() for word in _words(scenario))}-v0"
 
 
 def register_scenarios() -> None:
     for name in scenario_names():
-        pettingzoo.register("aec", f"wargym/{name.replace('-', '_')}-v0", partial(WargymEnv, name))
+        pettingzoo.register("aec", pettingzoo_id(name), partial(WargymEnv, name))
+        pettingzoo.register("parallel", pettingzoo_id(name), partial(WargymParallelEnv, name))
+        gymnasium.register(
+            gymnasium_id(name),
+            entry_point="wargym.api.single:SeatEnv",
+            vector_entry_point="wargym.api.vector:SeatVectorEnv",
+            kwargs={"scenario": name},
+        )

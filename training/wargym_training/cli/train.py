@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from wargym.core.errors import UserError, find_name
+from wargym.core.errors import UserError
 from wargym.data.files import unused_path
 from wargym_agents.playbook.book import policy_file
 from wargym_agents.specs import AgentSpec
@@ -18,6 +18,7 @@ from wargym_training.cli.flags import (
     BudgetFlag,
     HouseRulesFlag,
     JsonFlag,
+    MethodFlag,
     ScenarioArgument,
     SeedFlag,
     SetFlag,
@@ -26,13 +27,14 @@ from wargym_training.cli.flags import (
     ruleset_from,
 )
 from wargym_training.cli.output import Meter, check_writable, deliver, say
-from wargym_training.learn.training import METHODS, train_playbook
+from wargym_training.learn.outside import find_learner
+from wargym_training.learn.training import train_into
 
 
 def train(
     scenario: ScenarioArgument,
     side: Annotated[str | None, Option("--side", metavar="SIDE", help="The side to train.")] = None,
-    method: Annotated[str, Option(metavar="evolve", help="How to learn.")] = "evolve",
+    method: MethodFlag = "evolve",
     opponent: Annotated[
         str | None, Option(metavar="SPEC", help="The agent to beat. Default: self-play.")
     ] = None,
@@ -49,7 +51,7 @@ def train(
 ) -> None:
     """Learn a policy for one side. Its folder is then an agent spec."""
     rules = ruleset_from(scenario, sets, variant, house_rules)
-    find_name("method", method, METHODS)
+    learner = find_learner(method)
     if side is None and len(rules.sides) > 1:
         raise UserError(f"Name the side to train, with --side. Choices: {', '.join(rules.sides)}.")
     side = rules.sides[0] if side is None else side.strip().lower()
@@ -64,23 +66,22 @@ def train(
         check_writable(policy_file(folder))
         with Meter(f"Training {side}", steps) as meter:
             arena = Arena(rules, pool, meter.count_steps)
-            trained = train_playbook(arena, side, rival, steps, seed)
-    trained.playbook.save(folder)
+            trained = train_into(folder, arena, side, rival, steps, seed, learner)
     score = float(trained.scores.mean())
     low, high = score_interval(trained.scores, type(rules.scenario).scores_are_results)
     document = {
-        "policy": str(folder),
+        "policy": trained.policy,
         "side": side,
         "opponent": trained.opponent,
-        "games": arena.games,
+        "games": trained.games,
         "test_games": len(trained.scores),
         "score": score,
         "score_ci": [low, high],
     }
     text = (
-        f"Played {arena.games:,} games. Against {trained.opponent}, on "
+        f"Played {trained.games:,} games. Against {trained.opponent}, on "
         f"{len(trained.scores):,} new seeds, "
         f"{side} scores {score:+.3f} [{low:+.3f}, {high:+.3f}].\n"
-        f"Play it with: --agent {shlex.quote(f'{side}={folder}')}"
+        f"Play it with: --agent {shlex.quote(f'{side}={trained.policy}')}"
     )
     deliver(document, as_json, None, lambda: say(text))

@@ -1,0 +1,167 @@
+"""Learners from outside: a function that is given a `Task`, and returns an agent."""
+
+import math
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from numbers import Real
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Final
+
+from wargym.api.plugins import Reference, installed
+from wargym.api.seated import SeatedBatch
+from wargym.api.single import SeatEnv
+from wargym.api.vector import SeatVectorEnv
+from wargym.core.errors import UserError, find_name, quoted, unknown
+from wargym.core.ruleset import Ruleset
+from wargym.observe.layout import feature_names
+from wargym_agents.playbook.book import Playbook, Term, Terms
+from wargym_agents.playbook.player import ANY_OTHER
+from wargym_agents.specs import AgentSpec
+from wargym_training import sb3_vec_env
+from wargym_training.arena.results import Floats
+from wargym_training.learn.contest import Contest, Seeds
+from wargym_training.learn.evolution import Evolved
+from wargym_training.learn.imitation import imitate
+from wargym_training.learn.responses import MOST_WATCHED, Schooling
+from wargym_training.learn.samples import watch
+
+if TYPE_CHECKING:
+    from wargym_training.sb3 import SeatVecEnv
+
+LEARNERS: Final = "wargym.learners"
+BUILT_IN: Final = "evolve"
+COPYING_SHARE: Final = 0.1
+MAX_WEIGHT: Final = 1e6
+
+
+class Task:
+    """To do as well as possible as `side` against `opponent`, in about `steps` engine steps.
+
+    `seed` is for the learner's own randomness, and `folder` for its files.
+    """
+
+    def __init__(self, contest: Contest, steps: float, seeds: Seeds, folder: Path) -> None:
+        self.rules = contest.rules
+        self.side = contest.side
+        self.opponent = contest.opponent
+        self.steps = int(steps)
+        self.seed = seeds.fresh() % 2**31
+        self.folder = folder
+        self._contest = contest
+        self._seeds = seeds
+        self._batches: list[SeatedBatch] = []
+        self._steps_before = contest.arena.steps
+
+    @property
+    def steps_used(self) -> int:
+        """By `scores`, and in the environments made here."""
+        scoring = self._contest.arena.steps - self._steps_before
+        return scoring + sum(batch.steps for batch in self._batches)
+
+    @property
+    def env_games(self) -> int:
+        return sum(batch.games_started for batch in self._batches)
+
+    def env(self, **options: Any) -> SeatEnv:
+        """The Gymnasium view of this task."""
+        env = SeatEnv(self.rules, **self._seating(options))
+        self._batches.append(env.batch)
+        return env
+
+    def vector_env(self, num_envs: int, **options: Any) -> SeatVectorEnv:
+        env = SeatVectorEnv(self.rules, num_envs, **self._seating(options))
+        self._batches.append(env.batch)
+        return env
+
+    def sb3_vec_env(self, num_envs: int, **options: Any) -> "SeatVecEnv":
+        env = sb3_vec_env(self.rules, num_envs, **self._seating(options))
+        self._batches.append(env.batch)
+        return env
+
+    def _seating(self, options: dict[str, Any]) -> dict[str, Any]:
+        return {"seat": self.side, "opponent": self.opponent, "illegal": "raise"} | options
+
+    def scores(self, agents: Sequence[object], games: int) -> list[Floats]:
+        """Each agent's score in each of the same new games, played by all the workers."""
+        if not (isinstance(games, int) and games >= 1):
+            raise UserError(f"scores needs at least 1 game, not {quoted(games)}.")
+        return self._contest.values([self.agent(a) for a in agents], self._seeds.games(games))
+
+    def agent(self, given: object) -> AgentSpec:
+        """From a dict of weights on features and tags, a Playbook, or an agent spec."""
+        if isinstance(given, Mapping):
+            terms = tuple(_term(self.rules, name, weight) for name, weight in given.items())
+            return self._contest.agent(terms)
+        if isinstance(given, Playbook):
+            spec = AgentSpec("playbook", given)
+        elif isinstance(given, str | Path):
+            spec = AgentSpec.parse(given)
+        else:
+            raise UserError(
+                "A learner's agent is a dict of weights, a Playbook or an agent spec, "
+                f"not {quoted(given)}."
+            )
+        spec.check(self.rules, self.side)
+        return spec
+
+
+def _term(rules: Ruleset, name: str, weight: object) -> Term:
+    if not (isinstance(weight, Real) and math.fabs(weight) <= MAX_WEIGHT):
+        raise UserError(
+            f"The weight of {name} must be within {MAX_WEIGHT:g}, not {quoted(weight)}."
+        )
+    features, tags = feature_names(rules), [tag.name for tag in rules.tags]
+    if name in features:
+        return Term(ANY_OTHER, float(weight), feature=name)
+    if name in tags:
+        return Term(ANY_OTHER, float(weight), tag=name)
+    raise unknown("feature or tag", name, features + tags)
+
+
+@dataclass
+class Learner:
+    name: str
+    learn: Callable[[Task], object]
+    env_games: int = field(default=0, init=False)  # played in its environments, not the arena
+
+    def train(self, contest: Contest, steps: float, seeds: Seeds, folder: Path) -> AgentSpec:
+        task = Task(contest, steps, seeds, folder)
+        agent = task.agent(self.learn(task))
+        self.env_games += task.env_games
+        return agent
+
+    def respond(
+        self,
+        contest: Contest,
+        schooling: Schooling,
+        known: Sequence[Terms],
+        steps: float,
+        seeds: Seeds,
+    ) -> Evolved:
+        """In place of `best_response`.
+
+        A league keeps only playbooks, which can be explained and saved as data. So any other
+        agent is watched, and copied by a playbook.
+        """
+        with tempfile.TemporaryDirectory() as folder:
+            agent = self.train(contest, steps * (1.0 - COPYING_SHARE), seeds, Path(folder))
+            if isinstance(agent.source, Playbook):
+                return Evolved(agent.source.sides[contest.side], [])
+            games = seeds.games(min(2 * MOST_WATCHED, contest.games_for(steps * COPYING_SHARE)))
+            samples = watch(contest.arena, contest.lineup(agent), contest.seats, games)
+        return Evolved(imitate(contest.arena, samples), [])
+
+
+def find_learner(method: str) -> Learner | None:
+    """None for the built-in one."""
+    if ":" not in method and not method.lower().endswith(".py"):
+        try:
+            if find_name("method", method, [BUILT_IN, *installed(LEARNERS)]) == BUILT_IN:
+                return None
+        except UserError as error:
+            raise UserError(f"{error} FILE.py:NAME also works.") from None
+    learn = Reference.parse("learner", method, LEARNERS).load()
+    if not callable(learn):
+        raise UserError(f"The learner {method} must be a function of a task.")
+    return Learner(method, learn)
