@@ -205,13 +205,12 @@ class Game:
         kind = decision.sort
         if kind.passing:
             decision.options.append(Option(ENGINE, PASS, kind.passing))
-        listeners = self.hooks.offer.get(kind.name)
-        if listeners is not None:
-            for rule in listeners:
+        hooks = self.hooks
+        if kind.name in hooks.offer:
+            for rule in hooks.offer[kind.name]:
                 rule.offer(self, unit, decision)
-        listeners = self.hooks.restrict.get(kind.name)
-        if listeners is not None:
-            for rule in listeners:
+        if kind.name in hooks.restrict:
+            for rule in hooks.restrict[kind.name]:
                 rule.restrict(self, unit, decision)
         options = decision.options
         if len(options) > 1 and decision.seat_index != NO_SEAT:

@@ -119,10 +119,20 @@ class Shape:
 
     def contains(self, x: float, y: float, margin: float = 0.0) -> bool:
         """Whether a point is inside the shape grown by `margin`, corners kept square."""
+        dx = x - self.x
+        dy = y - self.y
         if self.is_round:
-            return length(x - self.x, y - self.y) < self.half_width + margin
-        along, across = self.local(x, y)
-        return abs(along) < self.half_width + margin and abs(across) < self.half_depth + margin
+            reach = self.half_width + margin
+            return reach > 0.0 and dx * dx + dy * dy < reach * reach
+        return (
+            abs(dx * self.cos + dy * self.sin) < self.half_width + margin
+            and abs(dy * self.cos - dx * self.sin) < self.half_depth + margin
+        )
+
+    def is_within(self, x: float, y: float, reach: float) -> bool:
+        """`distance(x, y) <= reach`, settled quickly for what is far off."""
+        near = reach + self.bound
+        return abs(x - self.x) <= near and abs(y - self.y) <= near and self.distance(x, y) <= reach
 
     def rim(self, x: float, y: float, margin: float) -> tuple[float, float]:
         """The point of the outline, grown by `margin`, that is nearest to (x, y)."""
@@ -148,8 +158,8 @@ class Shape:
             return clip_disc(self.x - x, self.y - y, ux, uy, self.half_width + margin)
         along, across = self.local(x, y)
         run, rise = turned(ux, uy, self.cos, -self.sin)
-        enter, leave = _clip_slab(along, run, self.half_width + margin)
-        enter_too, leave_too = _clip_slab(across, rise, self.half_depth + margin)
+        enter, leave = clip_slab(along, run, self.half_width + margin)
+        enter_too, leave_too = clip_slab(across, rise, self.half_depth + margin)
         return max(enter, enter_too), min(leave, leave_too)
 
     def corner(self, index: int, margin: float) -> tuple[float, float]:
@@ -203,7 +213,8 @@ def clip_disc(dx: float, dy: float, ux: float, uy: float, radius: float) -> tupl
     return along - half, along + half
 
 
-def _clip_slab(start: float, speed: float, half: float) -> tuple[float, float]:
+def clip_slab(start: float, speed: float, half: float) -> tuple[float, float]:
+    """`Shape.clip` in one dimension, for the band within `half` of zero."""
     if abs(speed) < TINY:
         return (-FAR, FAR) if abs(start) < half else (FAR, -FAR)
     near = (-half - start) / speed

@@ -4,19 +4,24 @@ from __future__ import annotations
 
 from typing import final
 
+from librt.vecs import vec
+
 from wargym.core.rule import Rule
 
 
-def overriding(rules: list[Rule], hook: str) -> list[Rule]:
-    return [rule for rule in rules if getattr(type(rule), hook) is not getattr(Rule, hook)]
+def overriding(rules: list[Rule], hook: str) -> vec[Rule]:
+    """A `vec`, because going through a list would check each rule's class."""
+    return vec[Rule](
+        [rule for rule in rules if getattr(type(rule), hook) is not getattr(Rule, hook)]
+    )
 
 
-def _by_kind(rules: list[Rule]) -> dict[str, list[Rule]]:
+def _by_kind(rules: vec[Rule]) -> dict[str, vec[Rule]]:
     listeners: dict[str, list[Rule]] = {}
     for rule in rules:
         for kind in type(rule).kinds:
             listeners.setdefault(kind.name, []).append(rule)
-    return listeners
+    return {kind: vec[Rule](found) for kind, found in listeners.items()}
 
 
 @final
@@ -41,7 +46,7 @@ class Hooks:
         self.ready_shot = overriding(rules, "ready_shot")
         self.ready_blow = overriding(rules, "ready_blow")
         self.modify_attack = overriding(rules, "modify_attack")
-        self.find_hits = overriding(rules, "find_hits")[::-1]
+        self.find_hits = overriding(rules[::-1], "find_hits")
         self.after_hits = overriding(rules, "after_hits")
         self.modify_wound = overriding(rules, "modify_wound")
         self.scenery_hit = overriding(rules, "scenery_hit")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterable
 from functools import partial
@@ -9,11 +10,13 @@ from typing import Any, Final, final
 
 from mypy_extensions import mypyc_attr
 
+from wargym.core.geometry import TEMPLATE_LENGTH
 from wargym.core.terrain import NO_SAVE
 
 MM_PER_INCH: Final = 25.4
 MELEE: Final = "melee"
 NO_AP: Final = 7
+_SERIALS: Final = itertools.count()
 FRONT: Final = 0
 SIDE: Final = 1
 REAR: Final = 2
@@ -62,6 +65,7 @@ class Weapon:
         self.is_template = "template" in words
         large = "large-blast" in words or (kind == "ordnance" and "blast" not in words)
         self.blast_radius = 2.5 if large else 1.5 if "blast" in words else 0.0
+        self.reach = TEMPLATE_LENGTH if "template" in words and range == 0.0 else range
         self.allows_charge = kind in ("pistol", "assault")
 
     def has(self, trait: str) -> bool:
@@ -142,6 +146,9 @@ class Profile:
         # The radius that it needs in order to face any way.
         self.bound = math.sqrt(base * base + length * length) / MM_PER_INCH / 2.0
         self.guns = [weapon for weapon in carried if not weapon.is_melee]
+        self.reach = max([0.0, *[weapon.reach for weapon in carried]])
+        self.serial = next(_SERIALS)
+        self.odds: dict[int, Any] = {}  # estimates against other profiles, by their serials
         self.blade = _best_blade(carried)
         self.is_monstrous = "monstrous" in words
         self.is_leader = "leader" in words

@@ -53,13 +53,13 @@ class Router:
         """Take in the terrain within `reach` of a point."""
         for piece in self.table.solids:
             shape = piece.shape
-            if shape.distance(x, y) <= reach + self.radius * 1.5:
+            if shape.is_within(x, y, reach + self.radius * 1.5):
                 if shape.is_round:
                     self.add_disc(shape.x, shape.y, shape.half_width)
                 else:
                     self.walls.append(shape)
         for piece in self.table.rough:
-            if piece.shape.distance(x, y) <= reach + self.radius:
+            if piece.shape.is_within(x, y, reach + self.radius):
                 self.rough.append(piece)
 
     def is_free(self, x: float, y: float) -> bool:
@@ -191,6 +191,8 @@ class Router:
 
     def _advance(self, ux: float, uy: float, span: float) -> None:
         for piece in self.rough:
+            if self.difficult and not piece.ground.dangerous:
+                continue  # it could add nothing
             enter, leave = piece.shape.clip(self.x, self.y, ux, uy, self.radius - BERTH)
             if enter < leave and enter <= span and leave >= 0.0:
                 self.difficult = self.difficult or piece.ground.difficult

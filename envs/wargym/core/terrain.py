@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any, Final, final
 
-from mypy_extensions import mypyc_attr
+from librt.vecs import vec
+from mypy_extensions import i64, mypyc_attr
 
 from wargym.core.geometry import Shape, disc
 
@@ -92,6 +93,22 @@ class Zone:
         return Zone, (self.name, self.shape, self.is_objective)
 
 
+SCREEN_SIZE: Final = 12
+
+
+def _flattened(screens: list[Piece]) -> vec[float]:
+    """The pieces as plain numbers, the opaque first, for the tight loops in `sight`."""
+    numbers: list[float] = []
+    for opaque in [True, False]:
+        for piece in screens:
+            shape, ground = piece.shape, piece.ground
+            if ground.opaque == opaque:
+                numbers += [shape.x, shape.y, shape.bound, shape.half_width, shape.half_depth]
+                numbers += [shape.cos, shape.sin, float(shape.is_round), ground.height]
+                numbers += [float(ground.cover), float(ground.area), float(piece.id)]
+    return vec[float](numbers)
+
+
 @final
 @mypyc_attr(acyclic=True)
 class Table:
@@ -106,6 +123,8 @@ class Table:
         self.rough = [p for p in pieces if p.ground.difficult or p.ground.dangerous]
         self.shelters = [p for p in pieces if p.ground.cover < NO_SAVE or p.ground.opaque]
         self.screens = [p for p in self.shelters if p.ground.height > 0.0]
+        self.sight_lines = _flattened(self.screens)
+        self.opaque_end: i64 = SCREEN_SIZE * len([p for p in self.screens if p.ground.opaque])
         self.areas = [p for p in self.shelters if p.ground.area]
         self.targets = [p for p in pieces if p.ground.target]
 

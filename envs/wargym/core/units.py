@@ -235,6 +235,8 @@ class Unit:
         return x / count, y / count
 
     def nearest_to(self, x: float, y: float) -> Model:
+        if len(self.models) == 1:
+            return self.models[0]
         best = NO_MODEL
         least = FAR
         for model in self.models:

@@ -3,14 +3,13 @@
 import math
 from typing import Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
 from wargym.core.decisions import Appraisal, Decision, Option
 from wargym.core.declarations import ATTACKING, PASSING
 from wargym.core.game import Game
 from wargym.core.geometry import FAR, clamp, length
-from wargym.core.sight import look
 from wargym.core.terrain import NO_SAVE, STOREY
 from wargym.core.units import CARRIED, NO_MODEL, Model, Unit
 from wargym.observe.layout import (
@@ -48,21 +47,22 @@ from wargym.observe.layout import (
 from wargym.observe.surroundings import (
     ENEMIES_SIGHTED,
     ENEMIES_WEIGHED,
-    FRIENDS_WEIGHED,
     charge_range,
     neighbours,
     weigh_up,
 )
 from wargym.rules.shooting import longest_range
 from wargym.rules.space import anchor_of
-from wargym.rules.targeting import EYE
+from wargym.rules.targeting import eye_of
 from wargym.rules.vehicles.condition import COMBAT_SPEED, firing_speed, speed_for
 
 SIGHT_BITS: Final = (1 << SEEN_BY) | (1 << SHOT_THREAT) | (1 << CAN_SHOOT) | (1 << COVER)
+COVER_BITS: Final = (1 << SHOT_THREAT) | (1 << COVER)
 THREAT_BITS: Final = (1 << SHOT_THREAT) | (1 << CHARGE_THREAT) | (1 << CAN_SHOOT)
 GUESS_BITS: Final = (1 << DAMAGE) | (1 << FINISHES) | (1 << RISK) | (1 << TARGET_WORTH)
 COLUMN_BITS: Final = 15 << SCENARIO_COLUMNS
 SPACED: Final = 6.0
+FRIENDS_WITHIN: Final = 20.0
 SUPPORTING: Final = 7.0  # a friend this near the target could join in
 
 
@@ -90,9 +90,8 @@ class Situation:
         self.x = x
         self.y = y
         self.enemies = neighbours(game.force(1 - team), unit, x, y, ENEMIES_WEIGHED)
-        most = FRIENDS_WEIGHED if placed else 2 * ENEMIES_WEIGHED
-        wants_friends = wanted & ((1 << SPACING) | (1 << SUPPORT)) != 0
-        self.friends = neighbours(game.force(team), unit, x, y, most) if wants_friends else []
+        self.team = team
+        self.friends = vec[float]()  # x, y, and the models that would help in a fight
         self.my_range = longest_range(unit)
         guns = anchor.profile.guns
         if guns and guns[0].blast_radius > 0.0 and self.enemies:
@@ -101,30 +100,58 @@ class Situation:
         self.frailty = 1.0 / max(1, unit.wounds)
         self.goal = game.rules.scenario.objective(game, unit) if unit.id >= 0 else None
         self.guess = Appraisal()
+
+    def _prepare(self) -> None:
+        """The work that only estimates need."""
+        game, unit, wanted = self.game, self.unit, self.wanted
         if unit.models and wanted & THREAT_BITS:
-            weigh_up(unit, self.enemies, self.my_range)
+            weigh_up(unit, self.enemies)
+        if wanted & SIGHT_BITS:
+            for near in self.enemies[:ENEMIES_SIGHTED]:
+                near.eye = eye_of(game, near.model, near.unit.inside)
+        if wanted & ((1 << SPACING) | (1 << SUPPORT)):
+            friends = vec[float](capacity=3 * len(game.force(self.team)))
+            for friend in game.force(self.team):
+                model = friend.nearest_to(self.x, self.y)
+                near_by = abs(model.x - self.x) < FRIENDS_WITHIN > abs(model.y - self.y)
+                if friend is not unit and (near_by or not self.placed):
+                    helping = 0.0 if friend.falling_back else float(len(friend.models))
+                    friends = append(append(append(friends, model.x), model.y), helping)
+            self.friends = friends
 
     def fill(self, decision: Decision, row: vec[float], start: i64, estimates: bool) -> None:
         """Write each option's row into zeros."""
+        if estimates:
+            self._prepare()
         at = start
-        staying: i64 = -1  # a row that describes the unit where it stands
+        placed: i64 = -1  # the last row whose place was worked out, which the next often shares
+        last_x = last_y = last_z = 0.0
+        was_sheltered = False
         for option in decision.options:
             self._identify(option, row, at)
             if estimates:
+                x, y, z, sheltered = self.x, self.y, self.anchor.z, self.unit.inside >= 0
                 if option.has_place:
-                    self._place(option, option.x, option.y, option.z, option.shelters, row, at)
-                elif staying < 0:
-                    staying = at
-                    self._place(
-                        option, self.x, self.y, self.anchor.z, self.unit.inside >= 0, row, at
-                    )
+                    x, y, z, sheltered = option.x, option.y, option.z, option.shelters
+                if (
+                    placed >= 0
+                    and x == last_x
+                    and y == last_y
+                    and z == last_z
+                    and sheltered == was_sheltered
+                ):
+                    for column in range(i64(TRAVEL), i64(ROUGH)):
+                        row[at + column] = row[placed + column]
                 else:
-                    for column in range(i64(ENEMY_DISTANCE), i64(ROUGH)):
-                        row[at + column] = row[staying + column]
-                    if self.wanted & COLUMN_BITS:  # they may depend on the option's target
-                        self.game.rules.scenario.fill_columns(
-                            self.game, self.unit, option, self.x, self.y, row, at + SCENARIO_COLUMNS
-                        )
+                    self._place(x, y, z, sheltered, row, at)
+                    placed, last_x, last_y, last_z, was_sheltered = at, x, y, z, sheltered
+                if len(self.unit.models) > 1:
+                    row[at + SPACING] = (2.0 if option.spread else 0.25) / SPACED
+                if self.wanted & COLUMN_BITS:
+                    scenario = self.game.rules.scenario
+                    scenario.fill_columns(
+                        self.game, self.unit, option, x, y, row, at + SCENARIO_COLUMNS
+                    )
                 self._effect(decision, option, row, at)
             at += ROW
 
@@ -151,18 +178,10 @@ class Situation:
         row[at + DY] = (y - self.y) / DISTANCE_SCALE
 
     def _place(
-        self,
-        option: Option,
-        x: float,
-        y: float,
-        z: float,
-        sheltered: bool,
-        row: vec[float],
-        at: i64,
+        self, x: float, y: float, z: float, sheltered: bool, row: vec[float], at: i64
     ) -> None:
         """What it is like to be at a point."""
-        game = self.game
-        table = game.table
+        table = self.game.table
         step = length(x - self.x, y - self.y) if self.placed else 0.0
         row[at + TRAVEL] = step / 12.0
         row[at + EDGE_DISTANCE] = min(1.0, table.edge_distance(x, y) / 12.0)
@@ -171,26 +190,23 @@ class Situation:
         goal = self.goal
         if goal is not None:
             row[at + OBJECTIVE_DISTANCE] = goal.distance(x, y) / DISTANCE_SCALE
-        if self.wanted & (1 << SPACING):
-            row[at + SPACING] = self._spacing(x, y, option.spread) / SPACED
+        if self.wanted & (1 << SPACING) and len(self.unit.models) <= 1:
+            row[at + SPACING] = self._spacing(x, y) / SPACED
         self._enemies(x, y, z, sheltered, step > 0.0 or self.unit.moved, row, at)
         if self.anchor.hull is not None:
             speed = speed_for(self.unit.travelled + step)
             if firing_speed(self.unit, speed) > COMBAT_SPEED:
                 row[at + CAN_SHOOT] = 0.0
-        if self.wanted & COLUMN_BITS:
-            game.rules.scenario.fill_columns(
-                game, self.unit, option, x, y, row, at + SCENARIO_COLUMNS
-            )
 
-    def _spacing(self, x: float, y: float, spread: bool) -> float:
-        if len(self.unit.models) > 1:
-            return 2.0 if spread else 0.25
+    def _spacing(self, x: float, y: float) -> float:
+        friends = self.friends
         least = FAR
-        for near in self.friends:
-            dx = near.x - x
-            dy = near.y - y
+        at: i64 = 0
+        while at < len(friends):
+            dx = friends[at] - x
+            dy = friends[at + 1] - y
             least = min(least, dx * dx + dy * dy)
+            at += 3
         return clamp(math.sqrt(least) - 2.0 * self.anchor.radius, 0.0, SPACED)
 
     def _enemies(
@@ -199,10 +215,9 @@ class Situation:
         table = self.game.table
         radius = self.anchor.radius
         height = self.anchor.profile.height
-        looks = ENEMIES_SIGHTED if self.wanted & SIGHT_BITS and not sheltered else 0
         reachable = not sheltered and z <= STOREY
         big = self.anchor.profile.is_monstrous or self.anchor.profile.is_vehicle
-        cover = 3 if sheltered else table.area_cover(x, y)
+        cover = 3 if sheltered else table.area_cover(x, y) if self.wanted & COVER_BITS else NO_SAVE
         nearest = 2.0 * DISTANCE_SCALE
         sighted = seen_count = 0
         fire = melee = shot = charges = 0.0
@@ -212,14 +227,13 @@ class Situation:
             nearest = min(nearest, gap)
             hidden_inside = near.unit.inside >= 0
             seen = seen_share
-            if sighted < looks:
-                other = near.model
-                eye = other.z + other.profile.height * EYE
-                visible, share, save = look(
-                    table, other.x, other.y, other.z, eye, x, y, z, radius, height, near.unit.inside
-                )
-                if sighted == 0 and share >= (0.5 if big else 0.1):
-                    cover = min(cover, save)
+            eye = near.eye
+            if eye is not None and not sheltered:
+                visible = eye.sees(x, y, z, radius, height)
+                if sighted == 0 and cover > 4 and self.wanted & COVER_BITS:
+                    eye.cover = NO_SAVE
+                    if eye.hidden_share(x, y, z, height) >= (0.5 if big else 0.1):
+                        cover = min(cover, eye.cover)
                 seen = float(visible)
                 sighted += 1
                 seen_count += visible
@@ -268,8 +282,11 @@ class Situation:
                 row[at + SUPPORT] = self._support(self.enemies[0].model)
 
     def _support(self, enemy: Model) -> float:
-        count = 0
-        for near in self.friends:
-            if enemy.gap_to(near.x, near.y) <= SUPPORTING and not near.unit.falling_back:
-                count += len(near.unit.models)
+        friends = self.friends
+        count = 0.0
+        at: i64 = 0
+        while at < len(friends):
+            if enemy.gap_to(friends[at], friends[at + 1]) <= SUPPORTING:
+                count += friends[at + 2]
+            at += 3
         return squash(count / 4.0)

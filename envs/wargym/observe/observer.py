@@ -3,12 +3,12 @@
 from typing import Any, final
 
 import numpy as np
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from wargym.core.decisions import MAX_OPTIONS, Decision
 from wargym.core.game import Game
-from wargym.core.geometry import clamp
+from wargym.core.geometry import FAR, clamp
 from wargym.core.ruleset import Ruleset
 from wargym.core.terrain import NO_SAVE, STOREY, Table
 from wargym.core.units import NOBODY, Unit
@@ -27,9 +27,8 @@ from wargym.observe.layout import (
     SIZE,
     TERRAIN_SLOTS,
 )
-from wargym.observe.surroundings import Neighbour
+from wargym.observe.surroundings import Neighbour, neighbours
 from wargym.rules.estimates import gun_reach
-from wargym.rules.space import in_order
 
 
 def as_array(numbers: Any) -> Any:
@@ -81,10 +80,9 @@ class VectorObserver(Observer):
         for counter in game.rules.counters:
             vector[at] = clamp(view.count(counter) / counter.scale, -LIMIT, LIMIT)
             at += 1
+        friends = neighbours(game.force(view.team), unit, around.x, around.y, FRIEND_SLOTS)
         _units(vector, ENTITIES_AT, around.enemies, ENEMY_SLOTS, 1, around)
-        _units(
-            vector, ENTITIES_AT + ENEMY_SLOTS * ENTITY_SIZE, around.friends, FRIEND_SLOTS, 0, around
-        )
+        _units(vector, ENTITIES_AT + ENEMY_SLOTS * ENTITY_SIZE, friends, FRIEND_SLOTS, 0, around)
         _terrain(vector, OPTIONS_AT - TERRAIN_SLOTS * ENTITY_SIZE, game.table, around)
         if decision is not None:
             vector[3] = 1.0
@@ -107,8 +105,9 @@ class VectorObserver(Observer):
         for whose in range(2):
             models = wounds = 0
             for other in game.force(view.team ^ whose):
-                models += len(other.models)
-                wounds += other.wounds
+                for model in other.models:
+                    models += 1
+                    wounds += model.wounds
             vector[11 + whose] = min(LIMIT, models / 50.0)
             vector[13 + whose] = min(LIMIT, wounds / 50.0)
         vector[15] = around.x / table.width
@@ -160,8 +159,14 @@ def _units(
 def _terrain(vector: vec[float], at: i64, table: Table, around: Situation) -> None:
     """Terrain uses the same slots: toughness for impassable, melee for being a target."""
     pieces = table.shelters
-    gaps = [piece.shape.distance(around.x, around.y) for piece in pieces]
-    for index in in_order(gaps)[:TERRAIN_SLOTS]:
+    gaps = vec[float](capacity=len(pieces))
+    for piece in pieces:
+        gaps = append(gaps, piece.shape.distance(around.x, around.y))
+    for _ in range(min(TERRAIN_SLOTS, len(pieces))):
+        index: i64 = 0
+        for other in range(i64(1), len(gaps)):
+            if gaps[other] < gaps[index]:
+                index = other
         shape = pieces[index].shape
         ground = pieces[index].ground
         vector[at + 2] = 1.0
@@ -171,4 +176,5 @@ def _terrain(vector: vec[float], at: i64, table: Table, around: Situation) -> No
         vector[at + 10] = (NO_SAVE - ground.cover) / 5.0
         vector[at + 12] = float(ground.target)
         vector[at + 14] = float(ground.difficult)
+        gaps[index] = FAR
         at += ENTITY_SIZE

@@ -6,14 +6,15 @@ from mypy_extensions import mypyc_attr
 
 from wargym.core.geometry import FAR
 from wargym.core.profiles import Profile
+from wargym.core.sight import Eye
 from wargym.core.terrain import NO_SAVE, STOREY
 from wargym.core.units import NO_MODEL, Model, Unit
-from wargym.rules.estimates import melee_damage, shooting_damage
-from wargym.rules.shooting import longest_range
+from wargym.rules.estimates import blow_damage, shooting_damage
 
 ENEMIES_WEIGHED: Final = 24
 ENEMIES_SIGHTED: Final = 3
-FRIENDS_WEIGHED: Final = 12
+CLOSE_RANGE: Final = 8.0
+ODDS_KEPT: Final = 500
 
 
 @final
@@ -28,6 +29,7 @@ class Neighbour:
         self.x = model.x
         self.y = model.y
         self.radius = model.radius
+        self.eye: Eye | None = None  # for the few enemies whose sight is traced
         # Filled in for enemies by `weigh_up`: wounds a turn each way, and from how far.
         self.its_fire = 0.0
         self.its_range = 0.0
@@ -76,13 +78,17 @@ def charge_range(unit: Unit) -> float:
     return 12.0 if unit.has("beast") else 6.0
 
 
-def threat_reach(unit: Unit) -> float:
+def threat_reach(unit: Unit, pace: float = -1.0) -> float:
     """From how far it could charge in its next turn."""
     if unit.falling_back or unit.grounded > 0 or unit.inside >= 0 or unit.lead.z > STOREY:
         return -FAR
     if unit.locked:
         return 3.0
-    return stride(unit) + charge_range(unit) + (3.5 if unit.has("fleet") else 0.0)
+    return (
+        (stride(unit) if pace < 0.0 else pace)
+        + charge_range(unit)
+        + (3.5 if unit.has("fleet") else 0.0)
+    )
 
 
 def fire_of(unit: Unit, target: Profile, distance: float, moved: bool) -> float:
@@ -96,27 +102,55 @@ def fire_of(unit: Unit, target: Profile, distance: float, moved: bool) -> float:
     return total
 
 
-def weigh_up(unit: Unit, enemies: list[Neighbour], my_range: float) -> None:
+@final
+@mypyc_attr(acyclic=True)
+class Odds:
+    """Wounds that one model expects to deal another in a turn. It is worked out once."""
+
+    def __init__(self, firer: Profile, target: Profile) -> None:
+        close = min(firer.reach, CLOSE_RANGE)
+        self.close = shooting_damage(firer, target, close, False, NO_SAVE)
+        self.close_moved = shooting_damage(firer, target, close, True, NO_SAVE)
+        self.far = shooting_damage(firer, target, firer.reach, False, NO_SAVE)
+        self.far_moved = shooting_damage(firer, target, firer.reach, True, NO_SAVE)
+        self.melee = (firer.attacks + 1) * blow_damage(firer, target)
+
+
+def odds_of(firer: Profile, target: Profile) -> Odds:
+    odds: Odds | None = firer.odds.get(target.serial)
+    if odds is None:
+        if len(firer.odds) > ODDS_KEPT:
+            firer.odds.clear()  # some scenarios make new profiles in every game
+        odds = firer.odds[target.serial] = Odds(firer, target)
+    return odds
+
+
+def weigh_up(unit: Unit, enemies: list[Neighbour]) -> None:
     """Estimate the damage that would pass each way between a unit and each enemy."""
     mine = unit.models[-1].profile
-    before: Neighbour | None = None
     for near in enemies:
         enemy = near.unit
-        theirs = near.model.profile
-        alike = before is not None and before.model.profile is theirs
-        if before is not None and alike and len(before.unit.models) == len(enemy.models):
-            near.its_fire = before.its_fire
-            near.its_melee = before.its_melee
-            near.my_fire = before.my_fire
-            near.my_close_fire = before.my_close_fire
-            near.my_still_fire = before.my_still_fire
-        else:
-            near.its_fire = fire_of(enemy, mine, 8.0, False)
-            near.its_melee = melee_damage(enemy, mine, 1)
-            near.my_close_fire = fire_of(unit, theirs, min(my_range, 8.0), True)
-            near.my_fire = fire_of(unit, theirs, my_range, True)
-            near.my_still_fire = fire_of(unit, theirs, my_range, False)
-        reach = longest_range(enemy)
-        near.its_range = -FAR if enemy.locked or reach == 0.0 else reach + stride(enemy)
-        near.its_reach = threat_reach(enemy)
-        before = near
+        last = NO_MODEL.profile
+        odds = NO_ODDS
+        reach = 0.0
+        for model in enemy.models:
+            if model.profile is not last:
+                last = model.profile
+                odds = odds_of(last, mine)
+                reach = max(reach, last.reach)
+            near.its_fire += odds.close
+            near.its_melee += odds.melee
+        last = NO_MODEL.profile
+        for model in unit.models:
+            if model.profile is not last:
+                last = model.profile
+                odds = odds_of(last, near.model.profile)
+            near.my_close_fire += odds.close_moved
+            near.my_fire += odds.far_moved
+            near.my_still_fire += odds.far
+        pace = stride(enemy)
+        near.its_range = -FAR if enemy.locked or reach == 0.0 else reach + pace
+        near.its_reach = threat_reach(enemy, pace)
+
+
+NO_ODDS: Final = Odds(NO_MODEL.profile, NO_MODEL.profile)

@@ -5,7 +5,7 @@ from typing import Final
 
 from wargym.core.decisions import Appraisal
 from wargym.core.game import Game
-from wargym.core.geometry import TEMPLATE_LENGTH, clamp
+from wargym.core.geometry import clamp
 from wargym.core.profiles import FRONT, NO_AP, REAR, SIDE, Profile, Weapon
 from wargym.core.terrain import NO_SAVE
 from wargym.core.units import NO_MODEL, Model, Unit
@@ -51,7 +51,7 @@ def hit_damage(gun: Weapon, target: Profile, cover: int) -> float:
 
 
 def gun_reach(gun: Weapon) -> float:
-    return TEMPLATE_LENGTH if gun.is_template and gun.range == 0.0 else gun.range
+    return gun.reach
 
 
 def gun_hits(gun: Weapon, skill: int, distance: float, moved: bool) -> float:

@@ -20,7 +20,7 @@ from wargym.core.rule import Rule
 from wargym.core.settings import BASE
 from wargym.core.units import Model, Unit
 from wargym.rules.space import nearest_first
-from wargym.rules.targeting import muzzle, range_to, sight
+from wargym.rules.targeting import muzzle, range_to, sees
 
 AIMS_TRIED: Final = 8
 SWINGS: Final = [(1.0, 0.0), (0.9903, 0.139), (0.9903, -0.139)]  # straight, and 8 degrees off
@@ -90,7 +90,7 @@ def blast_point(game: Game, attack: Attack) -> tuple[bool, float, float]:
             if len(attack.target.models) > 1
             else 1
         )
-        if count > most and (not attack.seen or sight(game, unit, by, model)[0]):
+        if count > most and (not attack.seen or sees(game, unit, by, model)):
             most, best_x, best_y = count, model.x, model.y
     return most > 0, best_x, best_y
 

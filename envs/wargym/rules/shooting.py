@@ -13,7 +13,7 @@ from wargym.core.profiles import Weapon
 from wargym.core.rule import Rule
 from wargym.core.settings import BASE
 from wargym.core.terrain import NO_SAVE
-from wargym.core.units import NO_MODEL, Unit
+from wargym.core.units import Model, Unit
 from wargym.rules.attacks import land, resolve, roll_hits, wound_needed
 from wargym.rules.estimates import gun_hits, gun_reach, hit_damage, splash, weigh
 from wargym.rules.loadouts import guns_at_once, loadout_name, loadouts, preferred_guns, shots_of
@@ -31,12 +31,8 @@ def can_shoot(unit: Unit) -> bool:
 
 def longest_range(unit: Unit) -> float:
     longest = 0.0
-    last = NO_MODEL.profile
     for model in unit.models:
-        if model.profile is not last:
-            last = model.profile
-            for gun in last.guns:
-                longest = max(longest, gun_reach(gun))
+        longest = max(longest, model.profile.reach)
     return longest
 
 
@@ -57,8 +53,9 @@ def offer_shots(
     for target in targets:
         if gap_to_target(game, unit, target) > reach:
             continue
+        usable = _usable(game, unit, choices, target)
         for index, loadout in enumerate(choices):
-            if _can_fire(game, unit, loadout, target):
+            if usable >> index & 1:
                 second = tag is FIRE and index > 0 and len(loadout) == 1
                 option = decision.add(rule, FIRE_OTHER if second else tag, "shoot at")
                 option.against(target, target_name(game, target))
@@ -68,14 +65,32 @@ def offer_shots(
     game.planning = was
 
 
-def _can_fire(game: Game, unit: Unit, loadout: list[Weapon], target: int) -> bool:
+def _usable(game: Game, unit: Unit, choices: list[list[Weapon]], target: int) -> int:
+    """A bit for each loadout with which some model can fire at a target."""
+    usable = 0
     for model in unit.models:
+        if usable and not _carries_untried(model, choices, usable):
+            continue
         seen, distance = bearing(game, unit, model, target)
-        attacks = shots_of(game, unit, model, loadout, target, seen, distance)
-        if len(unit.models) == 1:
-            return len(attacks) == len(loadout)
-        if attacks and (not loadout or attacks[0].weapon.name == loadout[0].name):
-            return True
+        if distance > model.profile.reach:
+            continue
+        for index, loadout in enumerate(choices):
+            if usable >> index & 1:
+                continue
+            attacks = shots_of(game, unit, model, loadout, target, seen, distance)
+            if len(unit.models) == 1:
+                usable |= (len(attacks) == len(loadout)) << index
+            elif attacks and (not loadout or attacks[0].weapon.name == loadout[0].name):
+                usable |= 1 << index
+    return usable
+
+
+def _carries_untried(model: Model, choices: list[list[Weapon]], usable: int) -> bool:
+    for index, loadout in enumerate(choices):
+        if not usable >> index & 1:
+            for gun in model.profile.guns:
+                if not loadout or (gun.name == loadout[0].name):
+                    return True
     return False
 
 

@@ -7,9 +7,9 @@ from wargym.core.game import Game
 from wargym.core.geometry import FAR, Shape
 from wargym.core.profiles import Weapon
 from wargym.core.routes import BERTH
-from wargym.core.sight import hides, look
+from wargym.core.sight import Eye, hides, look
 from wargym.core.units import NO_MODEL, NOBODY, Model, Unit
-from wargym.rules.space import in_order, nearest_first
+from wargym.rules.space import in_order
 
 EYE: Final = 0.9  # of a model's height
 
@@ -38,13 +38,44 @@ def sight(game: Game, unit: Unit, model: Model, other: Model) -> tuple[bool, flo
     seen, share, save = look(
         game.table, x, y, model.z, eye, other.x, other.y, other.z, other.radius, height
     )
-    for vehicle in game.hulls():
+    return seen and not _behind_hull(game, unit, model, other, x, y), share, save
+
+
+def _behind_hull(game: Game, unit: Unit, model: Model, other: Model, x: float, y: float) -> bool:
+    eye = model.z + model.profile.height * EYE
+    head = other.z + other.profile.height
+    vehicles = game.hulls()
+    if not vehicles:
+        return False
+    body = other.outline()
+    for vehicle in vehicles:
         between = vehicle.lead
-        own = between is model or between is other or vehicle.id == unit.carrier
-        if seen and not (own or vehicle.has("skimmer")):
-            top = between.profile.height
-            seen = not hides(between.outline(), top, x, y, eye, other.outline(), other.z + height)
-    return seen, share, save
+        if between is model or between is other or vehicle.id == unit.carrier:
+            continue
+        if hides(between.outline(), between.profile.height, x, y, eye, body, head):
+            if not vehicle.has("skimmer"):
+                return True
+    return False
+
+
+def eye_of(game: Game, model: Model, ignoring: int = -1) -> Eye:
+    return Eye(
+        game.table, model.x, model.y, model.z, model.z + model.profile.height * EYE, ignoring
+    )
+
+
+def _sees(game: Game, unit: Unit, model: Model, eye: Eye, other: Model) -> bool:
+    x, y, _ = muzzle(game, unit, model, other.x, other.y)
+    eye.x = x
+    eye.y = y
+    if not eye.sees(other.x, other.y, other.z, other.radius, other.profile.height):
+        return False
+    return not _behind_hull(game, unit, model, other, x, y)
+
+
+def sees(game: Game, unit: Unit, model: Model, other: Model) -> bool:
+    """The first part of `sight`, which is much cheaper alone."""
+    return _sees(game, unit, model, eye_of(game, model), other)
 
 
 def range_to(game: Game, unit: Unit, model: Model, other: Model) -> float:
@@ -56,12 +87,16 @@ def range_to(game: Game, unit: Unit, model: Model, other: Model) -> float:
 def nearest_seen(game: Game, unit: Unit, model: Model, target: Unit) -> Model:
     """The nearest model of the target that this one can see, or NO_MODEL."""
     nearest = target.nearest_to(model.x, model.y)
-    if nearest.id < 0 or sight(game, unit, model, nearest)[0]:
+    eye = eye_of(game, model)
+    if nearest.id < 0 or _sees(game, unit, model, eye, nearest):
         return nearest
-    for other in nearest_first(target.models, model.x, model.y):
-        if other is not nearest and sight(game, unit, model, other)[0]:
-            return other
-    return NO_MODEL
+    best = NO_MODEL
+    least = FAR
+    for other in target.models:
+        gap = other.gap_to(model.x, model.y)
+        if other is not nearest and gap < least and _sees(game, unit, model, eye, other):
+            best, least = other, gap
+    return best
 
 
 def can_see(game: Game, unit: Unit, target: Unit) -> bool:
@@ -93,7 +128,7 @@ def bearing(game: Game, unit: Unit, model: Model, target: int) -> tuple[bool, fl
     eye = model.z + model.profile.height * EYE
     half = min(shape.half_width, shape.half_depth)
     top = piece.ground.height
-    seen = look(game.table, x, y, model.z, eye, shape.x, shape.y, 0.0, half, top, piece.id)[0]
+    seen = Eye(game.table, x, y, model.z, eye, piece.id).sees(shape.x, shape.y, 0.0, half, top)
     return seen, shape.distance(x, y) - radius
 
 

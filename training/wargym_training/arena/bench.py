@@ -14,7 +14,7 @@ from wargym.core.decisions import Decision
 from wargym.core.game import Game, start_game
 from wargym.core.ruleset import Ruleset
 
-BATCH: Final = 256
+BATCH: Final = 64
 REPEATS: Final = 3
 CLONE_GAMES: Final = 10
 
