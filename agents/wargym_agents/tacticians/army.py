@@ -7,6 +7,7 @@ from mypy_extensions import mypyc_attr
 from wargym.core.decisions import Option
 from wargym.core.geometry import FAR
 from wargym.core.profiles import Profile, Weapon
+from wargym.core.terrain import NO_SAVE
 from wargym.core.units import NOBODY, Unit
 from wargym.core.view import Policy, View
 from wargym.observe.layout import (
@@ -57,12 +58,12 @@ BRAWL: Final = Taste(
     HOLDING_BACK,
 )  # fmt: skip
 FIREFIGHT: Final = Taste(
-    {ENEMY_DISTANCE: -0.4, CAN_SHOOT: 2.0, SHOT_THREAT: -1.0, CHARGE_THREAT: -1.0, COVER: 0.4,
+    {ENEMY_DISTANCE: -0.6, CAN_SHOOT: 3.0, SHOT_THREAT: -0.8, CHARGE_THREAT: -1.0, COVER: 0.3,
      ROUGH: -0.02, RISK: -1.0, IS_PASS: 0.1, SPACING: 0.05, EDGE_DISTANCE: 0.05, DAMAGE: 0.5},
     HOLDING_BACK,
 )  # fmt: skip
 FERRY: Final = Taste(
-    {ENEMY_DISTANCE: -1.5, CAN_SHOOT: 0.5, SHOT_THREAT: -0.5, CHARGE_THREAT: -0.3, ROUGH: -0.3,
+    {ENEMY_DISTANCE: -1.2, CAN_SHOOT: 0.5, SHOT_THREAT: -0.5, CHARGE_THREAT: -0.3, ROUGH: -0.3,
      RISK: -1.0, DAMAGE: 0.5},
     HOLDING_BACK,
 )  # fmt: skip
@@ -71,9 +72,9 @@ SURVIVE: Final = Taste(
      COVER: 0.5, ROUGH: -0.05, RISK: -1.0, EDGE_DISTANCE: 0.1},
     HOLDING_BACK | {"embark": 0.5},
 )  # fmt: skip
-AIM: Final = Taste({DAMAGE: 2.0, FINISHES: 2.0, TARGET_WORTH: 0.3, RISK: -1.5, IS_ATTACK: 0.05})
+AIM: Final = Taste({DAMAGE: 1.4, FINISHES: 2.5, TARGET_WORTH: 0.3, RISK: -1.5, IS_ATTACK: 0.05})
 CHARGE_IN: Final = Taste(
-    {DAMAGE: 2.0, FINISHES: 1.0, RISK: -1.6, SUPPORT: 0.3, IS_ATTACK: 0.05, CHARGE_THREAT: 0.0},
+    {DAMAGE: 2.5, FINISHES: 1.2, RISK: -1.0, SUPPORT: 0.3, IS_ATTACK: 0.05},
     {"move.jink": -0.01},
 )
 PLAIN: Final = Taste({DAMAGE: 2.0, FINISHES: 1.0, RISK: -1.0, TARGET_WORTH: 0.1})
@@ -165,6 +166,13 @@ class ArmyTactician(Policy):
 
     def place_scores(self, view: View, unit: Unit, taste: Taste) -> list[float]:
         scores = self.scores(view, unit, taste)
+        if unit.lead.hull is not None or unit.has("jump") or unit.has("jetbike"):
+            # Terrain is a danger to these, and area terrain gives a hull no cover.
+            worry = 0.45 if unit.lead.hull is not None else 0.15
+            for index, option in enumerate(view.asked().options):
+                if option.has_place and view.table.area_cover(option.x, option.y) < NO_SAVE:
+                    scores[index] -= worry
+                scores[index] -= worry * float(option.rough)
         pull = self.pull(view, unit)
         if pull != 0.0:
             rows = view.rows(1 << OBJECTIVE_DISTANCE)

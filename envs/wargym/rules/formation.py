@@ -61,10 +61,29 @@ def arrange(
                 return spots
             spots = spots[:1]
             if share == 1.0 and move.purpose != "fall-back":  # nobody who flees hangs back
-                if _string_out(router, move, models, spots):
+                if _string_out(router, move, models, spots, z):
                     _catch_up(router, move, spots)
                     return spots
     return []
+
+
+def trail_behind(game: Game, move: Move, first: Spot) -> list[Spot]:
+    """Every model's spot, once one model's is settled; empty if they cannot keep coherency.
+
+    The rest stay on their own floor, which they must share.
+    """
+    rest = [model for model in move.unit.models if model is not first.model]
+    z = rest[0].z if rest else 0.0
+    if any([model.z != z for model in rest]):
+        return []
+    extent = max([0.0, *[model.gap_to(first.x, first.y) for model in rest]])
+    reach = move.distance + extent + 2.0 * widest_radius(move.unit)
+    router = survey(game, move, first.x, first.y, reach, z)
+    spots = [first]
+    if not _string_out(router, move, rest, spots, z):
+        return []
+    _catch_up(router, move, spots)
+    return spots
 
 
 def _follow(
@@ -81,8 +100,8 @@ def _follow(
         fits = direct and _joins(spots, model, router.x, router.y)
         if not (
             fits
-            or _squeeze_in(router, move, model, spots, x, y, CLOSE_FIRST)
-            or _squeeze_in(router, move, model, spots, model.x, model.y, CLOSE_FIRST)
+            or _squeeze_in(router, move, model, spots, x, y, first.z, CLOSE_FIRST)
+            or _squeeze_in(router, move, model, spots, model.x, model.y, first.z, CLOSE_FIRST)
         ):
             return False
         spots.append(Spot(model, router, first.z))
@@ -107,6 +126,7 @@ def _squeeze_in(
     spots: list[Spot],
     x: float,
     y: float,
+    z: float,
     gaps: list[float],
 ) -> bool:
     """Find room beside a placed model, as near to a point as it can."""
@@ -125,25 +145,27 @@ def _squeeze_in(
                     length(to_x - model.x, to_y - model.y) <= move.distance
                     and _joins(spots, model, to_x, to_y)
                     and router.is_free(to_x, to_y)
-                    and steer(router, move, model, to_x, to_y, spot.z, move.distance)
+                    and steer(router, move, model, to_x, to_y, z, move.distance)
                     and _joins(spots, model, router.x, router.y)
                 ):
                     return True
     return False
 
 
-def _string_out(router: Router, move: Move, models: list[Model], spots: list[Spot]) -> bool:
+def _string_out(
+    router: Router, move: Move, models: list[Model], spots: list[Spot], z: float
+) -> bool:
     """Link the anchor back to the models that cannot follow it, moving each as little as may be."""
     first = spots[0]
     for model in nearest_first(models, first.x, first.y):
         if model is first.model:
             continue
         stays = _joins(spots, model, model.x, model.y) and steer(
-            router, move, model, model.x, model.y, first.z, move.distance
+            router, move, model, model.x, model.y, z, move.distance
         )
-        if not (stays or _squeeze_in(router, move, model, spots, model.x, model.y, WIDE_FIRST)):
+        if not (stays or _squeeze_in(router, move, model, spots, model.x, model.y, z, WIDE_FIRST)):
             return False
-        spots.append(Spot(model, router, first.z))
+        spots.append(Spot(model, router, z))
     return True
 
 
@@ -156,12 +178,12 @@ def _catch_up(router: Router, move: Move, spots: list[Spot]) -> None:
         others = spots[:index] + spots[index + 1 :]
         x = first.x + model.x - first.model.x
         y = first.y + model.y - first.model.y
-        direct = steer(router, move, model, x, y, first.z, move.distance)
+        direct = steer(router, move, model, x, y, spot.z, move.distance)
         if (direct and _joins(others, model, router.x, router.y)) or _squeeze_in(
-            router, move, model, others, x, y, CLOSE_FIRST
+            router, move, model, others, x, y, spot.z, CLOSE_FIRST
         ):
             nearer = length(router.x - x, router.y - y) < length(spot.x - x, spot.y - y)
-            spots[index] = Spot(model, router, first.z)
+            spots[index] = Spot(model, router, spot.z)
             if not (nearer and _hang_together(spots)):
                 spots[index] = spot
 

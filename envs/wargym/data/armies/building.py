@@ -57,7 +57,7 @@ class Builder:
         return models
 
     def _unique(self, name: str) -> str:
-        number = 1
+        name, number = " ".join(name.split()), 1
         while (numbered := name if number == 1 else f"{name} {number}") in self.names:
             number += 1
         self.names.add(numbered)
@@ -174,7 +174,7 @@ def build_army(value: object) -> Army:
     for choice, line in enumerate(sheet.units):
         builder.add(line, choice)
     builder.check_whole()
-    name = sheet.name or Path(sheet.source).stem
+    name = " ".join(sheet.name.split()) or Path(sheet.source).stem
     traits = frozenset(plain_name(trait) for trait in sheet.house_traits)
     return Army(
         name, sheet.source, builder.faction, sheet.points, builder.units, builder.faults, traits
