@@ -4,7 +4,7 @@ from typing import Final, final
 
 from wargym.core.decisions import Option
 from wargym.core.geometry import FAR, length
-from wargym.core.units import IN_RESERVE, NOBODY, Model, Unit
+from wargym.core.units import IN_RESERVE, NOBODY, Unit
 from wargym.core.view import Policy, View
 from wargym.observe.layout import (
     CAN_SHOOT,
@@ -31,12 +31,12 @@ from wargym.scenarios.everywhere.victory import EVACUEES, LEAVE, RIDE_OUT
 from wargym_agents.scoring import Taste, best_of, tagged
 from wargym_agents.tacticians.army import (
     BRAWL,
-    FIREFIGHT,
     HOLDING_BACK,
     NEVER,
     ArmyTactician,
     cargo_of,
     enemy_gap,
+    is_brawler,
     own_units,
 )
 
@@ -52,8 +52,13 @@ GARRISON: Final = Taste(
     {CAN_SHOOT: 1.0, COVER: 0.5, CHARGE_THREAT: -0.2, IS_PASS: 0.15, ROUGH: -0.02},
     HOLDING_BACK | {"embark": NEVER},
 )
+ESCORT: Final = Taste(
+    {CAN_SHOOT: 2.0, COVER: 0.2, CHARGE_THREAT: -0.2, ROUGH: -0.05},
+    HOLDING_BACK | {"embark": NEVER},
+)
 STALK: Final = Taste({SEEN_BY: -0.12, SHELTERED: 0.03})
-CHASING_RANGE: Final = 30.0
+CHASING_RANGE: Final = 42.0
+POUNCING_RANGE: Final = 14.0
 HOLDING_RANGE: Final = 3.0
 CLOSING_TURN: Final = 4
 
@@ -101,7 +106,10 @@ def leading_runner(view: View) -> Unit:
 
 @final
 class Defender(ArmyTactician):
-    """Troops who can ride make for the safe edge with an escort, and the rest hold the bunker."""
+    """Troops who can ride make for the safe edge, and the rest hold the bunker.
+
+    Those that are sent only to make up the share advance slowly, and cover the bunker as they go.
+    """
 
     def act(self, view: View) -> int:
         decision = view.asked()
@@ -136,18 +144,23 @@ class Defender(ArmyTactician):
     def manner(self, view: View, unit: Unit) -> Taste:
         if is_runner(view, unit) and (not unit.on_table or can_escape(view, unit)):
             return DRIVE_OUT if unit.is_vehicle else WALK_OUT
-        return FIREFIGHT if unit.has(SENT.name) else GARRISON
+        return ESCORT if unit.has(SENT.name) else GARRISON
 
     def urge(self, view: View, unit: Unit, option: Option) -> float:
         if option.tag == LEAVE.name:
             return 0.0 if option.value > 0 else NEVER
         if option.target >= 0:
-            return 0.3 * _nearness(view, view.unit(option.target).lead)
+            if view.asked().kind == "charge":
+                return 0.0
+            return _menace(view, view.unit(option.target)) * _harms(unit, view.unit(option.target))
         if unit.has(SENT.name) and not unit.on_table:
             return 0.2 * option.x  # at the front, so that the garrison does not box it in
-        if unit.has(SENT.name) or view.asked().kind in ("shoot", "charge"):
+        if view.asked().kind in ("shoot", "charge"):
             return 0.0
         x, y = (option.x, option.y) if option.has_place else unit.centre()
+        if unit.has(SENT.name):
+            escorts = self.manner(view, unit) is ESCORT
+            return -0.04 * view.table.zones[MARKER].shape.distance(x, y) if escorts else 0.0
         leash = HOLDING_RANGE + (1.0 if view.turn >= CLOSING_TURN else 4.0)
         astray = view.table.zones[MARKER].shape.distance(x, y) - leash
         return -(0.3 if is_scoring(unit) else 0.05) * max(0.0, astray)
@@ -177,9 +190,17 @@ class Defender(ArmyTactician):
         return not is_runner(view, unit) and super().dives(view, unit)
 
 
-def _nearness(view: View, model: Model) -> float:
-    """To the bunker: 1 on it, and 0 far away."""
-    return max(0.0, 1.0 - view.table.zones[MARKER].shape.distance(model.x, model.y) / 24.0)
+def _menace(view: View, enemy: Unit) -> float:
+    """How soon an enemy unit could be at the marker: about 2 if it is there, and 0 if far off."""
+    marker = view.table.zones[MARKER].shape
+    gap = enemy.nearest_to(marker.x, marker.y).gap_to(marker.x, marker.y)
+    return 0.0 if enemy.falling_back else 2.0 * max(0.0, 1.0 - gap / 30.0)
+
+
+def _harms(unit: Unit, enemy: Unit) -> float:
+    """1 if a unit can hurt an enemy at all, and else 0."""
+    target = enemy.lead.profile
+    return float(melee_damage(unit, target, 1) + fire_of(unit, target, 8.0, False) > 0.0)
 
 
 def hidden_squad(view: View, blip: Unit) -> Unit:
@@ -191,7 +212,7 @@ def hidden_squad(view: View, blip: Unit) -> Unit:
 
 @final
 class Attacker(ArmyTactician):
-    """Those who can stop the leading runner cut it off, and the rest close on the bunker.
+    """Guns that can stop the leading runner cut it off, and the rest close on the bunker.
 
     A decoy takes one of the same two errands and moves as a real blip would, so that it draws the
     defender's guns, and takes the place of a real blip when the auspex gives two away.
@@ -234,10 +255,12 @@ class Attacker(ArmyTactician):
             return False
         if unit.on_table:
             behind = runner.lead.x - unit.lead.x > (6.0 if pace_of(runner) > 8.0 else 14.0)
-            if behind or unit.gap(runner) > CHASING_RANGE + 12.0:
+            if behind or unit.gap(runner) > CHASING_RANGE:
                 return False
         if squad.id < 0:
             return unit.id % 2 == 0
+        if is_brawler(squad) and not (unit.on_table and unit.gap(runner) < POUNCING_RANGE):
+            return False
         target = runner.lead.profile
         return melee_damage(squad, target, 1) + fire_of(squad, target, 12.0, True) > 0.25
 
@@ -254,10 +277,7 @@ class Attacker(ArmyTactician):
     def urge(self, view: View, unit: Unit, option: Option) -> float:
         if option.target >= 0:
             target = view.unit(option.target)
-            harms = melee_damage(unit, target.lead.profile, 1) + fire_of(
-                unit, target.lead.profile, 8.0, True
-            )
-            return 1.0 if harms > 0.0 and target is leading_runner(view) else 0.0
+            return _harms(unit, target) if target is leading_runner(view) else 0.0
         if view.asked().kind in ("shoot", "charge"):
             return 0.0
         goal_x, goal_y = self._goal(view, unit, unit)

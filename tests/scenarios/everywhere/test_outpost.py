@@ -299,3 +299,23 @@ def test_defenders_flee_west_and_attackers_the_way_that_they_came():
     with table.loaded([3, 4]):
         fall_back(table.game, table.game.rule("core.morale.fall-back"), squad)
     assert place(squad) == (50, 23)
+
+
+@pytest.mark.rule("ev.divide")
+@pytest.mark.parametrize("both", [True, False])
+def test_a_sent_squad_may_board_only_a_sent_transport(both):
+    table = Ambush()
+    chimera = vehicle(table, DEFENDER, "chimera", (34, 10), EASTWARDS)
+    squad = table.defender("guardsman", (28, 10))
+    for unit in [squad, chimera] if both else [squad]:
+        table.game.mark(unit, SENT)
+    table.activate(squad, "movement", MOVE)
+    assert ("embark" in table.tags) is both
+
+
+@pytest.mark.rule("ev.objective.evacuate")
+def test_a_runner_goes_round_a_building_that_stands_on_the_edge():
+    table = Ambush()
+    table.terrain(WALL, (71, 24), (2, 2))
+    table.move(table.defender("guardsman", (68, 24)), "move.evacuate")
+    assert table.game.counters["evacuees"] == 1

@@ -68,7 +68,8 @@ class Speed(Rule):
     )
     simplified = (
         "Guns bear all round. A hull finds its way, and meets terrain, as a round base of its own "
-        "width would, and then parks where all of it fits. Squadrons act as separate vehicles."
+        "width would, and then parks where all of it fits. It tests for terrain once, as its move "
+        "ends. Squadrons act as separate vehicles."
     )
     kinds = (SHOOT,)
     tags = (FIRE,)

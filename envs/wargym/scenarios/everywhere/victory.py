@@ -1,5 +1,6 @@
 """The two markers, and who has won."""
 
+import math
 from typing import Any, Final
 
 from mypy_extensions import mypyc_attr
@@ -58,6 +59,7 @@ POINTS_SHARE: Final = Number(
 LEAVE: Final = Tag("move.evacuate", "leave over the safe edge at", MOVING)
 EVACUEES: Final = Counter("evacuees", "scoring models that have crossed the safe edge")
 POINTS_OUT: Final = Counter("points_evacuated", "points that have crossed the safe edge", 500.0)
+SWERVES: Final = [0.0, 0.45, -0.45, 0.9, -0.9]  # shares of the most that a move can go sideways
 
 
 def _ways_off(game: Game, move: Move) -> list[Spot]:
@@ -67,16 +69,20 @@ def _ways_off(game: Game, move: Move) -> list[Spot]:
     for model in move.unit.models:
         x = line - max(model.radius, model.profile.half_length)
         limit = move.distance - model.z
-        if x - model.x > limit:
+        if max(0.0, x - model.x) > limit:
             continue
         router = survey(game, move, model.x, model.y, limit, 0.0)
         router.radius = model.radius
-        if move.flies:
-            router.leap(model.x, model.y, max(x, model.x), model.y, limit)
-        else:
-            router.walk(model.x, model.y, max(x, model.x), model.y, limit)
-        if router.x >= x - BERTH:
-            spots.append(Spot(model, router, 0.0))
+        slack = math.sqrt(limit * limit - max(0.0, x - model.x) ** 2)
+        for aside in SWERVES:
+            y = model.y + aside * slack
+            if move.flies:
+                router.leap(model.x, model.y, max(x, model.x), y, limit)
+            else:
+                router.walk(model.x, model.y, max(x, model.x), y, limit)
+            if router.x >= x - BERTH:
+                spots.append(Spot(model, router, 0.0))
+                break
     return spots
 
 
