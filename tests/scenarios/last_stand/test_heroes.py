@@ -133,6 +133,17 @@ def test_a_burst_hits_each_model_in_range():
 
 
 @pytest.mark.rule("ls.hero.special-move")
+def test_the_survivors_of_a_burst_close_in():
+    table = Stand({"adept": (12, 12)})
+    mob = table.foe(soldier(traits=["fearless"]), (12, 12 + TOUCH), (12, 15.5), (13.2, 15.5))
+    table.engage(mob, table.hero)
+    table.open_phase("assault")
+    with table.loaded([5, 1, 1, 1]):  # one is slain, and then the hero and the other two miss
+        table.choose("special.custom")
+    assert len(mob.models) == 2
+
+
+@pytest.mark.rule("ls.hero.special-move")
 def test_a_leap_leaves_a_melee():
     table = Stand({"adept": (12, 12)})
     table.engage(table.foe(dummy(), (12, 12 + TOUCH)), table.hero)

@@ -18,7 +18,7 @@ from wargym.core.terrain import NO_PIECE, NO_SAVE, Piece
 from wargym.core.units import NO_SEAT, NOBODY, Unit
 from wargym.rules.attacks import GO_TO_GROUND
 from wargym.rules.characters import JOIN
-from wargym.rules.charges import CHARGE, can_charge, charge, offer_charges
+from wargym.rules.charges import CHARGE, can_charge, charge, may_charge_at, offer_charges
 from wargym.rules.combat_results import CONSOLIDATE
 from wargym.rules.fall_back import REGROUP
 from wargym.rules.hit_and_run import BREAK_OFF, ESCAPE
@@ -59,18 +59,18 @@ def _break_tie(game: Game, count: int) -> int:
     return choice
 
 
-def closest(game: Game, unit: Unit, heroes: list[Unit], in_sight: bool) -> Unit:
-    """The closest of some heroes or demons, perhaps only of those that it sees; or NOBODY."""
+def closest(game: Game, unit: Unit, heroes: list[Unit], in_sight: bool) -> list[int]:
+    """The ids of the equally closest of some heroes or demons, or of those that it sees."""
     gaps = [unit.gap(hero) for hero in heroes]
-    tied: list[Unit] = []
+    tied: list[int] = []
     least = FAR
     for index in in_order(gaps):
         if gaps[index] > least + TIED:
             break
         if not in_sight or can_see(game, unit, heroes[index]):
             least = min(least, gaps[index])
-            tied.append(heroes[index])
-    return tied[_break_tie(game, len(tied))] if tied else NOBODY
+            tied.append(heroes[index].id)
+    return tied
 
 
 def _point_of(unit: Unit, hero: Unit) -> tuple[float, float]:
@@ -111,8 +111,11 @@ def heading_for(game: Game, unit: Unit, by_sight: bool = True) -> tuple[float, f
     if unit.has(RANGED):
         piece = NO_PIECE if is_in_cover(game, unit) else nearest_cover(game, unit)
         return (piece.shape.x, piece.shape.y) if piece.id >= 0 else _point_of(unit, NOBODY)
-    hero = closest(game, unit, game.force(HEROES), True) if by_sight else NOBODY
-    return _point_of(unit, hero if hero.id >= 0 else closest(game, unit, game.force(HEROES), False))
+    heroes = game.force(HEROES)
+    tied = (closest(game, unit, heroes, True) if by_sight else []) or closest(
+        game, unit, heroes, False
+    )
+    return _point_of(unit, game.units[tied[_break_tie(game, len(tied))]] if tied else NOBODY)
 
 
 def _rule_for(game: Game, unit: Unit, kind: str) -> Rule:
@@ -129,22 +132,23 @@ def plan(game: Game, unit: Unit, decision: Decision) -> Option:
     legal = decision.with_options([])
     if kind == SHOOT.name:
         if type(rule).id != "ls.behaviour.fleet" and can_shoot(unit):
-            hero = closest(game, unit, [h for h in game.force(HEROES) if not h.locked], True)
-            offer_shots(game, rule, unit, legal, [hero.id] if hero.id >= 0 else [], BEHAVIOUR)
+            targets = closest(game, unit, [h for h in game.force(HEROES) if not h.locked], True)
+            offer_shots(game, rule, unit, legal, targets, BEHAVIOUR)
     elif kind == CHARGE.name:
         if unit.has(ASSAULT) and can_charge(game, unit):
-            hero = game.unit(unit.shot_at)
-            if hero.id < 0:
-                hero = closest(game, unit, game.force(HEROES), False)
-            if hero.on_table:
-                offer_charges(game, rule, unit, legal, [hero.id], BEHAVIOUR)
+            allowed = [hero for hero in game.force(HEROES) if may_charge_at(unit, hero.id)]
+            offer_charges(game, rule, unit, legal, closest(game, unit, allowed, False), BEHAVIOUR)
     elif unit.is_free:
         x, y = heading_for(game, unit, kind != CONSOLIDATE.name)
         if anchor_of(unit).gap_to(x, y) > 0.0:
             menu = MoveMenu(game, rule, legal, plan_move(game, unit, kind, allowance(decision)))
             menu.formations = 1
             menu.add(BEHAVIOUR, x, y)
-    return legal.options[0] if legal.options else legal.add(rule, BEHAVIOUR)
+    firsts: list[Option] = []  # for each target, its first choice of gun
+    for option in legal.options:
+        if not firsts or option.target != firsts[-1].target:
+            firsts.append(option)
+    return firsts[_break_tie(game, len(firsts))] if firsts else legal.add(rule, BEHAVIOUR)
 
 
 def obey(game: Game, unit: Unit, decision: Decision) -> None:

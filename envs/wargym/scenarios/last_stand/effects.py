@@ -108,6 +108,7 @@ class Burst(Effect):
         volley = Volley()
         wound_hits(game, attack, volley)
         land(game, volley)
+        game.then(rule, "close in", hero)
 
     def appraise(
         self, game: Game, hero: Unit, power: Power, option: Option, guess: Appraisal

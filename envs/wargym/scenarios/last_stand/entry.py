@@ -194,7 +194,10 @@ class Entry(Rule):
             return
         depth = plan_move(game, unit, "move").distance
         ground = zone_ground(game, zone, depth)
+        was = game.planning
+        game.planning = True
         x, y = _aim(game, unit, zone)
+        game.planning = was
         option.at(*((x, y) if ground.contains(x, y) else ground.rim(x, y, -unit.lead.radius)))
         start, end = zone_span(game, zone)
         for point in range(POINTS_ALONG):

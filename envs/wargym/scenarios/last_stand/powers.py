@@ -5,12 +5,13 @@ from typing import Final
 from mypy_extensions import mypyc_attr
 
 from wargym.core.actions import Move, Wound
-from wargym.core.decisions import Appraisal, Decision, Option
+from wargym.core.decisions import Appraisal, Decision, Option, Step
 from wargym.core.declarations import PHASE, Kind, Mark
 from wargym.core.game import Game
 from wargym.core.rule import Rule
 from wargym.core.settings import HOUSE, Number
 from wargym.core.units import Model, Unit
+from wargym.rules.contact import foes_of, pile_in
 from wargym.rules.shooting import SHOOT
 from wargym.scenarios.last_stand.company import (
     HEROES,
@@ -91,6 +92,11 @@ class Wielding(Rule):
         EFFECTS[power.effect].use(game, unit, power, option, self)
         if decision.kind == USE_POWER.name:
             ask_powers(game, [unit], power.when)
+
+    def run(self, game: Game, unit: Unit, step: Step) -> None:
+        """A burst's survivors close in again, so that it does not cancel the fight."""
+        for foe in foes_of(game, unit):
+            pile_in(game, game.rule("core.assault.pile-in"), foe)
 
     def appraise(
         self, game: Game, unit: Unit, decision: Decision, option: Option, guess: Appraisal
