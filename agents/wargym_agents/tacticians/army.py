@@ -7,6 +7,7 @@ from mypy_extensions import mypyc_attr
 from wargym.core.decisions import Option
 from wargym.core.geometry import FAR
 from wargym.core.profiles import Profile, Weapon
+from wargym.core.sight import look
 from wargym.core.terrain import NO_SAVE
 from wargym.core.units import NOBODY, Unit
 from wargym.core.view import Policy, View
@@ -35,6 +36,9 @@ from wargym.observe.layout import (
 from wargym.observe.surroundings import fire_of
 from wargym.rules.estimates import melee_damage
 from wargym.rules.missions.muster import DEDICATED_TO
+from wargym.rules.shooting import longest_range
+from wargym.rules.space import anchor_of
+from wargym.rules.targeting import EYE
 from wargym.rules.vehicles.passengers import seats_needed
 from wargym_agents.scoring import Taste, best_of, tagged
 
@@ -53,12 +57,12 @@ HOLDING_BACK: Final = {
 }
 
 BRAWL: Final = Taste(
-    {ENEMY_DISTANCE: -2.0, CAN_CHARGE: 1.0, CAN_SHOOT: 0.2, SHOT_THREAT: -0.5, CHARGE_THREAT: -0.3,
-     COVER: 0.15, ROUGH: -0.1, RISK: -1.0, HEIGHT: -0.3},
+    {ENEMY_DISTANCE: -2.0, CAN_CHARGE: 1.0, CAN_SHOOT: 0.2, SHOT_THREAT: -0.5, CHARGE_THREAT: -0.5,
+     COVER: 0.1, ROUGH: -0.1, RISK: -1.0, HEIGHT: -0.3},
     HOLDING_BACK,
 )  # fmt: skip
 FIREFIGHT: Final = Taste(
-    {ENEMY_DISTANCE: -0.6, CAN_SHOOT: 3.0, SHOT_THREAT: -0.8, CHARGE_THREAT: -1.0, COVER: 0.3,
+    {ENEMY_DISTANCE: -0.6, CAN_SHOOT: 3.0, SHOT_THREAT: -0.6, CHARGE_THREAT: -1.0, COVER: 0.25,
      ROUGH: -0.02, RISK: -1.0, IS_PASS: 0.1, SPACING: 0.05, EDGE_DISTANCE: 0.05, DAMAGE: 0.5},
     HOLDING_BACK,
 )  # fmt: skip
@@ -74,7 +78,7 @@ SURVIVE: Final = Taste(
 )  # fmt: skip
 AIM: Final = Taste({DAMAGE: 1.4, FINISHES: 2.5, TARGET_WORTH: 0.3, RISK: -1.5, IS_ATTACK: 0.05})
 CHARGE_IN: Final = Taste(
-    {DAMAGE: 2.5, FINISHES: 1.2, RISK: -1.0, SUPPORT: 0.3, IS_ATTACK: 0.05},
+    {DAMAGE: 3.0, FINISHES: 1.2, RISK: -0.9, SUPPORT: 0.3, IS_ATTACK: 0.05},
     {"move.jink": -0.01},
 )
 PLAIN: Final = Taste({DAMAGE: 2.0, FINISHES: 1.0, RISK: -1.0, TARGET_WORTH: 0.1})
@@ -96,6 +100,22 @@ def enemy_gap(view: View, unit: Unit) -> float:
     for enemy in view.enemies:
         least = min(least, unit.gap(enemy))
     return least
+
+
+def has_shot(view: View, unit: Unit) -> bool:
+    """Whether its middle model, where it stands, sees an enemy that its guns reach."""
+    own = anchor_of(unit)
+    eye = own.z + own.profile.height * EYE
+    reach = longest_range(unit)
+    for enemy in view.enemies:
+        mark = enemy.nearest_to(own.x, own.y)
+        if not enemy.locked and unit.gap_to_model(mark) <= reach:
+            to_x, to_y, height = mark.x, mark.y, mark.profile.height
+            if look(view.table, own.x, own.y, own.z, eye, to_x, to_y, mark.z, mark.radius, height)[
+                0
+            ]:
+                return True
+    return any([gun.has("barrage") or gun.has("unsighted") for gun in own.profile.guns])
 
 
 def own_units(view: View) -> list[Unit]:
@@ -171,8 +191,12 @@ class ArmyTactician(Policy):
             worry = 0.45 if unit.lead.hull is not None else 0.15
             for index, option in enumerate(view.asked().options):
                 if option.has_place and view.table.area_cover(option.x, option.y) < NO_SAVE:
-                    scores[index] -= worry
+                    scores[index] -= worry if unit.on_table else 2.0 * worry
                 scores[index] -= worry * float(option.rough)
+        decision = view.asked()
+        if taste is FIREFIGHT and decision.kind == "move" and not has_shot(view, unit):
+            for index, option in enumerate(decision.options):
+                scores[index] -= float(not option.has_place)
         pull = self.pull(view, unit)
         if pull != 0.0:
             rows = view.rows(1 << OBJECTIVE_DISTANCE)

@@ -1,0 +1,79 @@
+"""How a sensible hobbyist plays Containment."""
+
+from typing import Final, final
+
+from wargym.core.declarations import Mark
+from wargym.core.units import NOBODY, Unit
+from wargym.core.view import View
+from wargym.observe.layout import DAMAGE, FINISHES, RISK, ROW, TARGET_WORTH
+from wargym.rules.characters import HOSTED_BY
+from wargym.scenarios.containment.holding import IS_FREE, IS_HELD
+from wargym.scenarios.containment.roles import CAPTIVE, GUARD, IS_ATTACKER
+from wargym_agents.scoring import Taste, tagged
+from wargym_agents.tacticians.army import BRAWL, FERRY, SURVIVE, ArmyTactician
+
+# Of its own units it gives up one that is tough and cheap; of the enemy's it takes a frail one.
+PICK: Final = Taste({RISK: -3.0, TARGET_WORTH: -1.0, FINISHES: 1.0})
+# The Attacker starts five points up. The second player sees the enemy deploy, and moves last.
+HABITS: Final = {"role": "role.attacker", "order": "order.second", "ring": "ring.back"}
+
+
+def _marked(view: View, mark: Mark) -> Unit:
+    for unit in view.units:
+        if unit.has(mark.name) and not unit.gone:
+            return unit
+    return NOBODY
+
+
+def _prize(view: View) -> Unit:
+    """The guard; or once the captive is free, that or the squad or transport that it is with."""
+    if view.count(IS_HELD):
+        return _marked(view, GUARD)
+    unit = _marked(view, CAPTIVE)
+    host = unit.marks.get(HOSTED_BY.name, 0) - 1
+    unit = view.unit(host) if host >= 0 and not unit.on_table else unit
+    return view.unit(unit.carrier) if unit.carrier >= 0 else unit
+
+
+@final
+class ContainmentTactician(ArmyTactician):
+    """The Defender goes for the guard, then hides the captive. The Attacker screens, then hunts."""
+
+    def __init__(self) -> None:
+        self.prize = -1  # worked out afresh for each decision
+
+    def act(self, view: View) -> int:
+        kind = view.asked().kind
+        if kind in HABITS:
+            return max(0, tagged(view, HABITS[kind]))
+        if kind == "pick-captive" or kind == "pick-guard":
+            return PICK.pick(view)
+        self.prize = _prize(view).id
+        return super().act(view)
+
+    def manner(self, view: View, unit: Unit) -> Taste:
+        if unit.id == self.prize and view.count(IS_FREE):
+            return SURVIVE
+        return super().manner(view, unit)
+
+    def pull(self, view: View, unit: Unit) -> float:
+        manner = self.manner(view, unit)
+        if manner is SURVIVE:
+            return 0.0
+        closes = manner is BRAWL or manner is FERRY
+        if not view.count(IS_ATTACKER[view.team]):
+            return (0.7 if closes else 0.4) if view.count(IS_HELD) else 0.0
+        if view.count(IS_HELD):
+            return 0.4 if closes else 0.15
+        return 0.45 if view.count(IS_FREE) else 0.0
+
+    def scores(self, view: View, unit: Unit, taste: Taste) -> list[float]:
+        """Attacks on the prize count for more, if they can hurt it. Any charge frees a captive."""
+        scores = super().scores(view, unit, taste)
+        decision = view.asked()
+        held = view.count(IS_HELD) > 0
+        for index, option in enumerate(decision.options):
+            if option.target >= 0 and option.target == self.prize:
+                bite = min(1.0, 4.0 * view.rows(1 << DAMAGE)[index * ROW + DAMAGE])
+                scores[index] += 2.0 * (1.0 if held and decision.kind == "charge" else bite)
+        return scores
