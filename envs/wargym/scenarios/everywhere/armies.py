@@ -16,7 +16,6 @@ from wargym.rules.missions.endings import Scoring
 from wargym.rules.missions.muster import army_setting
 from wargym.rules.missions.pitched_battle import DEPLOY
 from wargym.rules.missions.reserves import HOLD_BACK, TO_DEEP_STRIKE, TO_OUTFLANK, Reserves
-from wargym.rules.placing import passengers_of
 from wargym.rules.vehicles.passengers import is_on_foot
 
 ATTACKER: Final = 0
@@ -177,8 +176,5 @@ class WhoScores(Scoring):
         return any([is_ordinary_trooper(model) for model in unit.models])
 
     def units_at(self, game: Game, objective: Shape, team: int) -> list[Unit]:
-        near: list[Unit] = []
-        for unit in super().units_at(game, objective, team):
-            if BLIPS_CONTEST.of(game) or not unit.has("blip"):
-                near += [unit, *passengers_of(game, unit)]
-        return near
+        near = super().units_at(game, objective, team)
+        return near if BLIPS_CONTEST.of(game) else [unit for unit in near if not unit.has("blip")]

@@ -28,6 +28,7 @@ from wargym.scenarios.everywhere.secrets import (
     BEHIND,
     INFILTRATED,
     STARTS,
+    UNKNOWN,
     deal_blips,
     draw,
     is_blip,
@@ -201,7 +202,7 @@ class RealBlips(Rule):
         "A joined character or a transport shares its squad's blip. Numbers are dealt at random, "
         "so that the order in which blips arrive and move tells nothing."
     )
-    marks = (BEHIND, BATCH)
+    marks = (BEHIND, BATCH, UNKNOWN)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)

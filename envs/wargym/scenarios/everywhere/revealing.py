@@ -28,7 +28,7 @@ from wargym.rules.placing import (
     whole_table,
 )
 from wargym.rules.space import in_order, nearest_enemy, widest_radius
-from wargym.rules.targeting import sight
+from wargym.rules.targeting import sees
 from wargym.rules.travel import finish_move, log_position
 from wargym.rules.turns import activate
 from wargym.rules.vehicles.passengers import carrier_of
@@ -148,7 +148,7 @@ def _is_sighted(game: Game, watchers: list[Unit], blip: Unit) -> bool:
     reach = SIGHT_RANGE.of(game)
     for unit in watchers:
         for model in unit.models:
-            if model.gap(mark) <= reach and sight(game, unit, model, mark)[0]:
+            if model.gap(mark) <= reach and sees(game, unit, model, mark):
                 return True
     return False
 

@@ -25,6 +25,7 @@ BEHIND: Final = Mark("behind-blip")  # on a hidden squad: 1 + its blip's id
 STARTS: Final = Mark("starts-in-play")
 BATCH: Final = Mark("batch")  # on a blip: 1 + the id of the first of its batch
 INFILTRATED: Final = Mark("infiltrated")  # on a blip, which therefore hides no transport
+UNKNOWN: Final = Mark("unknown")  # on its model, so that pictures can show what it is
 BLIPS_MADE: Final = "blips made"
 
 
@@ -76,6 +77,7 @@ def deal_blips(game: Game, rule: Rule, squads: list[Unit], decoys: int) -> list[
     ]
     for blip in blips:
         game.mark(blip, BATCH, blips[0].id + 1)
+        game.mark_model(blip.lead, UNKNOWN)
     spare = blips.copy()
     for squad in squads:
         game.mark(squad, BEHIND, draw(game, spare).id + 1)
