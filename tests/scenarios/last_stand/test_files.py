@@ -44,6 +44,7 @@ def test_a_game_needs_its_files_only_once(tmp_path):
     [
         ('"fleet"', '"flete"', "Did you mean 'fleet'"),
         ('"hormagaunt"', '"hormogaunt"', "Did you mean 'hormagaunt'"),
+        ('"hormagaunt"', '"rhino"', "is a vehicle"),
         ('"X+1"', '"2X"', "The count of Hormagaunts"),
         ("rolls = [7]", "rolls = [13]", "from 2 to 12"),
         ("recovery", "regain", "unknown field `regain`"),

@@ -54,7 +54,9 @@ def guns(unit):
     return Counter(one.profile.guns[0].name for one in unit.models if one.profile.guns)
 
 
-@pytest.mark.rule(*[f"ls.wave.{roll}" for roll in CHART], "ls.wave.rules-replaced")
+@pytest.mark.rule("ls.wave.2", "ls.wave.3", "ls.wave.4", "ls.wave.5", "ls.wave.6", "ls.wave.7")
+@pytest.mark.rule("ls.wave.8", "ls.wave.9", "ls.wave.10", "ls.wave.11", "ls.wave.12")
+@pytest.mark.rule("ls.wave.rules-replaced")
 @pytest.mark.parametrize("roll", CHART)
 def test_each_roll_brings_its_wave_with_only_the_waves_rules(roll):
     table = Stand(TRIO)

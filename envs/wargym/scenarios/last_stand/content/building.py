@@ -84,6 +84,12 @@ def _unit_count(entry: SquadEntry) -> tuple[int, int]:
     return int(bool(found[1] or found[2])), int(found[3] or 0)
 
 
+def _on_foot(profile: Profile) -> Profile:
+    if profile.is_vehicle:
+        raise UserError(f"{profile.name} is a vehicle, and The Last Stand has none.")
+    return profile
+
+
 class Builder:
     """`traits` are the words that some rule acts on."""
 
@@ -108,7 +114,7 @@ class Builder:
         return [self.weapons[find_name("weapon", name, self.weapons)] for name in names]
 
     def model(self, key: str, entry: ModelEntry) -> Profile:
-        return wearing(entry.build(key, self.weapons), self.checked(entry.traits))
+        return wearing(_on_foot(entry.build(key, self.weapons)), self.checked(entry.traits))
 
     def boost(self, entry: GivesEntry) -> Boost:
         fields = msgspec.structs.asdict(entry)
@@ -158,7 +164,7 @@ class Builder:
         return item
 
     def enemy(self, pick: PickEntry, rules: list[str]) -> Profile:
-        usual = self.models[find_name("model", pick.model, self.models)]
+        usual = _on_foot(self.models[find_name("model", pick.model, self.models)])
         is_own = plain_name(pick.model) in self.content.models
         bare = usual.changed(
             name=pick.name or usual.name,
