@@ -19,3 +19,13 @@ def test_a_squad_strings_out_round_a_wall_before_it_stops_short():
     assert squad.nearest_to(option.x, option.y).gap_to(option.x, option.y) < 0
     assert is_coherent(squad)
     assert table.fired("core.move.shortfall") == 0
+
+
+@pytest.mark.rule("core.assault.charge", "core.move.coherency")
+def test_chargers_hang_back_rather_than_leave_the_last_man_behind():
+    table = Table()
+    table.terrain(WALL, (26, 12), (5, 2))
+    squad = rank(table)
+    table.charge(squad, table.add(1, dummy(), (22, 14)))
+    assert squad.locked
+    assert is_coherent(squad)

@@ -129,6 +129,9 @@ def _draw_figure(canvas: Canvas, figure: Figure) -> None:
         arrow = [(nose - wing, -wing), (nose, 0.0), (nose - wing, wing)]
         canvas.line([base.world(*point) for point in arrow], ink, 1.5)
     label = "!" if "fleeing" in states else str(figure.wounds) if figure.full_wounds > 1 else ""
+    if "unknown" in states:
+        canvas.shape(disc(figure.x, figure.y, figure.radius + 0.5), None, TEAMS[figure.team])
+        label = "?"
     size = min(18.0, 1.3 * figure.radius * canvas.scale / SMOOTHING)
     if label and size >= 6.0:
         canvas.write(canvas.at(figure.x, figure.y), label, size, ink)

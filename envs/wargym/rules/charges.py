@@ -21,7 +21,8 @@ from wargym.rules.contact import (
     reach_shape,
 )
 from wargym.rules.estimates import melee_damage, weigh
-from wargym.rules.space import AVOID_CONTACT, Spot, in_order, is_perched
+from wargym.rules.formation import trail_behind
+from wargym.rules.space import AVOID_CONTACT, Spot, in_order, is_coherent, is_perched
 from wargym.rules.targeting import gap_to_target, target_name
 from wargym.rules.travel import finish_move, plan_move, roll_distance, start_move, take_spot
 from wargym.rules.turns import activate
@@ -85,13 +86,11 @@ def charge(game: Game, rule: Rule, move: Move, target: int) -> bool:
         if roll_distance(game, move) < best:
             spot = first_contact(game, move, target)
     name = target_name(game, target)
-    if spot is None:
+    enemy = game.unit(target)
+    travelled = -1.0 if spot is None else _close_with(game, move, spot, enemy)
+    if travelled < 0.0:
         game.log(rule, unit, "cannot reach {name}", name=name)
         return False
-    travelled = take_spot(move, spot)
-    enemy = game.unit(target)
-    if enemy.id >= 0:
-        travelled = max(travelled, press_in(game, move, [enemy]))
     move.tested = move.tested or len(move.at_risk) > 0  # danger costs Initiative, but not reach
     unit.charged = True
     game.note(rule, unit, "charges {name}", name=name)
@@ -102,6 +101,23 @@ def charge(game: Game, rule: Rule, move: Move, target: int) -> bool:
     if unit.on_table and enemy.on_table and enemy.lead.hull is None:
         game.lock(unit, enemy)
     return True
+
+
+def _close_with(game: Game, move: Move, first: Spot, enemy: Unit) -> float:
+    """Move the chargers, and return how far; or -1 if they cannot get there in coherency."""
+    unit = move.unit
+    before = [(model.x, model.y, model.z) for model in unit.models]
+    was_coherent = is_coherent(unit)
+    travelled = take_spot(move, first)
+    if enemy.id >= 0:
+        travelled = max(travelled, press_in(game, move, [enemy]))
+    if enemy.id < 0 or not was_coherent or is_coherent(unit):
+        return travelled
+    # Those in front have left the rest behind, so some must hang back instead.
+    for model, (x, y, z) in zip(unit.models, before, strict=True):
+        model.put(x, y, z)
+    move.at_risk = []
+    return max([-1.0, *[take_spot(move, spot) for spot in trail_behind(game, move, first)]])
 
 
 def _mired(game: Game, unit: Unit) -> bool:

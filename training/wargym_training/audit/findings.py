@@ -78,6 +78,7 @@ class Audit(Struct, kw_only=True):
     house_rules: list[dict[str, str]]
     seed: int
     budget: str
+    method: str = "evolve"  # the learner of best responses
     games: int
     steps: int
     verdict: str

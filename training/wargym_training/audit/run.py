@@ -26,6 +26,8 @@ from wargym_training.audit.stall import stall_claims
 from wargym_training.audit.study import LEARNING, Study
 from wargym_training.audit.trivial import trivial_claims
 from wargym_training.learn.league import League
+from wargym_training.learn.outside import BUILT_IN
+from wargym_training.learn.responses import best_response
 
 FINDINGS_FILE: Final = "findings.json"
 REPORT_FILE: Final = "report.html"
@@ -75,7 +77,8 @@ def run_audit(study: Study, budget: str) -> Audit:
     study.announce("Probing with bots")
     probes = probe(study)
     study.announce("Learning: watching the bots")
-    league = League(arena, study.steps * LEARNING, _rounds(study.steps), study.seeds)
+    respond = study.learner.respond if study.learner else best_response
+    league = League(arena, study.steps * LEARNING, _rounds(study.steps), study.seeds, respond)
     league.run(lambda text: study.announce(f"Learning: {text}"))
     against_bots = strength(study, league)
     findings = confirm(study, _claims(study, league)) + dead_rule_findings(study)
@@ -90,6 +93,7 @@ def run_audit(study: Study, budget: str) -> Audit:
         house_rules=rules.recipe.house_fingerprints(),
         seed=study.seed,
         budget=budget,
+        method=study.learner.name if study.learner else BUILT_IN,
         games=arena.games,
         steps=arena.steps,
         verdict=_verdict(study, findings),

@@ -10,6 +10,7 @@ from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Arena, Lineup, replay_game, seats_of
 from wargym_training.arena.results import Floats
 from wargym_training.learn.contest import Seeds
+from wargym_training.learn.outside import Learner
 
 # Shares of the budget.
 PROBING: Final = 0.06
@@ -32,6 +33,7 @@ class Study:
         folder: Path,
         ruleset_words: list[str],
         announce: Callable[[str], None] = lambda text: None,
+        learner: Learner | None = None,
     ) -> None:
         self.arena = arena
         self.rules = arena.rules
@@ -41,6 +43,7 @@ class Study:
         self.folder = folder
         self.ruleset_words = ruleset_words
         self.announce = announce
+        self.learner = learner
         self.are_results = type(self.rules.scenario).scores_are_results
 
     def games_for(self, share: float, least: int = 4) -> int:

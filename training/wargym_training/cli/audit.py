@@ -16,6 +16,7 @@ from wargym_training.cli.flags import (
     BudgetFlag,
     HouseRulesFlag,
     JsonFlag,
+    MethodFlag,
     ScenarioArgument,
     SeedFlag,
     SetFlag,
@@ -25,6 +26,7 @@ from wargym_training.cli.flags import (
     ruleset_words,
 )
 from wargym_training.cli.output import Meter, check_writable, deliver, say
+from wargym_training.learn.outside import find_learner
 
 
 def _show(audit: Audit, folder: Path) -> None:
@@ -39,6 +41,7 @@ def _show(audit: Audit, folder: Path) -> None:
 
 def audit(
     scenario: ScenarioArgument,
+    method: MethodFlag = "evolve",
     sets: SetFlag = None,
     variant: VariantFlag = None,
     house_rules: HouseRulesFlag = None,
@@ -53,14 +56,14 @@ def audit(
 ) -> None:
     """Find how a scenario's rules can be abused, and write a report."""
     rules = ruleset_from(scenario, sets, variant, house_rules)
+    learner = find_learner(method)
     steps = budget_steps(budget)
     with Workers(workers) as pool:
         folder = out or unused_path(Path("audits", rules.name))
         check_writable(folder / REPORT_FILE)
         words = ruleset_words(scenario, sets, variant, house_rules)
         with Meter("Auditing", steps) as meter:
-            study = Study(
-                Arena(rules, pool, meter.count_steps), steps, seed, folder, words, meter.announce
-            )
+            arena = Arena(rules, pool, meter.count_steps)
+            study = Study(arena, steps, seed, folder, words, meter.announce, learner)
             result = run_audit(study, budget)
     deliver(result, as_json, None, lambda: _show(result, folder))

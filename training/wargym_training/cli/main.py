@@ -12,7 +12,7 @@ import typer
 from wargym.api.build import COMPILED
 from wargym.core.errors import UserError
 from wargym.render.text import printable
-from wargym_training.cli import army, audit, bench, match, replay, rules, train
+from wargym_training.cli import army, audit, bench, check, match, replay, rules, train
 from wargym_training.cli.output import only_the_document
 
 USER_MISTAKE: Final = 2
@@ -34,6 +34,7 @@ COMMANDS: Final[list[Callable[..., None]]] = [
     train.train,
     replay.replay,
     bench.bench,
+    check.check,
 ]
 for command in COMMANDS:
     app.command()(command)
