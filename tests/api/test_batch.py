@@ -53,3 +53,20 @@ def test_an_illegal_action_moves_no_game_when_it_raises():
 def test_actions_of_the_wrong_shape_are_refused(actions):
     with pytest.raises(wargym.UserError, match="2 whole numbers"):
         wargym.Batch("monster-mash", 2).step(actions)
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_it_shapes_rewards_as_a_single_environment_does(scenario):
+    options = {"max_turns": 1, "shaping": wargym.Shaping(2.0, 0.9)}
+    batch, env = wargym.Batch(scenario, 1, seed=3, **options), wargym.env(scenario, **options)
+    env.reset(seed=3)
+    step, rng, paid = batch.reset(), np.random.default_rng(0), 0
+    for _ in range(2):
+        while not env.game.over:
+            actions = rng.integers(step.masks.sum(axis=1))
+            step = batch.step(actions)
+            env.step(actions[0])
+            assert step.rewards[0].tolist() == pytest.approx(list(env.rewards.values()), abs=1e-6)
+            paid += step.rewards.any()
+        env.reset()
+    assert paid > 2

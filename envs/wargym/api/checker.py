@@ -97,7 +97,7 @@ def _truth(game: Game) -> object:
 
 def _future(game: Game) -> list[object]:
     """Play a few decisions on, the same way each time."""
-    rng, moments = random.Random(0), [_truth(game)]
+    rng, moments = random.Random(game.seed + game.steps), [_truth(game)]
     while game.decision is not None and len(moments) <= LOOK_AHEAD:
         game.apply(rng.randrange(len(game.decision.options)))
         moments.append(_truth(game))
