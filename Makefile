@@ -9,15 +9,18 @@ BIN := .venv/bin
 PACKAGES := envs agents training
 SOURCES := $(shell find $(PACKAGES) -type f -not -path '*/__pycache__/*') pyproject.toml setup.py
 FROM_SOURCE := PYTHONPATH=envs:agents:training WARGYM_QUIET=1
+# The oldest Gymnasium that Wargym allows, which RLlib pins.
+OLDEST := .venv/oldest-gymnasium
 
 .PHONY: audit test lint install docs clean
 
 audit: install
 	$(BIN)/wargym audit $(SCENARIO) --budget $(BUDGET)
 
-test: lint install
+test: lint install .venv/trainers
 	$(FROM_SOURCE) $(BIN)/pytest -q -n 2 tests/rules tests/scenarios -m "not slow"
 	$(BIN)/pytest -q -n 2
+	PYTHONPATH=$(OLDEST) $(BIN)/pytest -q -n 2 tests/api -k with_no_warning
 
 lint: .venv/ready
 	$(BIN)/ruff check .
@@ -37,6 +40,12 @@ clean:
 .venv/ready: requirements-dev.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	touch $@
+
+# Only the tests need these: an audit never installs torch.
+.venv/trainers: .venv/ready requirements-train.txt
+	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt -r requirements-train.txt
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --upgrade --target $(OLDEST) gymnasium==1.2.2
 	touch $@
 
 .venv/installed-$(BUILD): .venv/ready $(SOURCES)

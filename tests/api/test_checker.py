@@ -50,14 +50,12 @@ class KeepsStateOutsideTheGame(Planted):
         game.units[0].lead.put(1 + len(self.turns) % 97 / 10, 5.0)
 
 
-class SharesMarksWithClones(Planted):
-    marks = (wargym.Mark("tired"),)
-
-    def begin(self, game):
-        game.mark(game.units[0], self.marks[0])
+class EditsTheSharedTable(Planted):
+    def set_up(self, game):
+        game.table = game.table.with_zones([])
 
     def turn_started(self, game):
-        game.units[0].marks["tired"] += 1
+        game.table.width += 1.0
 
 
 class HasASecret(Planted):
@@ -94,7 +92,7 @@ class BadlyNamed(Duel):
         (Duel, Overlapping, "invariants", "overlaps"),
         (Duel, RefusesItsOwnOption, "options", "option 'slip'"),
         (Duel, KeepsStateOutsideTheGame, "cloning", "differ"),
-        (Duel, SharesMarksWithClones, "cloning", "changes the original"),
+        (Duel, EditsTheSharedTable, "cloning", "changes the original"),
         (Duel, HasASecret, "hidden-information", "samples give secret away to knight_0"),
         (LeaksInAColumn, HasASecret, "hidden-information", "depends on the counter secret"),
         (RedrawsWhatIsPublic, (), "hidden-information", "can tell a sample"),
