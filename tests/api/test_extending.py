@@ -165,3 +165,20 @@ def test_an_installed_package_adds_an_agent_and_a_learner_by_entry_point(tmp_pat
     flags = "--side knight --opponent passive --method mine --budget 6000 --workers 1"
     result = command(f"train {DUEL} {flags}", tmp_path, tmp_path)
     assert (result["policy"], result["score"] > 0.9) == ("striker", True)
+
+
+def test_the_audit_takes_its_best_responses_from_a_learner(tmp_path):
+    (tmp_path / "mine.py").write_text("def learn(task): return {'strike': 7.25}")
+    flags = "--method mine.py:learn --budget 20000 --workers 1 --out report"
+    audit = command(f"audit {DUEL} {flags}", tmp_path)
+    assert audit["method"] == "mine.py:learn"
+    learned = (tmp_path / "report/policies/knight-learned.json").read_text()
+    assert '"weight": 7.25' in learned
+
+
+def test_the_check_command_exits_1_and_names_the_fault(tmp_path):
+    (tmp_path / "rule.py").write_text("import wargym\nclass Mute(wargym.Rule): id = 'house.mute'")
+    assert command(f"check {DUEL}", tmp_path)["faults"] == []
+    assert command(f"check {DUEL} --house-rules rule.py", tmp_path, status=1)["faults"] == [
+        {"check": "description", "text": "the rule house.mute has no text"}
+    ]
