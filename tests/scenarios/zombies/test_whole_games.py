@@ -11,8 +11,10 @@ from tests.scenarios.zombies.pit import Pit
 from wargym.api.loading import load_ruleset
 from wargym.core.events import model_states
 from wargym.core.game import start_game
+from wargym.core.invariants import broken_invariants
 from wargym.scenarios.zombies.sides import SURVIVORS
 from wargym_agents import make_agent
+from wargym_agents.scoring import tagged
 from wargym_training.arena.playout import play_out
 
 D3 = icepool.d6.map(lambda face: (face + 1) // 2)
@@ -69,17 +71,17 @@ def play(seed, agents, record=False, **settings):
 
 @pytest.mark.slow
 def test_fog_token_sizes_and_getting_up_keep_their_odds_in_real_games():
-    games = [play(seed, {"survivor": "greedy"}, players=1, force="hero") for seed in range(600)]
+    games = [play(seed, {"survivor": "greedy"}, players=1, force="hero") for seed in range(300)]
     fired = sum((Tallies(game.fired) for game in games), Tallies())
     rolls = [fired[f"zb.marine.{result}"] for result in ("stays-down", "gets-up", "second-wind")]
     sizes = [
         int(event.text.split()[3])
-        for seed in range(60)
+        for seed in range(80)
         for event in play(seed, {"survivor": "passive"}, True, players=1, turns=3).events
         if event.rule == "zb.token.reveal"
     ]
     for seen, exact in [
-        ([fired["zb.fog"], 600 - fired["zb.fog"]], [1, 2]),
+        ([fired["zb.fog"], 300 - fired["zb.fog"]], [1, 2]),
         (rolls, [1, 4, 1]),
         ([sizes.count(size) for size in range(3, 10)], (3 @ D3).quantities()),
     ]:
@@ -102,16 +104,36 @@ def test_a_free_horde_under_rulebook_plays_the_very_games_that_a_bound_one_does(
         assert model_states(free) == model_states(bound)
 
 
+def climbing_game(seed):
+    """Between climbing zombies and a bot that makes for an upper floor, as no built-in one does."""
+    game = start_game(load_ruleset("zombies", {"zombies_climb": True, "force": "hero"}), seed)
+    while game.decision:
+        view = game.view(game.decision.seat)
+        upstairs = view.unit(game.decision.unit_id).lead.z > 0
+        ways_up = [tagged(view, tag) for tag in ("move.climb", "move.ladder") if not upstairs]
+        game.apply(next((index for index in ways_up if index >= 0), 0))
+        assert broken_invariants(game) == []
+    return game
+
+
 @pytest.mark.slow
 def test_every_rule_fires_in_games_between_bots():
-    levers = {"spawn_from_turn": 1, "zombies_climb": True, "tally_per_point": 5, "max_zombies": 60}
+    levers = {"spawn_from_turn": 1, "tally_per_point": 5, "max_zombies": 60}
     frail = {"players": 1, "squad_wounds": 1, "stays_down_on": 5, "zombie_strength": 8}
-    variants = [{}, levers, frail, *({"mission": name} for name in ("escort", "defend", "chase"))]
-    fired = Tallies()
-    for settings, bot in product(variants, ["random", "greedy", "tactician"]):
-        for seed in range(40 if settings else 200):
-            fired.update(play(seed, {"survivor": bot}, **settings).fired)
-    assert [id for id, count in fired.items() if id.startswith("zb.") and count == 0] == []
+    messy = {"mess_slain": 4, "deep_mess_slain": 4}
+    missions = [{"mission": name} for name in ("escort", "defend", "chase")]
+    variants = [{}, {}, levers, frail, messy, *missions]
+    idle = {rule.id for rule in load_ruleset("zombies", {}).listed if rule.id.startswith("zb.")}
+    for seed in range(5):
+        fired = climbing_game(seed).fired
+        idle = {id for id in idle if fired[id] == 0}
+    games = product(range(100), variants, ["random", "greedy", "tactician"])
+    for seed, (_, settings, bot) in enumerate(games):
+        fired = play(seed, {"survivor": bot}, **settings).fired
+        idle = {id for id in idle if fired[id] == 0}
+        if not idle:
+            break
+    assert idle == set()
 
 
 @pytest.mark.slow

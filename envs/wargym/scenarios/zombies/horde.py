@@ -166,7 +166,10 @@ class NoClimbing(Rule):
 class ZombiesClimb(Rule):
     id = "zb.lever.zombies-climb"
     origin = HOUSE
-    text = "With zombies_climb, a zombie may take a ladder one floor, for 3 inches, and then stops."
+    text = (
+        "With zombies_climb, a zombie may take a ladder one floor, for 3 inches, and then stops. "
+        "It need not keep 1 from player models to do so."
+    )
     settings = (ZOMBIES_CLIMB,)
 
 

@@ -183,13 +183,13 @@ class Shamble:
         self._advance(zombie, x, y, limit)
 
     def _use_ladder(self, zombie: Model, ladder: Shape, rise: float, limit: float) -> None:
-        router = self.router(zombie.z, False)
+        router = self.router(zombie.z, True)  # or one model at the ladder would hold it for ever
         router.walk(zombie.x, zombie.y, ladder.x, ladder.y, limit - STOREY)
         spent = router.travelled + STOREY
         if spent <= limit + TINY and ladder.distance(router.x, router.y) <= AT_LADDER:
             z = zombie.z + rise
             for dx, dy in NEAR_LADDER:
-                if self._fits(zombie, self.router(z, False), ladder.x + dx, ladder.y + dy, z):
+                if self._fits(zombie, self.router(z, True), ladder.x + dx, ladder.y + dy, z):
                     self._put(zombie, ladder.x + dx, ladder.y + dy, z, spent)
                     self.game.note_id("zb.lever.zombies-climb")
                     return

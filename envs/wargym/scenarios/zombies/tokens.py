@@ -12,7 +12,7 @@ from wargym.core.routes import BERTH
 from wargym.core.rule import Rule
 from wargym.core.settings import HOUSE, WRITTEN, Number, Whole
 from wargym.core.units import NOBODY, Model, Unit
-from wargym.rules.targeting import sight
+from wargym.rules.targeting import sees
 from wargym.scenarios.zombies.battlefield import zones_named
 from wargym.scenarios.zombies.crowd import add_mob, disband, everyone, regroup
 from wargym.scenarios.zombies.forces import cast_of
@@ -60,7 +60,7 @@ def raise_zombies(game: Game, x: float, y: float, count: int, clearance: float) 
 
 
 def _in_sight(game: Game, unit: Unit, token: Unit, reach: float) -> bool:
-    return unit.lead.gap(token.lead) <= reach and sight(game, unit, unit.lead, token.lead)[0]
+    return unit.lead.gap(token.lead) <= reach and sees(game, unit, unit.lead, token.lead)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)

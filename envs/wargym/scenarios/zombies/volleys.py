@@ -21,7 +21,7 @@ from wargym.rules.casualties import Allocation, wound_model
 from wargym.rules.estimates import chance, finishing_chance, hit_damage, points_of
 from wargym.rules.gun_types import RAPID_RANGE
 from wargym.rules.saves import PARTLY_HIDDEN
-from wargym.rules.targeting import sight, target_name
+from wargym.rules.targeting import sees, sight, target_name
 from wargym.scenarios.zombies.blasts import BLAST_ON, blast_victims, flame_victims
 from wargym.scenarios.zombies.explosions import IGNITE_ON, appraise_explosion
 from wargym.scenarios.zombies.forces import cast_of
@@ -90,7 +90,7 @@ def targets_in(
 
 
 def _is_open_to(game: Game, unit: Unit, mob: Unit, zombie: Model, zone: int) -> bool:
-    return may_target(game, unit, mob, zombie, zone) and sight(game, unit, unit.lead, zombie)[0]
+    return may_target(game, unit, mob, zombie, zone) and sees(game, unit, unit.lead, zombie)
 
 
 def cover_from(game: Game, unit: Unit, other: Model) -> int:
