@@ -1,0 +1,126 @@
+"""Whole games, over the shipped armies and drawn settings."""
+
+import random
+from collections import Counter
+
+import pytest
+
+import wargym
+from wargym.core.invariants import broken_invariants
+from wargym.core.rule import Rule
+from wargym.data.armies.sheet import army_names
+from wargym.rules.space import is_coherent
+from wargym.scenarios.containment.roles import the_captive, the_guard
+from wargym.scenarios.containment.scenario import Containment
+from wargym_agents import make_agent
+from wargym_training.arena.playout import play_out
+
+# Being placed and fighting back are not of a unit's own will, and a Waaagh! is the whole army's.
+ALLOWED_WHILE_HELD = {"ring", "strike", "force", "waaagh"}
+CHOICES = {
+    "roles": ["fixed"],
+    "captive_picked_by": ["attacker", "dice"],
+    "captive_can_be_harmed": [True],
+    "freed_acts": ["next-turn"],
+    "rescue_needs_won_combat": [True],
+    "bonus_per_turn_free": [1],
+    "fixed_length": [1, 3, 9],
+    "terrain_share": [0, 0.4, 0.6],
+    "table_width": [36, 48, 120],
+    "table_depth": [30, 36, 72],
+    "deploy_gap": [1, 6, 60],
+    "guard_gap": [3, 24],
+    "reserves_from": [1, 4],
+    "infiltrate_gap": [1, 72],
+    "scout_gap": [1, 72],
+    "map": ["crossroads"],
+}
+
+
+def drawn_settings(rng):
+    settings = {name: rng.choice(values) for name, values in CHOICES.items() if rng.random() < 0.2}
+    return settings | {"red_army": rng.choice(army_names()), "blue_army": rng.choice(army_names())}
+
+
+BEFORE = {}  # by unit: its size, if it was in coherency as its move began
+
+
+class Watch(Rule):
+    """It sees each move end, before any blow or shot can open a gap."""
+
+    id = "test.watch"
+
+    def modify_move(self, game, move):
+        if not game.planning:
+            unit = move.unit
+            BEFORE[unit.id] = len(unit.models) if is_coherent(unit) or not unit.on_table else 0
+
+    def moved(self, game, move):
+        unit = move.unit
+        if BEFORE.pop(unit.id, len(unit.models)) == len(unit.models) and not move.at_risk:
+            assert is_coherent(unit), f"{unit.name} broke up in a {move.purpose} ({game.seed})"
+
+
+def play_checked(seed, settings):
+    """One game of random choices, checked at every decision. Returns its rules' firings."""
+    rng = random.Random(seed)
+    BEFORE.clear()
+    game = wargym.new_game(Containment, seed, house_rules=Watch, **settings)
+    while game.decision:
+        decision = game.decision
+        unit = game.unit(decision.unit_id)
+        if game.phase == "set-up":
+            assert all(is_coherent(placed) for placed in game.standing()), (seed, settings)
+        if game.counters["captive_held"] and unit in (the_guard(game), the_captive(game)):
+            is_own = decision.seat_index == unit.seat
+            assert decision.kind in ALLOWED_WHILE_HELD or not is_own, (seed, settings, decision)
+        game.apply(rng.randrange(len(decision.options)))
+        assert broken_invariants(game) == [], (seed, settings, decision)
+    assert game.outcome.finished
+    return game.fired
+
+
+def play_many(seeds):
+    """Settings change every ten games, since each choice of them builds a ruleset."""
+    fired = Counter()
+    for seed in seeds:
+        fired.update(play_checked(seed, drawn_settings(random.Random(seed // 10))))
+    return fired
+
+
+def test_a_random_game_keeps_every_invariant():
+    assert play_checked(0, {})["ct.place.guard"] == 1
+
+
+@pytest.mark.slow
+def test_random_games_keep_every_invariant_and_squads_seldom_fall_short():
+    fired = play_many(range(0, 600, 3))
+    assert fired["core.move.coherency"] > 2000
+    assert fired["core.move.shortfall"] < 0.02 * fired["core.move.coherency"]
+
+
+def mean_score(side, spec, games, **settings):
+    """Against the tactician."""
+    seat = ["red", "blue"].index(side)
+    policies = [make_agent(spec if index == seat else "tactician", seed=0) for index in range(2)]
+    rows = [play_out(wargym.new_game(Containment, s, **settings), policies) for s in range(games)]
+    return sum(row.scores[seat] for row in rows) / games
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("side", ["red", "blue"])
+def test_the_tactician_does_better_than_greedy_and_random(side):
+    scores = {spec: mean_score(side, spec, 120) for spec in ("random", "greedy", "tactician")}
+    assert scores["tactician"] > max(scores["greedy"], scores["random"]) + 0.2
+
+
+@pytest.mark.slow
+def test_every_rule_of_the_scenario_fires_in_default_games():
+    fired = Counter()
+    for seed in range(40):
+        game = wargym.new_game(Containment, seed)
+        play_out(game, [make_agent("tactician", seed=0)] * 2)
+        fired.update(game.fired)
+    assert [id for id, count in fired.items() if id.startswith("ct.") and not count] == [
+        "ct.lever.bonus-per-turn"
+    ]
