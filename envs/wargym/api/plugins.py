@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib
+import os
 import sys
 import traceback
 from dataclasses import dataclass
@@ -35,7 +36,9 @@ class Source:
 
     def module(self) -> ModuleType:
         """Run the file, once in each process."""
-        name = f"wargym_user_{self.digest}"
+        # Two copies of one file are two modules: each may read what lies beside it.
+        place = hashlib.sha256(os.fsencode(self.path)).hexdigest()[:8]
+        name = f"wargym_user_{self.digest}_{place}"
         if name in sys.modules:
             return sys.modules[name]
         module = sys.modules[name] = ModuleType(name)
