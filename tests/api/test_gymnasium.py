@@ -17,6 +17,7 @@ import wargym
 from tests.api.views import DUEL, every_scenario, every_seat, legal, no_warnings
 from tests.playing import SCENARIOS
 from wargym.api.registry import gymnasium_id
+from wargym.observe.layout import IDENTIFYING
 from wargym_agents.playbook.book import Playbook, Term
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import build_policies, lineup_of
@@ -247,3 +248,24 @@ def test_a_new_process_makes_every_id_and_loads_nothing_heavy():
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
     expected = [float(gymnasium.make(id).reset(seed=0)[0].sum()) for id in ids]
     assert json.loads(done.stdout) == [expected, []]
+
+
+@every_scenario
+def test_without_option_features_every_view_keeps_only_what_identifies_an_option(scenario):
+    def observations(on):
+        aec = wargym.env(scenario, option_features=on)
+        single = wargym.SeatEnv(scenario, option_features=on)
+        batch = wargym.Batch(scenario, 1, 0, option_features=on)
+        aec.reset(seed=0)
+        single.reset(seed=0)
+        steps = []
+        for _ in range(5):
+            aec.step(1)
+            seen = aec.last()[0]["observation"]
+            steps.append([seen, single.step(1)[0], batch.step([1]).observations[0]])
+        return wargym.split_observation(np.array(steps))["options"]
+
+    plain, full = observations(False), observations(True)
+    assert np.array_equal(plain[..., :IDENTIFYING], full[..., :IDENTIFYING])
+    assert not plain[..., IDENTIFYING:].any()
+    assert full[..., IDENTIFYING:].any(axis=(0, 2, 3)).all()

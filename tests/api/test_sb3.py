@@ -9,13 +9,15 @@ import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
 import wargym
-from tests.api.views import DUEL, every_scenario, legal, no_warnings
+from tests.api.views import DUEL, EXAMPLES, every_scenario, legal, no_warnings
 from wargym.api.loading import load_ruleset
 from wargym.api.registry import gymnasium_id
 from wargym_agents.specs import AgentSpec
 from wargym_training import sb3_vec_env
 from wargym_training.arena.arena import Arena, lineup_of
 from wargym_training.arena.workers import Workers
+from wargym_training.learn.outside import find_learner
+from wargym_training.learn.training import train_into
 
 pytest.importorskip("sb3_contrib", reason="it needs requirements-train.txt")
 
@@ -109,3 +111,11 @@ def test_the_maskable_ppo_example_learns_and_its_agent_loads_safely(tmp_path, mo
 def test_the_self_play_example_learns_and_its_agent_plays_in_the_arena(tmp_path):
     self_play_ppo.main([DUEL, "--steps", "12000", "--games", "16", "--out", str(tmp_path)])
     assert knights_score(f"{tmp_path / 'agent.py'}:Agent") > 0.6
+
+
+def test_the_maskable_ppo_example_is_a_learner_too(tmp_path):
+    arena = Arena(load_ruleset(DUEL, {}), Workers(1))
+    learner = find_learner(f"{EXAMPLES / 'maskable_ppo.py'}:learn")
+    saved = train_into(tmp_path, arena, "knight", AgentSpec.parse("passive"), 12_000, 0, learner)
+    assert saved.policy == f"{tmp_path / 'agent.py'}:Agent"
+    assert saved.scores.mean() > 0.9
