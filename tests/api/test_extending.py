@@ -182,3 +182,14 @@ def test_the_check_command_exits_1_and_names_the_fault(tmp_path):
     assert command(f"check {DUEL} --house-rules rule.py", tmp_path, status=1)["faults"] == [
         {"check": "description", "text": "the rule house.mute has no text"}
     ]
+
+
+def test_two_copies_of_an_agents_file_each_read_what_lies_beside_them(tmp_path):
+    code = "import pathlib\ndef act(view): return int(pathlib.Path(__file__).parent.name)"
+    choices = []
+    for name in "12":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "agent.py").write_text(code)
+        agent = AgentSpec.parse(f"{tmp_path / name / 'agent.py'}:act").build(0)
+        choices.append(agent.act(wargym.new_game(DUEL, 0).view("knight_0")))
+    assert choices == [1, 2]
