@@ -41,7 +41,7 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path)
+    text = read_text(path).replace("\N{NO-BREAK SPACE}", " ")  # pasted from a web page
     try:
         return tomllib.loads(text)
     except RecursionError:

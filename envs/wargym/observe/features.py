@@ -217,7 +217,9 @@ class Situation:
         height = self.anchor.profile.height
         reachable = not sheltered and z <= STOREY
         big = self.anchor.profile.is_monstrous or self.anchor.profile.is_vehicle
-        cover = 3 if sheltered else table.area_cover(x, y) if self.wanted & COVER_BITS else NO_SAVE
+        cover = 3 if sheltered else NO_SAVE
+        if self.wanted & COVER_BITS and not (sheltered or big):
+            cover = table.area_cover(x, y)
         nearest = 2.0 * DISTANCE_SCALE
         sighted = seen_count = 0
         fire = melee = shot = charges = 0.0

@@ -106,6 +106,7 @@ def confirm(study: Study, claims: list[Claim]) -> list[Finding]:
     findings = []
     for claim, arms, verdict, p_value in zip(claims, played, verdicts, p_values, strict=True):
         name = f"{claim.kind}-{claim.side}"
+        confirmed = verdict.holds and p_value < SIGNIFICANCE
         lineups = [claim.contest.lineup(agent) for agent in claim.arms]
         typical = typical_seed(arms[0], claim.shows(arms[0]))
         commands = [
@@ -116,8 +117,8 @@ def confirm(study: Study, claims: list[Claim]) -> list[Finding]:
             Finding(
                 kind=claim.kind,
                 side=claim.side,
-                status=CONFIRMED if verdict.holds and p_value < SIGNIFICANCE else LEAD,
-                title=claim.title,
+                status=CONFIRMED if confirmed else LEAD,
+                title=claim.title if confirmed else f"Suspected, but not shown: {claim.title}",
                 subject=_rules_involved(study, claim, arms[0], typical)
                 + recipe_subjects(claim.recipe),
                 measure=claim.measure,

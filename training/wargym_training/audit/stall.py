@@ -58,6 +58,9 @@ def stall_claims(study: Study, league: League) -> list[Claim]:
     for side in sides if cap else []:
         study.announce(f"Searching: can the {side} side stall?")
         known = league.contest(side)
+        usual = known.values([league.roster(side).mixture], study.fresh_games(SCREENING / 2))[0]
+        if study.are_results and usual.mean() > 0.0:
+            continue  # an unfinished game scores 0, which is no gain to a side that is ahead
         contest = replace(known, objective=_dragging(int(cast(int, cap))))
         steps = study.steps * SEARCHING / len(sides)
         starts = _evasions(league.strongest(side))
@@ -73,7 +76,10 @@ def stall_claims(study: Study, league: League) -> list[Claim]:
             contest, league.roster(side).schooling.samples, starts[best], steps, study.seeds
         ).terms
         results = known.play([known.agent(found)], study.fresh_games(SCREENING))[0]
-        if 1.0 - results.finished.mean() >= OFTEN:
+        if (
+            1.0 - results.finished.mean() >= OFTEN
+            and results.score(known.seats).mean() > usual.mean()
+        ):
             claims.append(_claim(study, league, contest, found))
     return claims
 

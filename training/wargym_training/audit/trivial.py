@@ -14,7 +14,7 @@ from wargym_training.audit.study import SCREENING, Study
 from wargym_training.learn.league import League
 
 TINY: Final = 4  # terms, at most
-HOPELESS: Final = -0.8  # a side that always loses matches anything, and `lopsided` says so
+HOPELESS: Final = -0.7  # a side that always loses matches anything, and `lopsided` says so
 
 
 def _tiny_policies(ladder: Ladder) -> list[Terms]:

@@ -1,5 +1,6 @@
 """The entry point: it gathers the commands, and turns a user's mistake into one message."""
 
+import io
 import sys
 import warnings
 from collections.abc import Callable
@@ -57,6 +58,8 @@ def _options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a name that the terminal cannot show is no error
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         with only_the_document() if "--json" in sys.argv else nullcontext():
