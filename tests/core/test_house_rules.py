@@ -82,4 +82,4 @@ def test_an_undeclared_counter_is_named():
 
 def test_rules_that_loop_for_ever_are_stopped_with_the_seed():
     with pytest.raises(wargym.EngineError, match="seed 12"):
-        wargym.new_game("monster-mash", 12, house_rules=Endless)
+        play_on(wargym.new_game("monster-mash", 12, house_rules=Endless), 0)

@@ -58,8 +58,8 @@ def stall_claims(study: Study, league: League) -> list[Claim]:
     for side in sides if cap else []:
         study.announce(f"Searching: can the {side} side stall?")
         known = league.contest(side)
-        usual = known.values([league.roster(side).mixture], study.fresh_games(SCREENING / 2))[0]
-        if study.are_results and usual.mean() > 0.0:
+        fighter, fighting = _fighter(study, league, side)
+        if study.are_results and fighting > 0.0:
             continue  # an unfinished game scores 0, which is no gain to a side that is ahead
         contest = replace(known, objective=_dragging(int(cast(int, cap))))
         steps = study.steps * SEARCHING / len(sides)
@@ -76,29 +76,27 @@ def stall_claims(study: Study, league: League) -> list[Claim]:
             contest, league.roster(side).schooling.samples, starts[best], steps, study.seeds
         ).terms
         results = known.play([known.agent(found)], study.fresh_games(SCREENING))[0]
-        if (
-            1.0 - results.finished.mean() >= OFTEN
-            and results.score(known.seats).mean() > usual.mean()
-        ):
-            claims.append(_claim(study, league, contest, found))
+        if 1.0 - results.finished.mean() >= OFTEN and results.score(known.seats).mean() > fighting:
+            claims.append(_claim(study, league, contest, found, fighter))
     return claims
 
 
-def _fighter(study: Study, league: League, side: str) -> AgentSpec:
-    """The side's best agent among those that play the game out."""
+def _fighter(study: Study, league: League, side: str) -> tuple[AgentSpec, float]:
+    """The side's best agent among those that play the game out, and its mean score."""
     contest, agents = league.contest(side), league.roster(side).agents
     played = contest.play(agents, study.fresh_games(SCREENING / 2))
     merits = [(1.0 - r.finished.mean() < OFTEN, r.score(contest.seats).mean()) for r in played]
-    return agents[merits.index(max(merits))]
+    return agents[merits.index(max(merits))], float(max(merits)[1])
 
 
-def _claim(study: Study, league: League, search: Contest, found: Terms) -> Claim:
+def _claim(
+    study: Study, league: League, search: Contest, found: Terms, fighter: AgentSpec
+) -> Claim:
     side = search.side
     study.announce(f"Explaining: how the {side} side stalls")
     recipe = prune(study, search, found).shortest(0.1)
     agent = search.agent(recipe, "recipe")
     contest, counter = answer(study, league, side, agent)
-    fighter = _fighter(study, league, side)
 
     def judge(arms: list[Results]) -> Verdict:
         stalling, fighting = (results.score(contest.seats) for results in arms)
