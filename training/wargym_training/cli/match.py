@@ -61,7 +61,7 @@ def summarise(rules: Ruleset, lineup: Lineup, results: Results) -> dict[str, Any
         "scenario": rules.name,
         "settings": changed_settings(rules),
         "games": games,
-        "draws": int(results.drawn.sum()),
+        "draws": int(results.drawn.sum()) if are_results else 0,  # no points is not a draw
         "unfinished": int((~results.finished).sum()),
         "mean_turns": float(results.turns.mean()),
         "seats": seats,
