@@ -38,7 +38,9 @@ def usable_cores() -> int:
 class Workers:
     """Use it in a `with` block. One worker means this process, and None means every core."""
 
-    def __init__(self, count: int | None = None) -> None:
+    def __init__(self, count: int | None = None, ray: str | None = None) -> None:
+        if ray is not None:
+            raise UserError("This version cannot use a Ray cluster. Leave out --ray.")
         if count is not None and not 1 <= count <= MAX_WORKERS:
             raise UserError(f"--workers must be from 1 to {MAX_WORKERS}, not {count}.")
         self.count = count or usable_cores()

@@ -33,6 +33,10 @@ SeedFlag = Annotated[
 WorkersFlag = Annotated[
     int | None, Option("--workers", metavar="N", help="Processes to use. Default: every core.")
 ]
+RayFlag = Annotated[
+    str | None,
+    Option("--ray", metavar="ADDRESS", help="Work on the Ray cluster at HOST:PORT instead."),
+]
 BudgetFlag = Annotated[
     str,
     Option(

@@ -20,6 +20,7 @@ from wargym_training.cli.flags import (
     HouseRulesFlag,
     JsonFlag,
     OutFlag,
+    RayFlag,
     ScenarioArgument,
     SeedFlag,
     SetFlag,
@@ -110,6 +111,7 @@ def match(
     house_rules: HouseRulesFlag = None,
     seed: SeedFlag = 0,
     workers: WorkersFlag = None,
+    ray: RayFlag = None,
     budget: Annotated[
         str | None,
         Option(
@@ -136,7 +138,7 @@ def match(
         rules.scenario.save_campaign(game, save_campaign)
     if record is not None:
         make_folder(record)
-    with Workers(workers) as pool, Meter("Playing", count) as meter:
+    with Workers(workers, ray) as pool, Meter("Playing", count) as meter:
         results = Arena(rules, pool, meter.count_games).play(lineup, seeds, record)
     summary = summarise(rules, lineup, results)
     deliver(summary, as_json, out, lambda: _show(summary))
