@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Any, Final, final
 
+from wargym.core.profiles import Profile
 from wargym.core.terrain import Table
-from wargym.core.units import Model
+from wargym.core.units import DESTROYED, Model
 
 if TYPE_CHECKING:
     from wargym.core.game import Game
@@ -16,12 +17,20 @@ PUBLIC: Final = -1
 # id, unit, x, y, z, wounds, state
 ModelState = tuple[int, int, float, float, float, int, str]
 
+# What an attack looks like: its sort, where it starts, where it ends, and its radius there.
+Trace = tuple[str, float, float, float, float, float]
+SHOT: Final = "shot"
+BLOW: Final = "blow"
+BLAST: Final = "blast"
+FLAME: Final = "flame"
+
 
 @final
 class Event:
     """`rule` is empty for a seat's choice. `also` lists the rules that shaped the result.
 
-    `models`, `removed`, `table` and `counters` hold what changed since the event before.
+    `models`, `removed`, `profiles`, `table` and `counters` hold what changed since the event
+    before. `slain` are those of the removed that did not merely leave the table.
     """
 
     def __init__(
@@ -40,6 +49,9 @@ class Event:
         self.known_to = PUBLIC  # or the one team that may read it
         self.models: list[ModelState] = []
         self.removed: list[int] = []
+        self.slain: list[int] = []
+        self.profiles: dict[int, Profile] = {}  # by model id
+        self.traces: list[Trace] = []
         self.table: Table | None = None
         self.counters: dict[str, int] = {}
 
@@ -53,6 +65,8 @@ class Recorder:
         self.events: list[Event] = []
         self.choices: list[int] = []
         self.noted: list[str] = []
+        self.traces: list[Trace] = []
+        self.profiles: dict[int, Profile] = {}
         self.cast: dict[int, tuple[str, float, int]] = {}  # model id: profile, radius, wounds
         self.models: dict[int, ModelState] = {}
         self.counters: dict[str, int] = {}
@@ -66,11 +80,19 @@ class Recorder:
         twin.events = self.events.copy()
         twin.choices = self.choices.copy()
         twin.noted = self.noted.copy()
+        twin.traces = self.traces.copy()
+        twin.profiles = self.profiles.copy()
         twin.cast = self.cast.copy()
         twin.models = self.models
         twin.counters = self.counters
         twin.table = self.table
         return twin
+
+    def trace(
+        self, sort: str, x: float, y: float, to_x: float, to_y: float, radius: float = 0.0
+    ) -> None:
+        """Give the next event something to draw: a SHOT, BLOW, BLAST or FLAME."""
+        self.traces.append((sort, x, y, to_x, to_y, radius))
 
     def add(self, game: Game, rule: str, unit_id: int, text: str) -> Event:
         event = Event(game.turn, game.phase, game.active, rule, unit_id, text)
@@ -79,11 +101,21 @@ class Recorder:
         game.dice.shown = []
         event.also = [noted for noted in dict.fromkeys(self.noted) if noted != rule]
         self.noted = []
+        event.traces = self.traces
+        self.traces = []
 
         models = model_states(game)
         event.models = [state for id, state in models.items() if self.models.get(id) != state]
         event.removed = [id for id in self.models if id not in models]
+        for id in event.removed:
+            was = game.unit(self.models[id][1])
+            if was.status == DESTROYED or was.model(id).id < 0:
+                event.slain.append(id)
         self.models = models
+        for unit in game.standing():
+            for model in unit.models:
+                if self.profiles.get(model.id) is not model.profile:
+                    event.profiles[model.id] = self.profiles[model.id] = model.profile
         for state in event.models:
             if state[0] not in self.cast:
                 profile = game.unit(state[1]).model(state[0]).profile

@@ -4,6 +4,7 @@ from typing import Final
 
 from wargym.core.actions import IMPOSSIBLE, Attack, Volley
 from wargym.core.declarations import Kind
+from wargym.core.events import BLOW, SHOT, Recorder
 from wargym.core.game import Game
 from wargym.core.rule import Rule
 from wargym.core.units import NOBODY, Unit
@@ -83,11 +84,20 @@ def roll_hits(game: Game, rule: Rule, attack: Attack, needed: int, second_chance
     attack.hit(hits)
     game.note(rule)
     if game.recorder is not None:
+        _trace(game.recorder, attack)
         at = attack.piece.name if attack.piece.id >= 0 else attack.target.name
         how = "{name}: {b} of {c} hit" + (" with no roll" if attack.auto_hit else ", needing {a}+")
         game.log(
             rule, attack.unit, how, needed, hits, attack.shots, f"{attack.weapon.name} at {at}"
         )
+
+
+def _trace(recorder: Recorder, attack: Attack) -> None:
+    by = attack.by
+    mark = attack.aimed_at if attack.aimed_at.id >= 0 else attack.target.nearest_to(by.x, by.y)
+    x, y = attack.piece.shape.rim(by.x, by.y, 0.0) if attack.piece.id >= 0 else (mark.x, mark.y)
+    if by.id >= 0 and (attack.piece.id >= 0 or mark.id >= 0):
+        recorder.trace(BLOW if attack.melee else SHOT, by.x, by.y, x, y)
 
 
 def wound_hits(game: Game, attack: Attack, volley: Volley) -> None:

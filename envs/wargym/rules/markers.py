@@ -5,6 +5,7 @@ from typing import Final, final
 from mypy_extensions import mypyc_attr
 
 from wargym.core.actions import Attack, Volley
+from wargym.core.events import BLAST, FLAME, SHOT
 from wargym.core.game import Game
 from wargym.core.geometry import (
     FAR,
@@ -36,6 +37,8 @@ def hit_within(
     game: Game, attack: Attack, x: float, y: float, radius: float, top: float = FAR
 ) -> int:
     """One hit for each base and each piece of scenery that a disc touches, up to height `top`."""
+    if game.recorder is not None:
+        game.recorder.trace(BLAST, x, y, x, y, radius)
     total = 0
     for team in range(2):
         for unit in game.force(team):
@@ -105,6 +108,8 @@ def scatter(game: Game, team: int, x: float, y: float, less: int) -> tuple[float
 
 
 def _land_blast(game: Game, rule: Rule, attack: Attack, x: float, y: float, how: str) -> None:
+    if game.recorder is not None:
+        game.recorder.trace(SHOT, attack.by.x, attack.by.y, x, y)
     on_table = game.table.edge_distance(x, y) >= 0.0
     count = hit_within(game, attack, x, y, attack.weapon.blast_radius) if on_table else 0
     game.note(rule)
@@ -267,6 +272,10 @@ class Template(Rule):
         flame = lay_flame(game, attack)
         if flame is None:
             return True
+        if game.recorder is not None:
+            far = TEMPLATE_LENGTH - TEMPLATE_RADIUS
+            x, y = flame.x + flame.ux * far, flame.y + flame.uy * far
+            game.recorder.trace(FLAME, flame.x, flame.y, x, y, TEMPLATE_RADIUS)
         attack.ignores_cover = True
         total = 0
         for enemy in game.enemies(attack.unit):

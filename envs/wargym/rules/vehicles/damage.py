@@ -7,6 +7,7 @@ from mypy_extensions import mypyc_attr
 from wargym.core.actions import Move, Volley, Wound, hazard
 from wargym.core.decisions import Appraisal, Decision, Option, Step
 from wargym.core.declarations import ATTACKING, Kind, Mark, Tag
+from wargym.core.events import BLAST
 from wargym.core.game import Game
 from wargym.core.profiles import NO_AP, Weapon
 from wargym.core.rule import Rule
@@ -58,6 +59,8 @@ def explode(game: Game, rule: Rule, vehicle: Unit, by: Unit) -> None:
     model = vehicle.lead
     hull = model.outline()
     reach = game.dice.d6(vehicle.team)
+    if game.recorder is not None:
+        game.recorder.trace(BLAST, hull.x, hull.y, hull.x, hull.y, model.radius + reach)
     game.log(rule, vehicle, "blows up, hitting all within {a}", reach)
     outside = hazard(EXPLOSION)
     outside.x, outside.y, outside.from_above = model.x, model.y, True

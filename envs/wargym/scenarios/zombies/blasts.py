@@ -5,6 +5,7 @@ from typing import ClassVar, Final
 from mypy_extensions import mypyc_attr
 
 from wargym.core.actions import Attack, Volley
+from wargym.core.events import BLAST, FLAME
 from wargym.core.game import Game
 from wargym.core.geometry import Shape, heading
 from wargym.core.profiles import Weapon
@@ -55,6 +56,10 @@ class SmallBlast(Rule):
         if not (attack.hits and attack.weapon.has(type(self).gun_trait)):
             return
         sure, unsure = blast_victims(game, attack.weapon, attack.aimed_at)
+        if game.recorder is not None:
+            mark = attack.aimed_at
+            outer = (LARGE_OUTER if attack.weapon.has("large-blast") else SMALL_OUTER).of(game)
+            game.recorder.trace(BLAST, mark.x, mark.y, mark.x, mark.y, mark.radius + outer)
         hit: Victims = []
         for _ in range(attack.hits[0][1]):
             caught = [victim for victim in unsure if game.dice.d6(SURVIVORS) >= BLAST_ON.of(game)]
@@ -148,6 +153,13 @@ class Flame(Rule):
         if not attack.weapon.is_template:
             return False
         victims, pieces = flame_victims(game, attack)
+        if game.recorder is not None:
+            by, mark, shape = attack.by, attack.aimed_at, attack.piece.shape
+            x, y = (shape.x, shape.y) if attack.piece.id >= 0 else (mark.x, mark.y)
+            ux, uy = heading(x - by.x, y - by.y)
+            far = by.radius + attack.weapon.range
+            radius = FLAME_WIDTH.of(game) / 2.0 + FLAME_SPREAD.of(game)
+            game.recorder.trace(FLAME, by.x, by.y, by.x + ux * far, by.y + uy * far, radius)
         attack.hit_models = victims * attack.shots
         attack.hit_pieces = pieces * attack.shots
         text = "{name} hits {a} models and {b} objects" + (

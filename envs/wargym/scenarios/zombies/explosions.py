@@ -8,6 +8,7 @@ from wargym.core.actions import Wound, hazard
 from wargym.core.decisions import Appraisal, Decision, Option
 from wargym.core.declarations import ATTACKING, Kind, Tag
 from wargym.core.dice import NEUTRAL
+from wargym.core.events import BLAST
 from wargym.core.game import Game
 from wargym.core.geometry import CONTACT
 from wargym.core.profiles import Weapon
@@ -95,6 +96,9 @@ def explode(game: Game, pieces: list[Piece], by: Unit) -> None:
 def _blow(game: Game, piece: Piece, by: Unit) -> None:
     rule = game.rule("zb.object.explode")
     caught = [victim for victim in caught_by(game, piece) if victim[1].wounds > 0]
+    if game.recorder is not None:
+        x, y, reach = piece.shape.x, piece.shape.y, EXPLOSION_RANGE.of(game)
+        game.recorder.trace(BLAST, x, y, x, y, piece.shape.half_width + reach)
     game.note(rule, by, "{name} explodes, and hits {a} models", len(caught), name=piece.name)
     attack = hazard(EXPLOSION)
     attack.strength = EXPLOSION_STRENGTH.of(game)
