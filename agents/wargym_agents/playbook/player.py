@@ -116,7 +116,31 @@ class PlaybookPlayer(Policy):
                 best = index
         return int(best)
 
+    def leanings(self, view: View) -> list[float]:
+        """For a caller that has the rows: each column's weight, then each option's bonus."""
+        weights = [0.0] * ROW
+        for preference in self._in_force(view):
+            weights[preference.column] += preference.weight
+        return weights + [self.totals[index] for index in range(len(view.asked().options))]
+
     def _score(self, view: View) -> i64:
+        count = i64(len(view.asked().options))
+        weighed = self._in_force(view)
+        if weighed:
+            totals = self.totals
+            wanted: i64 = 0
+            for preference in weighed:
+                wanted |= i64(1) << preference.column
+            rows = view.rows(wanted)
+            for preference in weighed:
+                weight = preference.weight
+                column = preference.column
+                for index in range(count):
+                    totals[index] += weight * rows[index * ROW + column]
+        return count
+
+    def _in_force(self, view: View) -> list[Preference]:
+        """The weights on features whose clauses hold. It starts `totals` at the tags' bonuses."""
         decision = view.asked()
         options = decision.options
         count = i64(len(options))
@@ -127,30 +151,21 @@ class PlaybookPlayer(Policy):
         preferences = by_kind.get(decision.sort.name)
         if preferences is None:
             preferences = by_kind.get(ANY_OTHER)
-        if preferences is None:
-            return count
-        unit = view.unit(decision.unit_id)
         weighed: list[Preference] = []
-        wanted: i64 = 0
+        if preferences is None:
+            return weighed
+        unit = view.unit(decision.unit_id)
         for preference in preferences:
             fact = preference.fact
             if fact is not None and not preference.low <= fact.read(view, unit) <= preference.high:
                 continue
             if preference.column >= 0:
                 weighed.append(preference)
-                wanted |= i64(1) << preference.column
                 continue
             for index in range(count):
                 if options[index].sort.serial == preference.serial:
                     totals[index] += preference.weight
-        if weighed:
-            rows = view.rows(wanted)
-            for preference in weighed:
-                weight = preference.weight
-                column = preference.column
-                for index in range(count):
-                    totals[index] += weight * rows[index * ROW + column]
-        return count
+        return weighed
 
 
 def _bind(terms: list[TermRow], rules: Ruleset) -> dict[str, list[Preference]]:
