@@ -13,6 +13,7 @@ from wargym.core.ruleset import Ruleset
 from wargym.core.view import Policy, View
 from wargym.data.files import check_document, read_json
 from wargym_agents.mixed import MixedPolicy
+from wargym_agents.orders import Orders, under_orders
 from wargym_agents.playbook.book import POLICY_FORMAT, POLICY_VERSION, Playbook, policy_file
 from wargym_agents.playbook.mixture import MIXTURE_FORMAT, MIXTURE_VERSION, Member, Mixture
 
@@ -47,10 +48,25 @@ class AgentSpec:
     def mixing(name: str, members: Iterable[tuple[float, "AgentSpec"]]) -> "AgentSpec":
         """An agent that plays each game as one of these bots or playbooks, drawn by weight."""
         parts = [
-            Member(weight, spec.name, spec.source if isinstance(spec.source, Playbook) else None)
+            Member(weight * m.weight, m.name, m.playbook, m.orders)
             for weight, spec in members
+            for m in spec.members
         ]
         return AgentSpec(name, Mixture(members=parts))
+
+    @property
+    def members(self) -> list[Member]:
+        """A bot or a playbook as a mixture of one, or else a mixture's own members."""
+        if isinstance(self.source, Mixture):
+            return self.source.members
+        return [Member(1.0, self.name, self.source if isinstance(self.source, Playbook) else None)]
+
+    def under(self, orders: Orders, name: str = "") -> "AgentSpec":
+        """This bot, playbook or mixture under standing orders, which come before any it has."""
+        if not orders:
+            return self
+        parts = [Member(m.weight, m.name, m.playbook, orders + m.orders) for m in self.members]
+        return AgentSpec(name or self.name, Mixture(members=parts))
 
     def check(self, rules: Ruleset, side: str) -> None:
         """Raise now, and not in some worker, if this agent cannot play that side."""
@@ -68,7 +84,10 @@ class AgentSpec:
         agent: Policy
         if isinstance(self.source, Mixture):
             agent = MixedPolicy(
-                [(m.weight, _member_spec(m).build(seed)) for m in self.source.members]
+                [
+                    (m.weight, under_orders(_member_spec(m).build(seed), m.orders))
+                    for m in self.source.members
+                ]
             )
         else:
             agent = _as_policy(self.source.load(), self.name)

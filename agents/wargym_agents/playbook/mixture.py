@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from wargym.data.files import to_json, write_atomically
+from wargym_agents.orders import MAX_ORDERS, Orders
 from wargym_agents.playbook.book import Playbook, policy_file
 
 MIXTURE_FORMAT: Final = "wargym-mixture"
@@ -14,11 +15,12 @@ MIXTURE_VERSION: Final = 1
 
 
 class Member(Struct):
-    """A playbook, or without one the installed bot of that name."""
+    """A playbook, or without one the installed bot of that name, and any standing orders."""
 
     weight: Annotated[float, msgspec.Meta(gt=0, le=1e6)]
     name: str
     playbook: Playbook | None = None
+    orders: Annotated[Orders, msgspec.Meta(max_length=MAX_ORDERS)] = ()
 
 
 class Mixture(Struct, kw_only=True):

@@ -10,6 +10,7 @@ from wargym.api.loading import Recipe, build_ruleset
 from wargym.core.dice import derive_seed
 from wargym.core.ruleset import Ruleset
 from wargym.core.view import Policy
+from wargym_agents.orders import Orders, under_orders
 from wargym_agents.playbook.book import Playbook, Terms, term_row
 from wargym_agents.playbook.player import PlaybookPlayer
 from wargym_agents.specs import AgentSpec
@@ -39,6 +40,7 @@ class TrialJob:
     terms: Terms
     weights: Floats
     seeds: list[int]
+    orders: Orders = ()
 
     def run(self) -> Results:
         rules = build_ruleset(self.recipe)
@@ -51,7 +53,8 @@ class TrialJob:
                 for row, m in zip(rows, multiples, strict=True)
                 if m
             ]
-            player = PlaybookPlayer(rules.name, dict.fromkeys(rules.sides, own))
+            free = PlaybookPlayer(rules.name, dict.fromkeys(rules.sides, own))
+            player = under_orders(free, self.orders)
             return [player if seat in self.seats else other for seat, other in enumerate(others)]
 
         return play_games(rules, zip(self.seeds, map(policies, self.weights.tolist()), strict=True))
@@ -59,12 +62,13 @@ class TrialJob:
 
 @dataclass(frozen=True)
 class Contest:
-    """`opponent` plays every seat that is not the side's."""
+    """`opponent` plays every seat that is not the side's. The side's agents obey `orders`."""
 
     arena: Arena
     side: str
     opponent: AgentSpec
     objective: Objective = Results.score
+    orders: Orders = ()
 
     @property
     def rules(self) -> Ruleset:
@@ -78,7 +82,7 @@ class Contest:
         return AgentSpec(name, Playbook(scenario=self.rules.name, sides={self.side: terms}))
 
     def lineup(self, agent: AgentSpec) -> Lineup:
-        return lineup_of(self.rules, {"all": self.opponent, self.side: agent})
+        return lineup_of(self.rules, {"all": self.opponent, self.side: agent.under(self.orders)})
 
     def play(self, agents: Sequence[AgentSpec], seeds: list[int]) -> list[Results]:
         return self.arena.play_each([self.lineup(agent) for agent in agents], seeds)
@@ -95,10 +99,8 @@ class Contest:
     def trials(self, terms: Terms, weights: Floats, seeds: list[int]) -> Results:
         """One game for each seed, with the terms' weights multiplied by that row of `weights`."""
         shared = (self.rules.recipe, self.lineup(AgentSpec.parse("passive")), self.seats, terms)
-        jobs = [
-            TrialJob(*shared, weights[at : at + TRIALS_PER_JOB], seeds[at : at + TRIALS_PER_JOB])
-            for at in range(0, len(seeds), TRIALS_PER_JOB)
-        ]
+        parts = [slice(at, at + TRIALS_PER_JOB) for at in range(0, len(seeds), TRIALS_PER_JOB)]
+        jobs = [TrialJob(*shared, weights[part], seeds[part], self.orders) for part in parts]
         return Results.joined(self.arena.run(jobs))
 
     def games_for(self, steps: float, least: int = 4) -> int:
