@@ -39,6 +39,9 @@ class Scenario:
     optional_sides: ClassVar[dict[str, str]] = {}
     # Whether scores are results from -1 to +1, and not points.
     scores_are_results: ClassVar[bool] = True
+    # By side, the settings of which more is meant to help it, and to hinder it. The audit checks.
+    bonuses: ClassVar[dict[str, str]] = {}  # the settings' names, with spaces between
+    penalties: ClassVar[dict[str, str]] = {}
 
     def rules(self) -> list[type[Rule]]:
         """The base game's rules that it keeps, then its own."""

@@ -85,6 +85,8 @@ class Everywhere(Scenario):
     )
     settings = (ATTACKER_ARMY, DEFENDER_ARMY, RUINS_SHARE)
     traits = ("blip", "sent", "troops", "vehicle", "independent", "synapse")
+    bonuses = {"attacker": "starting_troops least_decoys reserve_decoys blip_move"}
+    penalties = {"attacker": "echo_reveals auspex_range", "defender": "sent_share evacuees_needed"}
     columns = (
         Column("hidden_worth", "acting with a real blip", "acting with a decoy"),
         Column("from_safe_edge", "keeping far from the safe edge", "getting near the safe edge"),

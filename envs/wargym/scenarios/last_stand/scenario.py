@@ -121,6 +121,8 @@ class LastStand(Scenario):
         Whole("max_turns", 100, 1, 1000, MAX_TURNS.text, HOUSE),
     )
     optional_sides = {"horde": "horde=free"}
+    bonuses = {"hero": "hero_wounds hero_sp hero_recovery wave_experience extra_items"}
+    penalties = {"hero": "move_cost extra_x level_cost riposte_strength"}
     scores_are_results = False
     traits = ("hero", "demon", "psyker", ASSAULT, RANGED, "fleet")
     columns = (

@@ -62,6 +62,13 @@ class MonsterMash(Scenario):
     title = "Monster Mash"
     summary = "One monstrous creature, out of control half the time, against its points in Troops."
     traits = ("leader",)
+    bonuses = {
+        "troops": "monster_killer_bonus first_strikes roof_bonus drum_strength crate_strength"
+    }
+    penalties = {
+        "monster": "rampage_on rampage_bs_penalty",
+        "troops": "fear_range prepared_on duck_save occupant_dice surprised_building_gap",
+    }
     columns = (
         Column(
             "near_explosive", "within the blast of a drum or crate", "clear of drums and crates"

@@ -125,6 +125,16 @@ class Zombies(Scenario):
     summary = "One to four players' Space Marines plant beacons while a horde closes in."
     phases = ("command", "psychic", "movement", "shooting", "assault")
     optional_sides = {"zombies": "horde=free"}
+    bonuses = {
+        "survivor": "starting_tally hero_wounds squad_wounds chain_kill_shots team_work_shots "
+        "team_work_bonus new_zone_bonus"
+    }
+    penalties = {
+        "survivor": "rush_bonus frenzy_bonus wall_of_flesh_bonus stays_down_on zombie_attacks "
+        "zombie_strength zombie_toughness run_penalty overwatch_penalty light_cover_penalty "
+        "hard_cover_penalty fast_penalty fog_penalty dazed_penalty double_move_cost "
+        "chain_kill_cost team_work_cost glorious_combat_cost honour_cost hold_the_line_cost"
+    }
     traits = ("hero", "psyker", "planting", "dazed", "vip", "token")
     columns = (
         Column("in_zone", "ending in a zone", "ending outside the zones"),
