@@ -2,6 +2,7 @@
 
 import math
 import re
+from typing import Annotated
 
 import msgspec
 
@@ -9,26 +10,40 @@ from wargym.core.events import model_states
 from wargym.core.game import Game
 from wargym.core.geometry import Shape
 from wargym.core.ruleset import Ruleset
-from wargym.core.terrain import CLEARED, Table
+from wargym.core.terrain import CLEARED, MAX_TABLE, NO_SAVE, Ground, Table
 
+Inches = Annotated[float, msgspec.Meta(ge=-1000, le=1000)]
+Size = Annotated[float, msgspec.Meta(ge=0, le=1000)]
+Side = Annotated[float, msgspec.Meta(ge=1, le=MAX_TABLE)]
+Cosine = Annotated[float, msgspec.Meta(ge=-1.001, le=1.001)]
 STANCE = re.compile(r"facing=(\d{1,3}) length=(\d{1,2}\.\d+)")
 
 
-class Outline(msgspec.Struct):
+class Outline(msgspec.Struct, frozen=True, omit_defaults=True):
     """A piece of terrain or a zone. Its width runs along (cos, sin)."""
 
     name: str
     kind: str
-    x: float
-    y: float
-    half_width: float
-    half_depth: float
-    cos: float
-    sin: float
+    x: Inches
+    y: Inches
+    half_width: Size
+    half_depth: Size
+    cos: Cosine
+    sin: Cosine
     is_round: bool
-    height: float = 0.0
+    height: Size = 0.0
     impassable: bool = False
     target: bool = False
+    cover: int = NO_SAVE
+    area: bool = False
+    opaque: bool = False
+    difficult: bool = False
+    dangerous: bool = False
+    floors: Annotated[int, msgspec.Meta(ge=0, le=100)] = 0
+
+    @property
+    def is_zone(self) -> bool:
+        return self.kind in ("zone", "objective")
 
     def shape(self) -> Shape:
         return Shape(
@@ -37,8 +52,8 @@ class Outline(msgspec.Struct):
 
 
 class Scenery(msgspec.Struct):
-    width: float
-    depth: float
+    width: Side
+    depth: Side
     pieces: list[Outline]
     zones: list[Outline]
 
@@ -78,20 +93,17 @@ class Scene(msgspec.Struct):
     counters: dict[str, int]
 
 
-def _outline(name: str, kind: str, shape: Shape) -> Outline:
+def _outline(name: str, kind: str, shape: Shape, ground: Ground = CLEARED) -> Outline:
     sizes = (shape.half_width, shape.half_depth, shape.cos, shape.sin, shape.is_round)
-    return Outline(name, kind, shape.x, shape.y, *sizes)
+    bulk = (ground.height, ground.impassable, ground.target)
+    effects = (ground.cover, ground.area, ground.opaque, ground.difficult, ground.dangerous)
+    fields = (*sizes, *bulk, *effects, ground.floors)
+    return Outline(name, kind, shape.x, shape.y, *fields)
 
 
 def scenery_of(table: Table) -> Scenery:
-    pieces = []
-    for piece in table.pieces:
-        ground = piece.ground
-        if ground.name != CLEARED.name:
-            outline = _outline(piece.name, ground.name, piece.shape)
-            outline.height, outline.impassable = ground.height, ground.impassable
-            outline.target = ground.target
-            pieces.append(outline)
+    standing = [piece for piece in table.pieces if piece.kind != CLEARED.name]
+    pieces = [_outline(piece.name, piece.kind, piece.shape, piece.ground) for piece in standing]
     zones = [
         _outline(z.name, "objective" if z.is_objective else "zone", z.shape) for z in table.zones
     ]

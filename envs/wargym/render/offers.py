@@ -1,0 +1,71 @@
+"""The options behind a game's choices, and what each agent made of them."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from wargym.core.decisions import Option
+from wargym.core.game import Game, start_game
+from wargym.core.view import Policy, View
+from wargym.render.scene import Inches
+
+
+class Offer(Struct, array_like=True):
+    """An option, with the place or the unit that it is about."""
+
+    label: str
+    tag: str
+    place: tuple[Inches, Inches] | None = None
+    target: int = -1
+    score: float | None = None
+
+
+def _offer(game: Game, option: Option, score: float | None) -> Offer:
+    place = (option.x, option.y) if option.has_place else None
+    if place is None and option.target < -1:
+        shape = game.piece(option.target).shape
+        place = (shape.x, shape.y)
+    return Offer(
+        option.label,
+        option.tag,
+        place and (round(place[0], 2), round(place[1], 2)),
+        max(-1, option.target),
+        round(score, 3) if score is not None and math.isfinite(score) else None,
+    )
+
+
+def offers_of(game: Game, scores: Sequence[float] = ()) -> list[Offer]:
+    """The pending decision's options. `scores` are left out unless there is one for each."""
+    options = game.decision.options if game.decision else []
+    fits = len(scores) == len(options)
+    return [_offer(game, o, float(scores[at]) if fits else None) for at, o in enumerate(options)]
+
+
+def scores_of(policy: Any, view: View) -> list[float]:
+    """What a policy's `scores(view)` gives; nothing if it has no such method."""
+    while policy is not None:
+        scorer: Callable[[View], Sequence[float]] | None = getattr(policy, "scores", None)
+        if callable(scorer):
+            return list(scorer(view))
+        # A mixture plays as its `current` member, and a user's object is wrapped as `owner`.
+        policy = getattr(policy, "current", None) or getattr(policy, "owner", None)
+    return []
+
+
+def choices_again(
+    game: Game, choices: Sequence[int], policies: Sequence[Policy | None]
+) -> Iterator[tuple[str, list[Offer]]]:
+    """For each choice, its tag and its scored options.
+
+    The game is played a second time, so that asking for scores cannot change the first.
+    """
+    again = start_game(game.rules, game.seed)
+    for choice in choices:
+        decision = again.decision
+        if decision is None:
+            return
+        scores = scores_of(policies[decision.seat_index], View(again, decision.seat_index))
+        yield decision.options[choice].tag, offers_of(again, scores) if scores else []
+        again.pick(choice)

@@ -1,0 +1,101 @@
+"""The viewer in HTML: on a page of its own, inside another page, or in a notebook."""
+
+import base64
+import gzip
+from functools import cache
+from pathlib import Path
+from typing import Final
+
+import msgspec
+from markupsafe import Markup
+
+from wargym.core.errors import UserError
+from wargym.render.moments import checked_moment, moment_of
+from wargym.render.reel import reel_of
+from wargym.render.replay import Replay
+
+WEB: Final = Path(__file__).parent / "web"
+# In the order that they build on one another.
+SCRIPTS: Final = [
+    "dom",
+    "timeline",
+    "camera",
+    "figures",
+    "effects",
+    "board",
+    "journal",
+    "scrubber",
+    "card",
+    "viewer",
+]
+PAGE: Final = Markup("""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{title}</title>
+<style>html, body {{ margin: 0; height: 100%; background: #14171a; color: #e8e6df; }}</style>
+{assets}
+</head>
+<body>
+{body}
+</body>
+</html>
+""")
+
+
+@cache
+def viewer_script(*more: Path) -> str:
+    """All of the viewer as one script, its styles included. `more` files build on it."""
+    files = [*(WEB / f"{name}.js" for name in SCRIPTS), *more]
+    sheets = [sheet for file in files if (sheet := file.with_suffix(".css")).exists()]
+    styles = msgspec.json.encode("".join(sheet.read_text("utf-8") for sheet in sheets)).decode()
+    code = "\n".join(file.read_text("utf-8") for file in files)
+    return f'(() => {{\n"use strict";\nconst STYLES = {styles};\n{code}}})();\n'
+
+
+def viewer_assets() -> Markup:
+    """What a page needs once, in its head, however many replays it embeds."""
+    return Markup(f"<script>{viewer_script()}</script>")
+
+
+def embed_replay(
+    replay: Replay, moment: int | None = None, name: str = "", play: str = "", whole: bool = False
+) -> Markup:
+    """A viewer, opened at a moment: by default the start of the first turn.
+
+    With a `name`, the link `#NAME@MOMENT` leads into it. `play` is a `wargym play --from ...`
+    command, to which the viewer adds a moment and a seat. With `whole` it fills the window.
+    """
+    if not replay.events:
+        raise UserError("The replay has no events to show.")
+    # Packed, a replay is a tenth of the size, and none of a user's text can be taken for markup.
+    packed = base64.b64encode(gzip.compress(msgspec.json.encode(reel_of(replay)), 6, mtime=0))
+    return Markup(
+        '<wargym-replay{id} moment="{moment}" play="{play}"{whole}>'
+        '<script type="application/octet-stream">{packed}</script>'
+        "<noscript>The replay viewer needs JavaScript.</noscript></wargym-replay>"
+    ).format(
+        id=Markup(' id="{}"').format(name) if name else "",
+        moment=moment_of(replay) if moment is None else checked_moment(replay, moment),
+        play=play,
+        whole=Markup(" whole") if whole else "",
+        packed=Markup(packed.decode()),
+    )
+
+
+def replay_page(replay: Replay, moment: int | None = None, play: str = "") -> str:
+    """One file that works offline."""
+    body = embed_replay(replay, moment, play=play, whole=True)
+    title = f"{replay.title or replay.scenario}: a replay"
+    return str(PAGE.format(title=title, assets=viewer_assets(), body=body))
+
+
+def notebook_frame(replay: Replay) -> str:
+    """A frame of its own keeps the viewer and the notebook out of each other's keys and styles."""
+    frame = Markup(
+        '<iframe srcdoc="{}" title="A replay" allow="fullscreen" '
+        'style="width: 100%; height: 640px; border: 0; border-radius: 8px"></iframe>'
+    )
+    return str(frame.format(replay_page(replay)))
