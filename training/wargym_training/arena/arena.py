@@ -1,7 +1,9 @@
 """Playing line-ups on seeds."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any, Final, cast
 
@@ -12,6 +14,7 @@ from wargym.core.dice import derive_seed
 from wargym.core.game import Game, start_game
 from wargym.core.ruleset import Ruleset
 from wargym.core.view import Policy
+from wargym.data.files import to_json, write_atomically
 from wargym.render.replay import Replay, replay_of
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.playout import play_out
@@ -21,7 +24,6 @@ from wargym_training.arena.workers import Job, Workers
 Lineup = tuple[AgentSpec, ...]  # by seat
 GAMES_PER_JOB: Final = 25
 RECENT_GAMES: Final = 400
-MAX_JOBS_AT_ONCE: Final = 2_000
 
 
 def lineup_of(rules: Ruleset, agents: Mapping[str, AgentSpec]) -> Lineup:
@@ -47,7 +49,19 @@ def build_policies(rules: Ruleset, lineup: Lineup) -> list[Policy]:
 
 def game_seeds(seed: int, count: int) -> list[int]:
     """The seeds of a run's games. Runs with different seeds share none."""
-    return [derive_seed(seed, index) >> 10 for index in range(count)]  # JSON keeps 53 bits
+    return list(each_seed(seed, count))
+
+
+def each_seed(seed: int, count: int) -> Iterator[int]:
+    """`game_seeds`, one at a time."""
+    return (derive_seed(seed, index) >> 10 for index in range(count))  # JSON keeps 53 bits
+
+
+def in_chunks(seeds: Iterable[int]) -> Iterator[list[int]]:
+    """The seeds of each job. The cuts never depend on the workers, as agents may remember."""
+    left = iter(seeds)
+    while chunk := list(islice(left, GAMES_PER_JOB)):
+        yield chunk
 
 
 def play_games(
@@ -82,18 +96,27 @@ class MatchJob:
     recipe: Recipe
     lineup: Lineup
     seeds: list[int]
-    record: Path | None = None
 
-    def run(self) -> Results:
+    def run(self, keep: Callable[[Game], None] | None = None) -> Results:
         rules = build_ruleset(self.recipe)
         policies = build_policies(rules, self.lineup)
-        games = ((seed, policies) for seed in self.seeds)
-        return play_games(rules, games, self._save if self.record else None)
+        return play_games(rules, ((seed, policies) for seed in self.seeds), keep)
 
-    def _save(self, game: Game) -> None:
-        _replay(game, self.lineup).save(
-            cast(Path, self.record) / f"{game.rules.name}-{game.seed}.json"
-        )
+
+@dataclass(frozen=True)
+class RecordingJob:
+    """A match, with the text of each game's replay, squeezed for its wait in the queue."""
+
+    match: MatchJob
+
+    def run(self) -> tuple[Results, list[bytes]]:
+        replays: list[bytes] = []
+
+        def keep(game: Game) -> None:
+            text = to_json(_replay(game, self.match.lineup), indent=0)
+            replays.append(zlib.compress(text.encode(), 1))
+
+        return self.match.run(keep), replays
 
 
 class Arena:
@@ -110,19 +133,33 @@ class Arena:
         self.steps_per_game = 0.0  # of late: it follows a change to much longer games
         self.fired = np.zeros(len(rules.listed), dtype=np.int64)
 
-    def run(self, jobs: Sequence[Job[Results]]) -> list[Results]:
-        parts = []
-        for start in range(0, len(jobs), MAX_JOBS_AT_ONCE):
-            for part in self.workers.run(jobs[start : start + MAX_JOBS_AT_ONCE]):
-                self.games += len(part)
-                self.steps += int(part.steps.sum())
-                weight = len(part) / min(self.games, RECENT_GAMES)
-                self.steps_per_game += min(1.0, weight) * (part.steps.mean() - self.steps_per_game)
-                self.fired += part.fired
-                parts.append(part)
-                if self.listener is not None:
-                    self.listener(part)
-        return parts
+    def count(self, part: Results) -> Results:
+        """Take note of some games. `run` and the ways to play do so themselves."""
+        self.games += len(part)
+        self.steps += int(part.steps.sum())
+        weight = len(part) / min(self.games, RECENT_GAMES)
+        self.steps_per_game += min(1.0, weight) * (part.steps.mean() - self.steps_per_game)
+        self.fired += part.fired
+        if self.listener is not None:
+            self.listener(part)
+        return part
+
+    def run(self, jobs: Iterable[Job[Results]]) -> list[Results]:
+        return [self.count(part) for part in self.workers.run(jobs)]
+
+    def stream(
+        self, lineups: Sequence[Lineup], seeds: Iterable[int], record: Path | None = None
+    ) -> Iterator[Results]:
+        """Each job's games as they come: every line-up's on the first seeds, then on the next."""
+        recipe = self.rules.recipe
+        jobs = (MatchJob(recipe, lineup, chunk) for chunk in in_chunks(seeds) for lineup in lineups)
+        if record is None:
+            yield from map(self.count, self.workers.run(jobs))
+            return
+        for part, replays in self.workers.run(map(RecordingJob, jobs)):
+            for seed, replay in zip(part.seeds, replays, strict=True):
+                write_atomically(record / f"{self.rules.name}-{seed}.json", zlib.decompress(replay))
+            yield self.count(part)
 
     def play(self, lineup: Lineup, seeds: list[int], record: Path | None = None) -> Results:
         return self.play_each([lineup], seeds, record)[0]
@@ -131,13 +168,5 @@ class Arena:
         self, lineups: Sequence[Lineup], seeds: list[int], record: Path | None = None
     ) -> list[Results]:
         """Every line-up on the same seeds, so that their games can be compared in pairs."""
-        chunks = [seeds[at : at + GAMES_PER_JOB] for at in range(0, len(seeds), GAMES_PER_JOB)]
-        jobs = [
-            MatchJob(self.rules.recipe, lineup, chunk, record)
-            for lineup in lineups
-            for chunk in chunks
-        ]
-        parts = self.run(jobs)
-        return [
-            Results.joined(parts[at : at + len(chunks)]) for at in range(0, len(parts), len(chunks))
-        ]
+        parts = list(self.stream(lineups, seeds, record))
+        return [Results.joined(parts[at :: len(lineups)]) for at in range(len(lineups))]

@@ -1,7 +1,7 @@
 """Intervals and tests. Every interval is [low, high], at 95%."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy import special
@@ -17,15 +17,31 @@ def standard_error(values: Floats) -> float:
 
 def mean_interval(values: Floats) -> Interval:
     """Student's interval. When no game differed, it allows for outcomes too rare to be seen."""
-    mean, count = float(values.mean()), len(values)
-    half = standard_error(values) * float(special.stdtrit(max(1, count - 1), 0.975))
-    half = half or min(2.0, 3.0 / count)
-    return mean - half, mean + half
+    return _student(float(values.mean()), standard_error(values), len(values), False)
 
 
 def score_interval(values: Floats, are_results: bool) -> Interval:
     """`mean_interval`, kept from -1 to +1 if the scores are results."""
-    low, high = mean_interval(values)
+    return _student(float(values.mean()), standard_error(values), len(values), are_results)
+
+
+def counted_interval(counts: Mapping[float, int], are_results: bool) -> Interval:
+    """`score_interval`, from the number of games that gave each score."""
+    games = sum(counts.values())
+    mean = sum(score * count for score, count in counts.items()) / games
+    squares = sum((score - mean) ** 2 * count for score, count in counts.items())
+    error = math.sqrt(squares / (games - 1) / games) if len(counts) > 1 else 0.0
+    return _student(mean, error, games, are_results)
+
+
+def unseen_margin(games: int) -> float:
+    """How far a mean may be out when no game differed: the rule of three."""
+    return min(2.0, 3.0 / games)
+
+
+def _student(mean: float, error: float, games: int, are_results: bool) -> Interval:
+    half = error * float(special.stdtrit(max(1, games - 1), 0.975)) or unseen_margin(games)
+    low, high = mean - half, mean + half
     return (max(-1.0, low), min(1.0, high)) if are_results else (low, high)
 
 

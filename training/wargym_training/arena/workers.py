@@ -1,34 +1,20 @@
-"""The one seam through which all work runs: here, or in local processes."""
+"""The one seam through which all work runs: here, in local processes, or on a Ray cluster."""
 
-import multiprocessing
 import os
-import signal
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from types import TracebackType
-from typing import Final, Protocol, TypeVar
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
+from itertools import chain, islice
+from typing import Final
 
 from wargym.core.errors import UserError
+from wargym_training.arena.cluster import Cluster
+from wargym_training.arena.jobs import Job, Pool, Result, opened, run_job
+from wargym_training.arena.processes import Processes
 
-Result = TypeVar("Result")
-Result_co = TypeVar("Result_co", covariant=True)
+__all__ = ["Job", "Workers", "usable_cores"]
+
 MAX_WORKERS: Final = 256
-ONE_THREAD: Final = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"]
-
-
-class Job(Protocol[Result_co]):
-    """Seeded work that can be pickled, so that it gives the same result wherever it runs."""
-
-    def run(self) -> Result_co: ...
-
-
-def _run(job: Job[Result]) -> Result:
-    return job.run()
-
-
-def _start_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and stops them all
-    os.environ["WARGYM_QUIET"] = "1"  # the parent has already said so if the build is slow
 
 
 def usable_cores() -> int:
@@ -36,41 +22,49 @@ def usable_cores() -> int:
 
 
 class Workers:
-    """Use it in a `with` block. One worker means this process, and None means every core."""
+    """Use it in a `with` block. One worker means this process, and None means every core.
+
+    With `ray`, the address of a cluster, `count` is the most jobs to run there at once.
+    """
 
     def __init__(self, count: int | None = None, ray: str | None = None) -> None:
-        if ray is not None:
-            raise UserError("This version cannot use a Ray cluster. Leave out --ray.")
         if count is not None and not 1 <= count <= MAX_WORKERS:
             raise UserError(f"--workers must be from 1 to {MAX_WORKERS}, not {count}.")
         self.count = count or usable_cores()
-        self._pool: ProcessPoolExecutor | None = None
+        self._pool: Pool | None = None if ray is None else Cluster(ray.strip(), count)
 
     def __enter__(self) -> "Workers":
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        trace: TracebackType | None,
-    ) -> None:
-        if self._pool is None:
-            return
-        if error is not None:
-            for child in multiprocessing.active_children():
-                child.terminate()
-        self._pool.shutdown(cancel_futures=True)
-        self._pool = None
+    def __exit__(self, *error: object) -> None:
+        pool, self._pool = self._pool, None
+        if pool is not None:
+            pool.close()
 
-    def run(self, jobs: Sequence[Job[Result]]) -> Iterator[Result]:
-        """Each job's result, in the order of the jobs."""
-        if self.count == 1 or (len(jobs) == 1 and self._pool is None):
-            return (job.run() for job in jobs)
+    def run(self, jobs: Iterable[Job[Result]]) -> Iterator[Result]:
+        """Each job's result, in the order of the jobs.
+
+        Only a few jobs are taken ahead of the result last given, so any number fits in memory.
+        A job whose worker dies is run again.
+        """
+        waiting = iter(jobs)
         if self._pool is None:
-            for name in ONE_THREAD:
-                os.environ.setdefault(name, "1")
-            # A fork would copy the progress bar's thread half-way through its work.
-            context = multiprocessing.get_context("spawn")
-            self._pool = ProcessPoolExecutor(self.count, context, _start_worker)
-        return self._pool.map(_run, jobs)
+            first = list(islice(waiting, 2))
+            waiting = chain(first, waiting)
+            if self.count == 1 or len(first) < 2:
+                return (run_job(job) for job in waiting)
+            self._pool = Processes(self.count)
+        return _in_order(self._pool, waiting)
+
+
+def _in_order(pool: Pool, jobs: Iterator[Job[Result]]) -> Iterator[Result]:
+    out: deque[Future[bytes]] = deque()
+    try:
+        while True:
+            out.extend(map(pool.submit, islice(jobs, max(0, pool.room() - len(out)))))
+            if not out:
+                return
+            yield opened(out.popleft().result())
+    finally:
+        for future in out:
+            future.cancel()

@@ -1,5 +1,6 @@
 """`wargym match`."""
 
+from collections import deque
 from pathlib import Path
 from typing import Annotated, Any, Final
 
@@ -11,10 +12,10 @@ from wargym.core.game import start_game
 from wargym.core.ruleset import Ruleset
 from wargym.data.files import make_folder
 from wargym_agents.specs import AgentSpec
-from wargym_training.arena.arena import Arena, Lineup, build_policies, game_seeds, lineup_of
+from wargym_training.arena.arena import Arena, Lineup, build_policies, each_seed, lineup_of
 from wargym_training.arena.playout import play_out
-from wargym_training.arena.results import Results
-from wargym_training.arena.stats import rate_interval, score_interval
+from wargym_training.arena.stats import rate_interval
+from wargym_training.arena.totals import Totals
 from wargym_training.arena.workers import Workers
 from wargym_training.cli.flags import (
     HouseRulesFlag,
@@ -44,30 +45,29 @@ def checked_lineup(rules: Ruleset, pairs: list[str] | None) -> Lineup:
     return lineup
 
 
-def summarise(rules: Ruleset, lineup: Lineup, results: Results) -> dict[str, Any]:
-    games = len(results)
-    are_results = type(rules.scenario).scores_are_results
+def summarise(rules: Ruleset, lineup: Lineup, totals: Totals) -> dict[str, Any]:
+    games = totals.games
     seats = {
         name: {
             "agent": lineup[seat].name,
-            "win_rate": float(results.wins([seat]).mean()),
-            "win_ci": rate_interval(float(results.wins([seat]).sum()), games),
-            "mean_score": float(results.score([seat]).mean()),
-            "score_ci": score_interval(results.score([seat]), are_results),
+            "win_rate": totals.wins[seat] / games,
+            "win_ci": rate_interval(totals.wins[seat], games),
+            "mean_score": totals.mean_score(seat),
+            "score_ci": totals.score_interval(seat),
         }
         for seat, name in enumerate(rules.seat_names)
     }
-    counters = zip(rules.counter_names, results.counters.mean(axis=0).tolist(), strict=True)
+    counters = zip(rules.counter_names, (totals.counters / games).tolist(), strict=True)
     return {
         "scenario": rules.name,
         "settings": changed_settings(rules),
         "games": games,
-        "draws": int(results.drawn.sum()) if are_results else 0,  # no points is not a draw
-        "unfinished": int((~results.finished).sum()),
-        "mean_turns": float(results.turns.mean()),
+        "draws": totals.draws,
+        "unfinished": totals.unfinished,
+        "mean_turns": totals.turns / games,
         "seats": seats,
         "mean_counters": {name: mean for name, mean in counters if name},
-        "fired": {type(rule).id: int(results.fired[rule.slot]) for rule in rules.listed},
+        "fired": {type(rule).id: int(totals.fired[rule.slot]) for rule in rules.listed},
     }
 
 
@@ -131,14 +131,16 @@ def match(
     if not 1 <= count <= MAX_GAMES:
         raise UserError(f"--games must be from 1 to {MAX_GAMES:,}, not {count}.")
     check_writable(out)
-    seeds = game_seeds(seed, count)
     if save_campaign is not None:
-        game = start_game(rules, seeds[-1])
+        game = start_game(rules, deque(each_seed(seed, count), maxlen=1).pop())
         play_out(game, build_policies(rules, lineup))
         rules.scenario.save_campaign(game, save_campaign)
     if record is not None:
         make_folder(record)
+    totals = Totals(rules, [[seat] for seat in range(len(lineup))])
     with Workers(workers, ray) as pool, Meter("Playing", count) as meter:
-        results = Arena(rules, pool, meter.count_games).play(lineup, seeds, record)
-    summary = summarise(rules, lineup, results)
+        arena = Arena(rules, pool, meter.count_games)
+        for part in arena.stream([lineup], each_seed(seed, count), record):
+            totals.add(part)
+    summary = summarise(rules, lineup, totals)
     deliver(summary, as_json, out, lambda: _show(summary))

@@ -1,5 +1,6 @@
 """Results go to standard output, and progress to standard error."""
 
+import errno
 import os
 import sys
 import time
@@ -48,13 +49,28 @@ def check_writable(out: Path | None) -> None:
 
 
 def deliver(document: object, as_json: bool, out: Path | None, show: Callable[[], None]) -> None:
-    if out is not None:
-        write_atomically(out, to_json(document))
-    if as_json:
-        with open(RESULT_STREAM[0], "w", encoding="utf-8", closefd=False) as stream:
-            stream.write(to_json(document))
-    else:
-        show()
+    """The result is printed even if it cannot be saved, and saved even if it cannot be printed."""
+    try:
+        if out is not None:
+            write_atomically(out, to_json(document))
+    finally:
+        _print(document, as_json, show)
+
+
+def _print(document: object, as_json: bool, show: Callable[[], None]) -> None:
+    try:
+        if as_json:
+            with open(RESULT_STREAM[0], "w", encoding="utf-8", closefd=False) as stream:
+                stream.write(to_json(document))
+        else:
+            show()
+            sys.stdout.flush()
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EFBIG):
+            raise
+        if not as_json:  # or Python would try the rest again as it exits
+            os.dup2(os.open(os.devnull, os.O_WRONLY), RESULT_STREAM[0])
+        raise UserError(f"Cannot print the result: {error.strerror}.") from None
 
 
 RESULT_STREAM: Final = [1]  # the descriptor that the JSON document goes to
