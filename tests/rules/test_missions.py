@@ -1,7 +1,7 @@
 import icepool
 import pytest
 
-from tests.table import WALL, Sandbox, Table, place, row, soldier
+from tests.table import LAVA, WALL, WOOD, Sandbox, Table, place, row, soldier
 from wargym.core.geometry import disc
 from wargym.core.terrain import NORTH, SOUTH
 from wargym.core.units import CARRIED, IN_RESERVE
@@ -427,3 +427,20 @@ def test_troops_hold_an_objective_from_their_transport():
     assert scoring.holder(table.game, objective) == -1
     embark(table.game, reserve(table, 0, soldier(traits=["troops"]), 5), trukk)
     assert scoring.holder(table.game, objective) == 0
+
+
+@pytest.mark.rule("core.mission.reserves", "core.terrain.dangerous")
+@pytest.mark.parametrize(
+    ("name", "ground", "dice", "hurt"),
+    [("rhino", WOOD, [1], True), ("rhino", WOOD, [2], False), ("ork-boy", WOOD, [], False),
+     ("ork-boy", LAVA, [1], True)],
+)  # fmt: skip
+def test_a_reserve_that_moves_on_into_danger_tests_for_it(name, ground, dice, hurt):
+    table = mission()
+    table.terrain(ground, (36, 8), (72, 16))
+    unit = reserve(table, 0, name)
+    reserve(table, 0, "ork-boy")
+    call_reserves(table, 2, [4, 1])
+    with table.loaded(dice):
+        table.choose("enter.deep")
+    assert (unit.gone or unit.lead.has("immobilised")) is hurt

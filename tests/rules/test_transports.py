@@ -1,7 +1,7 @@
 import pytest
 
 from tests.motor_pool import HIT, gunner, riders, vehicle
-from tests.table import WALL, WOOD, Table, dummy, place, row, soldier
+from tests.table import LAVA, WALL, WOOD, Table, dummy, place, row, soldier
 from wargym.core.geometry import Shape
 from wargym.core.units import CARRIED
 from wargym.rules.charges import CHARGE
@@ -165,3 +165,26 @@ def test_a_trukk_explodes_veers_or_falls_apart(dice, x, left, wrecks):
     table.shoot(firer, trukk, [HIT, 6, 4, *dice])
     assert (len(squad.models), len(table.game.table.pieces)) == (left, wrecks)
     assert abs(squad.lead.x - x) < 1.5
+
+
+@pytest.mark.rule("core.vehicle.transport")
+@pytest.mark.rule("core.terrain.dangerous")
+@pytest.mark.parametrize(("dice", "left"), [([2, 1, 2], 2), ([1, 1, 1], 0)])
+def test_dangerous_terrain_on_the_way_to_the_door_takes_its_toll(dice, left):
+    table = Table()
+    vehicle(table, 0, "chimera", (24, 24))
+    table.terrain(LAVA, (24, 31), (8, 1))
+    squad = table.add(0, "guardsman", *row(23, 33, 3))
+    table.move(squad, "embark", dice=dice)
+    assert (len(squad.models), squad.status == CARRIED) == (left, left > 0)
+
+
+@pytest.mark.rule("core.psyker.hood")
+@pytest.mark.parametrize(("y", "contest", "lost"), [(27, [6, 1], 0), (30, [], 4)])
+def test_a_hood_works_from_its_transports_hull(y, contest, lost):
+    table = Table()
+    caster = table.add(0, soldier("smite", traits=["psyker"]), (24, 1))
+    target = table.add(1, dummy(), (30, 1))
+    riders(table, vehicle(table, 1, "rhino", (24, y)), dummy("psychic-hood", leadership=10), 1)
+    table.shoot(caster, target, [3, 4, *contest, *[6] * 2 * lost])
+    assert target.wounds == 10 - lost

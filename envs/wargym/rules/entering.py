@@ -4,14 +4,15 @@ from typing import Final
 
 from mypy_extensions import mypyc_attr
 
+from wargym.core.actions import Move
 from wargym.core.decisions import Decision, Option, Step
 from wargym.core.declarations import MOVING, PASS, Kind, Tag
 from wargym.core.game import Game
 from wargym.core.routes import BERTH
 from wargym.core.rule import Rule
 from wargym.core.settings import BASE
-from wargym.core.terrain import EAST, NORTH, WEST, outward
-from wargym.core.units import Unit
+from wargym.core.terrain import EAST, NORTH, WEST, Table, outward
+from wargym.core.units import Model, Unit
 from wargym.rules.placing import place_near, strip, survey_table, whole_table
 from wargym.rules.space import widest_radius
 from wargym.rules.travel import finish_move, log_position, plan_move, start_move
@@ -22,6 +23,7 @@ ENTER_DEEP: Final = Tag("enter.deep", "move on as far as possible, to", MOVING)
 ENTER_EDGE: Final = Tag("enter.edge", "only just move on, at", MOVING)
 ENTRY_POINTS: Final = 9
 SIDESTEP: Final = 0.5
+UNSLOWED: Final = "Terrain does not slow the move onto the table, and is a danger only at its end."
 
 
 def offer_entries(
@@ -50,6 +52,15 @@ def offer_entries(
             break
 
 
+def _is_in_danger(table: Table, move: Move, model: Model) -> bool:
+    for piece in table.rough:
+        ground = piece.ground
+        if ground.dangerous or (ground.difficult and move.difficult_is_dangerous):
+            if piece.shape.distance(model.x, model.y) < model.radius:
+                return True
+    return False
+
+
 def enter(game: Game, rule: Rule, unit: Unit, edge: int, x: float, y: float) -> bool:
     """Bring a unit on near a point, as its move. False if the table has no room for it."""
     move = start_move(game, unit, "move")
@@ -61,6 +72,7 @@ def enter(game: Game, rule: Rule, unit: Unit, edge: int, x: float, y: float) -> 
     ):
         return False
     unit.done = True
+    move.at_risk = [model for model in unit.models if _is_in_danger(table, move, model)]
     log_position(game, rule, unit, "arrives at")
     finish_move(game, move, table.distance_to(edge, x, y))
     return True
@@ -85,7 +97,7 @@ class Outflank(Rule):
         "the right on 3-4, and either on 5-6."
     )
     ruling = "If the whole edge is blocked, it arrives on the nearest legal ground."
-    simplified = "The move onto the table is not slowed by terrain."
+    simplified = UNSLOWED
     kinds = (OUTFLANK_DIE, ENTER)
     tags = (ENTER_DEEP, ENTER_EDGE)
 

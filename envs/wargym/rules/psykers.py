@@ -20,6 +20,7 @@ from wargym.rules.leadership import personal_test, take_test
 CAST: Final = Mark("cast", TURN)
 HAMMERHAND: Final = Mark("hammerhand-cast", TURN)
 FORCE_OFFERED: Final = Mark("force-offered", PHASE)
+HOOD_BARRED: Final = Mark("hood-barred")  # for a scenario to put on a unit that may not act
 POWER: Final = Kind("power", "able to use a psychic power", "use no power")
 FORCE: Final = Kind("force", "a force weapon has wounded", "leave the victim be")
 USE_HAMMERHAND: Final = Tag("power.hammerhand", "cast Hammerhand")
@@ -78,6 +79,10 @@ class Perils(Rule):
             save.reroll_success = True
 
 
+def _body_of(game: Game, unit: Unit, model: Model) -> Model:
+    return game.units[unit.carrier].lead if unit.carrier >= 0 else model
+
+
 @mypyc_attr(allow_interpreted_subclasses=True)
 class PsychicHood(Rule):
     id = "core.psyker.hood"
@@ -87,14 +92,21 @@ class PsychicHood(Rule):
         "When an enemy within 24 passes a psychic test, both roll D6 plus Leadership. "
         "The power fails if the hood's wearer scores higher."
     )
+    ruling = "A passenger, whether it wears the hood or casts, measures from its transport's hull."
     simplified = "The hood is always used, as it costs nothing."
 
     def after_test(self, game: Game, test: Test) -> None:
         if test.reason != "psychic" or not test.passed:
             return
-        for enemy in game.enemies(test.unit):
+        source = _body_of(game, test.unit, test.model)
+        for enemy in game.units:
+            present = enemy.on_table or game.unit(enemy.carrier).on_table
+            if enemy.team == test.unit.team or not present or enemy.has(HOOD_BARRED.name):
+                continue
             for model in enemy.models:
-                if model.has("psychic-hood") and model.gap(test.model) <= HOOD_RANGE:
+                if model.has("psychic-hood") and (
+                    _body_of(game, enemy, model).gap(source) <= HOOD_RANGE
+                ):
                     hood = game.dice.d6(enemy.team) + model.profile.leadership
                     caster = game.dice.d6(test.unit.team) + test.leadership
                     test.passed = hood <= caster

@@ -4,6 +4,7 @@ from tests.scenarios.containment.cell import Cell
 from tests.table import dummy, model, row, soldier
 from wargym.core.units import DESTROYED
 from wargym.rules.leadership import check_morale
+from wargym.scenarios.containment.holding import free
 
 BESIDE = [(30, 8.5)]
 HIT_AND_KILL = [6, 6]
@@ -245,3 +246,14 @@ def test_with_the_lever_each_turn_of_freedom_scores():
     assert cell.points == (0, 1 + 2)
     cell.end()
     assert cell.points == (0, 1 + 2 + 2 + 5)
+
+
+@pytest.mark.rule("ct.held")
+@pytest.mark.parametrize(("held", "contest", "lost"), [(True, [], 4), (False, [6, 1], 0)])
+def test_a_guard_does_not_use_its_hood(held, contest, lost):
+    table = Cell(dummy("psychic-hood", leadership=10), [(30, 9)])
+    caster = table.add(1, soldier("smite", traits=["psyker"]), (30, 16))
+    if not held:
+        free(table.game, table.game.rule("ct.freed.assaulted"), "is assaulted")
+    table.shoot(caster, table.guard, [3, 4, *contest, *[6] * 2 * lost])
+    assert table.guard.wounds == 10 - lost

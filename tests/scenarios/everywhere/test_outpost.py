@@ -12,6 +12,7 @@ from wargym.rules.fall_back import fall_back
 from wargym.rules.landscape import area_of
 from wargym.rules.movement import MOVE
 from wargym.rules.shooting import SHOOT
+from wargym.rules.shooting import SHOOT
 from wargym.scenarios.everywhere.armies import ATTACKER, DEFENDER
 from wargym.scenarios.everywhere.outpost import SENT
 from wargym.scenarios.everywhere.victory import EVACUEES, bunker_holder
@@ -319,3 +320,16 @@ def test_a_runner_goes_round_a_building_that_stands_on_the_edge():
     table.terrain(WALL, (71, 24), (2, 2))
     table.move(table.defender("guardsman", (68, 24)), "move.evacuate")
     assert table.game.counters["evacuees"] == 1
+
+
+@pytest.mark.rule("ev.divide")
+@pytest.mark.parametrize("sent", [True, False])
+def test_a_sent_unit_may_not_run_back(sent):
+    table = Ambush()
+    squad = table.defender("guardsman", (30, 10))
+    table.game.mark(squad, SENT, int(sent))
+    with table.loaded([4]):
+        table.activate(squad, "shooting", SHOOT)
+        table.choose("run")
+    assert "pass" in table.tags
+    assert all(option.x > 30 for option in table.options()[1:]) is sent

@@ -11,7 +11,7 @@ from wargym.core.rule import Rule
 from wargym.core.settings import BASE, Whole
 from wargym.core.units import Unit
 from wargym.rules.deep_strike import ask_deep_strike
-from wargym.rules.entering import ENTER_DEEP, ENTER_EDGE, enter, offer_entries, outflank
+from wargym.rules.entering import ENTER_DEEP, ENTER_EDGE, UNSLOWED, enter, offer_entries, outflank
 from wargym.rules.missions.muster import waiting
 from wargym.rules.missions.pitched_battle import DEPLOY
 
@@ -44,7 +44,7 @@ class Reserves(Rule):
         "turn 4 and always in turn 5, and must then move on from its own edge."
     )
     ruling = "A transport and its passengers, or a squad and its character, roll as one."
-    simplified = "The move onto the table is not slowed by terrain."
+    simplified = UNSLOWED
     settings = (FIRST_TURN, FIRST_ROLL)
     marks = (OUTFLANKING, DEEP_STRIKING)
     kinds = (DEPLOY, ARRIVE)

@@ -25,7 +25,14 @@ from wargym.rules.saves import can_go_to_ground, go_to_ground
 from wargym.rules.shooting import FIRE, FIRE_OTHER, SHOOT, appraise_shots, fire, offer_shots
 from wargym.rules.space import Spot, in_order, steer, survey
 from wargym.rules.targeting import bearing
-from wargym.rules.travel import log_position, plan_move, roll_distance, start_move, travel
+from wargym.rules.travel import (
+    finish_move,
+    log_position,
+    plan_move,
+    roll_distance,
+    start_move,
+    travel,
+)
 from wargym.rules.turns import activate
 from wargym.rules.vehicles.condition import COMBAT_MOVE, CRUISING, FLAT_OUT, speed_of
 from wargym.rules.vehicles.driving import DOORS_USED
@@ -105,7 +112,8 @@ class Transport(Rule):
     )
     simplified = (
         "Empty transports move last, so that they can be boarded first. The model with the "
-        "furthest to go settles whether a unit reaches the door. Fire points bear all round."
+        "furthest to go settles whether a unit reaches the door, and what it crosses. Fire points "
+        "bear all round, and may be used while the vehicle is shaken or stunned."
     )
     kinds = (MOVE, DISEMBARK, SHOOT, CHARGE)
     tags = (GET_IN, GET_OUT, FIRE, FIRE_OTHER)
@@ -211,7 +219,11 @@ class Transport(Rule):
             travel(game, move, spot.x, spot.y)
             log_position(game, self, unit, "falls short of the door, at")
             return
-        unit.moved = True
+        if spot.dangerous:
+            move.at_risk = unit.models.copy()
+        finish_move(game, move, spot.travelled)
+        if not unit.on_table:
+            return
         game.mark(unit, SHUTTLED)
         game.mark(transport, DOORS_USED)
         embark(game, unit, transport)

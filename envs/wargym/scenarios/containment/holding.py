@@ -21,7 +21,7 @@ from wargym.rules.leadership import MORALE
 from wargym.rules.missions.endings import HELPLESS
 from wargym.rules.missions.vanguard import SCOUT
 from wargym.rules.movement import MOVE
-from wargym.rules.psykers import POWER
+from wargym.rules.psykers import HOOD_BARRED, POWER
 from wargym.rules.shooting import SHOOT
 from wargym.rules.turns import activate
 from wargym.rules.vehicles.armour import PIVOT
@@ -56,6 +56,7 @@ def is_held(game: Game) -> bool:
 def hold(game: Game, captive: Unit) -> None:
     game.set_count(IS_HELD, 1)
     game.mark(captive, HELPLESS)
+    game.mark(the_guard(game), HOOD_BARRED)
     if not CAN_BE_HARMED.of(game):
         game.set_status(captive, INERT)
         return
@@ -71,6 +72,7 @@ def _release(game: Game) -> None:
     guard = the_guard(game)
     if not guard.gone:
         guard.done = False
+        game.mark(guard, HOOD_BARRED, 0)
     game.note(game.rule("ct.freed.final"))
 
 
@@ -107,6 +109,7 @@ class Held(Rule):
     )
     settings = (CAN_BE_HARMED,)
     counters = (IS_HELD, IS_FREE)
+    marks = (HOOD_BARRED,)
     kinds = (
         SCOUT,
         POWER,

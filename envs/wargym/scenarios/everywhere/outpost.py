@@ -22,7 +22,7 @@ from wargym.rules.missions.forming import form_up
 from wargym.rules.missions.ground import IN_COVER, IN_OPEN, offer_ground, take_ground
 from wargym.rules.missions.muster import waiting
 from wargym.rules.missions.pitched_battle import DEPLOY
-from wargym.rules.movement import MOVE
+from wargym.rules.movement import MOVE, RUN
 from wargym.rules.placing import Region, pack, passengers_of, survey_table
 from wargym.rules.space import anchor_of, in_order
 from wargym.rules.vehicles.transport import GET_IN
@@ -144,12 +144,13 @@ class Divide(Rule):
     text = "The defender must send at least half of its points towards safety."
     ruling = (
         "It names those units before it deploys. Each must end its move nearer the safe edge, "
-        "unless it is locked, pinned, fleeing or blocked; it may board or join only what is sent."
+        "unless it is locked, pinned, fleeing or blocked, and any run must go that way too. It may "
+        "board or join only what is sent."
     )
     settings = (SENT_SHARE, MUST_ADVANCE)
     counters = (SENT_POINTS,)
     marks = (SENT,)
-    kinds = (DIVIDE, MOVE, JOIN)
+    kinds = (DIVIDE, MOVE, RUN, JOIN)
     tags = (KEEP, SEND)
 
     def set_up(self, game: Game) -> None:
@@ -193,10 +194,12 @@ class Divide(Rule):
         if not (unit.has(SENT.name) and MUST_ADVANCE.of(game)) or decision.kind == DIVIDE.name:
             return
         options = [o for o in decision.options if not _hides_among_stayers(game, o)]
-        if decision.kind == MOVE.name:
+        if decision.kind != JOIN.name:
             x = anchor_of(unit).x + LEAST_PROGRESS
             onward = [o for o in options if not o.has_place or o.x >= x or o.tag == GET_IN.name]
-            if any([o.has_place and not o.shelters for o in onward]):
+            if decision.kind == RUN.name:
+                options = onward
+            elif any([o.has_place and not o.shelters for o in onward]):
                 options = [option for option in onward if option.tag != PASS.name]
         if decision.keep(options):
             game.note(self)
