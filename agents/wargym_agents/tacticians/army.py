@@ -34,11 +34,12 @@ from wargym.observe.layout import (
     TARGET_WORTH,
 )
 from wargym.observe.surroundings import fire_of
-from wargym.rules.estimates import melee_damage
+from wargym.rules.estimates import melee_damage, points_of
 from wargym.rules.missions.muster import DEDICATED_TO
 from wargym.rules.shooting import longest_range
 from wargym.rules.space import anchor_of
 from wargym.rules.targeting import EYE
+from wargym.rules.vehicles.condition import IMMOBILISED
 from wargym.rules.vehicles.passengers import seats_needed
 from wargym_agents.scoring import Taste, best_of, tagged
 
@@ -62,7 +63,7 @@ BRAWL: Final = Taste(
     HOLDING_BACK,
 )  # fmt: skip
 FIREFIGHT: Final = Taste(
-    {ENEMY_DISTANCE: -0.6, CAN_SHOOT: 3.0, SHOT_THREAT: -0.6, CHARGE_THREAT: -1.0, COVER: 0.25,
+    {ENEMY_DISTANCE: -0.6, CAN_SHOOT: 3.0, SHOT_THREAT: -0.4, CHARGE_THREAT: -1.5, COVER: 0.45,
      ROUGH: -0.02, RISK: -1.0, IS_PASS: 0.1, SPACING: 0.05, EDGE_DISTANCE: 0.05, DAMAGE: 0.5},
     HOLDING_BACK,
 )  # fmt: skip
@@ -72,17 +73,29 @@ FERRY: Final = Taste(
     HOLDING_BACK,
 )  # fmt: skip
 SURVIVE: Final = Taste(
-    {ENEMY_DISTANCE: 0.5, CAN_SHOOT: 0.3, SHOT_THREAT: -2.0, CHARGE_THREAT: -2.0, SEEN_BY: -0.5,
+    {ENEMY_DISTANCE: 1.5, CAN_SHOOT: 0.3, SHOT_THREAT: -2.0, CHARGE_THREAT: -2.0, SEEN_BY: -0.5,
      COVER: 0.5, ROUGH: -0.05, RISK: -1.0, EDGE_DISTANCE: 0.1},
     HOLDING_BACK | {"embark": 0.5},
 )  # fmt: skip
-AIM: Final = Taste({DAMAGE: 1.4, FINISHES: 2.5, TARGET_WORTH: 0.3, RISK: -1.5, IS_ATTACK: 0.05})
 CHARGE_IN: Final = Taste(
     {DAMAGE: 3.0, FINISHES: 1.2, RISK: -0.9, SUPPORT: 0.3, IS_ATTACK: 0.05},
     {"move.jink": -0.01},
 )
 PLAIN: Final = Taste({DAMAGE: 2.0, FINISHES: 1.0, RISK: -1.0, TARGET_WORTH: 0.1})
 ASSAULT_REACH: Final = 11.0  # a move and a charge, with a little to spare
+RIDING_RANGE: Final = 24.0  # any nearer the enemy, and a squad would only have to get out again
+# A volley is valued in points. Any unit is worth more than it cost, and more again to finish off.
+UNIT_WORTH: Final = 50.0
+FINISHING_WORTH: Final = 100.0
+FAIR_VOLLEY: Final = 25.0  # it scores 1, and the best score 2
+VEHICLE_FIRST: Final = 1.4  # few guns can hurt one, so those that can should try
+FLEEING_LAST: Final = 0.7
+
+
+def _share_lost(unit: Unit, feature: float) -> float:
+    """How much of a unit a damage or risk feature stands for."""
+    wounds = feature / (1.0 - abs(feature)) / 2.0
+    return min(1.0, wounds / max(1, unit.wounds))
 
 
 def is_brawler(unit: Unit) -> bool:
@@ -93,6 +106,11 @@ def is_brawler(unit: Unit) -> bool:
     if not guns or guns[0].kind == "pistol":
         return True
     return melee_damage(unit, YARDSTICK, 1) > 2.0 * fire_of(unit, YARDSTICK, 8.0, False)
+
+
+def can_hurt(unit: Unit, enemy: Unit) -> bool:
+    """In close combat."""
+    return melee_damage(unit, enemy.models[-1].profile, 1) > 0.0
 
 
 def enemy_gap(view: View, unit: Unit) -> float:
@@ -136,7 +154,7 @@ def cargo_of(view: View, transport: Unit) -> Unit:
 class ArmyTactician(Policy):
     """Brawlers close in, gunners keep to cover, and transports deliver their passengers.
 
-    A subclass steers it through `manner`, `pull` and `urge`, or takes over whole decisions.
+    A subclass steers it through `manner`, `pull`, `priority` and `urge`, or takes over decisions.
     """
 
     def manner(self, view: View, unit: Unit) -> Taste:
@@ -152,8 +170,12 @@ class ArmyTactician(Policy):
         """How much it matters that a unit nears its objective; 1 outweighs most other things."""
         return 0.0
 
+    def priority(self, view: View, target: Unit) -> float:
+        """How many times its usual worth it is to shoot at an enemy."""
+        return 1.0
+
     def urge(self, view: View, unit: Unit, option: Option) -> float:
-        """An addition to the score of any one option of a move, a shot or a charge."""
+        """An addition to the score of any one option of a move or a charge."""
         return 0.0
 
     def act(self, view: View) -> int:
@@ -197,6 +219,9 @@ class ArmyTactician(Policy):
         if taste is FIREFIGHT and decision.kind == "move" and not has_shot(view, unit):
             for index, option in enumerate(decision.options):
                 scores[index] -= float(not option.has_place)
+        boarding = tagged(view, "embark")
+        if boarding >= 0 and taste is not SURVIVE and enemy_gap(view, unit) < RIDING_RANGE:
+            scores[boarding] += NEVER
         pull = self.pull(view, unit)
         if pull != 0.0:
             rows = view.rows(1 << OBJECTIVE_DISTANCE)
@@ -204,10 +229,28 @@ class ArmyTactician(Policy):
                 scores[index] -= 3.0 * pull * rows[index * ROW + OBJECTIVE_DISTANCE]
         return scores
 
+    def shot_scores(self, view: View, unit: Unit) -> list[float]:
+        """By the points that each shot should destroy, less those that it may cost."""
+        options = view.asked().options
+        scores = [0.0] * len(options)
+        rows = view.rows(1 << DAMAGE | 1 << FINISHES | 1 << RISK)
+        for index, option in enumerate(options):
+            if option.target < 0:
+                continue
+            at = index * ROW
+            target = view.unit(option.target)
+            gain = _share_lost(target, rows[at + DAMAGE]) * (points_of(target) + UNIT_WORTH)
+            gain *= VEHICLE_FIRST if target.is_vehicle else 1.0
+            gain += rows[at + FINISHES] * FINISHING_WORTH
+            gain *= self.priority(view, target) * (FLEEING_LAST if target.falling_back else 1.0)
+            gain -= _share_lost(unit, rows[at + RISK]) * (points_of(unit) + UNIT_WORTH)
+            scores[index] = 2.0 * gain / (abs(gain) + FAIR_VOLLEY)
+        return scores
+
     def shoot(self, view: View, unit: Unit) -> int:
         """The best shot, unless running or holding fire serves the unit better."""
         options = view.asked().options
-        scores = self.scores(view, unit, AIM)
+        scores = self.shot_scores(view, unit)
         manner = self.manner(view, unit)
         gap = enemy_gap(view, unit)
         fleet = unit.has("fleet")
@@ -256,8 +299,9 @@ class ArmyTactician(Policy):
             leaves = gap <= reach and (is_open or not transport.moved)
         else:
             manner = FIREFIGHT
-            leaves = not is_open and gap <= (11.0 if transport.moved else 16.0)
-        stranded = transport.has("immobilised") and (manner is BRAWL or not is_open)
+            near = gap <= (11.0 if transport.moved else 16.0)
+            leaves = not is_open and near and has_shot(view, transport)
+        stranded = transport.lead.has(IMMOBILISED.name) and (manner is BRAWL or not is_open)
         if not (leaves or stranded):
             return 0
         scores = self.place_scores(view, unit, manner)
@@ -281,11 +325,10 @@ class ArmyTactician(Policy):
         return best_of(scores)
 
     def dives(self, view: View, unit: Unit) -> bool:
-        """It gives up its next turn only if that turn is worth little, or its life is at stake."""
-        spared = -view.rows(1 << RISK)[ROW + RISK]
-        if self.manner(view, unit) is SURVIVE:
-            return spared > 0.2 and enemy_gap(view, unit) > ASSAULT_REACH
-        return spared > 0.5 and unit.wounds <= 3 and self.pull(view, unit) < 1.0
+        """It gives up its next turn only if staying alive is all that is left for it to do."""
+        if self.manner(view, unit) is not SURVIVE or enemy_gap(view, unit) <= ASSAULT_REACH:
+            return False
+        return view.rows(1 << RISK)[ROW + RISK] < -0.2
 
 
 def _allows_charge(unit: Unit, option: Option) -> bool:

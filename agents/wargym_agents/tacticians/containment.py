@@ -2,18 +2,20 @@
 
 from typing import Final, final
 
+from wargym.core.decisions import Option
 from wargym.core.declarations import Mark
 from wargym.core.units import NOBODY, Unit
 from wargym.core.view import View
-from wargym.observe.layout import DAMAGE, FINISHES, RISK, ROW, TARGET_WORTH
+from wargym.observe.layout import FINISHES, RISK, TARGET_WORTH
 from wargym.rules.characters import HOSTED_BY
 from wargym.scenarios.containment.holding import IS_FREE, IS_HELD
 from wargym.scenarios.containment.roles import CAPTIVE, GUARD, IS_ATTACKER
-from wargym_agents.scoring import Taste, tagged
-from wargym_agents.tacticians.army import BRAWL, FERRY, SURVIVE, ArmyTactician
+from wargym_agents.scoring import Taste, best_of, tagged
+from wargym_agents.tacticians.army import BRAWL, FERRY, SURVIVE, ArmyTactician, can_hurt, is_brawler
 
 # Of its own units it gives up one that is tough and cheap; of the enemy's it takes a frail one.
 PICK: Final = Taste({RISK: -3.0, TARGET_WORTH: -1.0, FINISHES: 1.0})
+IDLE_ANYWAY: Final = 0.5  # a unit with no guns loses least by standing still
 # The Attacker starts five points up. The second player sees the enemy deploy, and moves last.
 HABITS: Final = {"role": "role.attacker", "order": "order.second", "ring": "ring.back"}
 
@@ -35,6 +37,14 @@ def _prize(view: View) -> Unit:
     return view.unit(unit.carrier) if unit.carrier >= 0 else unit
 
 
+def _pick(view: View) -> int:
+    scores = PICK.scores(view)
+    for index, option in enumerate(view.asked().options):
+        unit = view.unit(option.value)
+        scores[index] += IDLE_ANYWAY * float(unit.team == view.team and is_brawler(unit))
+    return best_of(scores)
+
+
 @final
 class ContainmentTactician(ArmyTactician):
     """The Defender goes for the guard, then hides the captive. The Attacker screens, then hunts."""
@@ -47,7 +57,7 @@ class ContainmentTactician(ArmyTactician):
         if kind in HABITS:
             return max(0, tagged(view, HABITS[kind]))
         if kind == "pick-captive" or kind == "pick-guard":
-            return PICK.pick(view)
+            return _pick(view)
         self.prize = _prize(view).id
         return super().act(view)
 
@@ -60,20 +70,19 @@ class ContainmentTactician(ArmyTactician):
         manner = self.manner(view, unit)
         if manner is SURVIVE:
             return 0.0
-        closes = manner is BRAWL or manner is FERRY
-        if not view.count(IS_ATTACKER[view.team]):
-            return (0.7 if closes else 0.4) if view.count(IS_HELD) else 0.0
-        if view.count(IS_HELD):
-            return 0.4 if closes else 0.15
-        return 0.45 if view.count(IS_FREE) else 0.0
+        if view.count(IS_ATTACKER[view.team]):
+            return 0.6 if view.count(IS_HELD) or view.count(IS_FREE) else 0.0
+        if not view.count(IS_HELD):
+            return 0.0
+        return 0.9 if manner is BRAWL or manner is FERRY else 1.3  # or gunners would stand off
 
-    def scores(self, view: View, unit: Unit, taste: Taste) -> list[float]:
-        """Attacks on the prize count for more, if they can hurt it. Any charge frees a captive."""
-        scores = super().scores(view, unit, taste)
-        decision = view.asked()
-        held = view.count(IS_HELD) > 0
-        for index, option in enumerate(decision.options):
-            if option.target >= 0 and option.target == self.prize:
-                bite = min(1.0, 4.0 * view.rows(1 << DAMAGE)[index * ROW + DAMAGE])
-                scores[index] += 2.0 * (1.0 if held and decision.kind == "charge" else bite)
-        return scores
+    def priority(self, view: View, target: Unit) -> float:
+        if target.id != self.prize:
+            return 1.0
+        return 8.0 if view.count(IS_HELD) else 3.0
+
+    def urge(self, view: View, unit: Unit, option: Option) -> float:
+        """Any charge frees a captive, and so may a tank shock. A free one must be hurt."""
+        if option.target < 0 or option.target != self.prize:
+            return 0.0
+        return 2.0 if view.count(IS_HELD) or can_hurt(unit, view.unit(self.prize)) else 0.0

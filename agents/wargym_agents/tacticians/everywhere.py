@@ -34,6 +34,7 @@ from wargym_agents.tacticians.army import (
     HOLDING_BACK,
     NEVER,
     ArmyTactician,
+    can_hurt,
     cargo_of,
     enemy_gap,
     is_brawler,
@@ -49,16 +50,17 @@ WALK_OUT: Final = Taste(
     HOLDING_BACK | {"embark": NEVER},
 )
 GARRISON: Final = Taste(
-    {CAN_SHOOT: 1.0, COVER: 0.5, CHARGE_THREAT: -0.2, IS_PASS: 0.15, ROUGH: -0.02},
+    {CAN_SHOOT: 1.0, COVER: 0.5, CHARGE_THREAT: -0.2, IS_PASS: 0.5, ROUGH: -0.02},
     HOLDING_BACK | {"embark": NEVER},
 )
 ESCORT: Final = Taste(
     {CAN_SHOOT: 2.0, COVER: 0.2, CHARGE_THREAT: -0.2, ROUGH: -0.05},
     HOLDING_BACK | {"embark": NEVER},
 )
-STALK: Final = Taste({SEEN_BY: -0.12, SHELTERED: 0.03})
+STALK: Final = Taste({SEEN_BY: -0.35, SHELTERED: 0.03})
 CHASING_RANGE: Final = 42.0
 POUNCING_RANGE: Final = 14.0
+MENACING_RANGE: Final = 30.0
 HOLDING_RANGE: Final = 3.0
 CLOSING_TURN: Final = 4
 
@@ -146,17 +148,20 @@ class Defender(ArmyTactician):
             return DRIVE_OUT if unit.is_vehicle else WALK_OUT
         return ESCORT if unit.has(SENT.name) else GARRISON
 
+    def priority(self, view: View, target: Unit) -> float:
+        """It rises as an enemy nears the marker."""
+        marker = view.table.zones[MARKER].shape
+        gap = target.nearest_to(marker.x, marker.y).gap_to(marker.x, marker.y)
+        nearness = max(0.0, 1.0 - gap / MENACING_RANGE)
+        return 1.0 + 6.0 * nearness * nearness
+
     def urge(self, view: View, unit: Unit, option: Option) -> float:
         if option.tag == LEAVE.name:
             return 0.0 if option.value > 0 else NEVER
-        if option.target >= 0:
-            if view.asked().kind == "charge":
-                return 0.0
-            return _menace(view, view.unit(option.target)) * _harms(unit, view.unit(option.target))
+        if view.asked().kind == "charge":
+            return 0.0
         if unit.has(SENT.name) and not unit.on_table:
             return 0.2 * option.x  # at the front, so that the garrison does not box it in
-        if view.asked().kind in ("shoot", "charge"):
-            return 0.0
         x, y = (option.x, option.y) if option.has_place else unit.centre()
         if unit.has(SENT.name):
             escorts = self.manner(view, unit) is ESCORT
@@ -190,17 +195,9 @@ class Defender(ArmyTactician):
         return not is_runner(view, unit) and super().dives(view, unit)
 
 
-def _menace(view: View, enemy: Unit) -> float:
-    """How soon an enemy unit could be at the marker: about 2 if it is there, and 0 if far off."""
-    marker = view.table.zones[MARKER].shape
-    gap = enemy.nearest_to(marker.x, marker.y).gap_to(marker.x, marker.y)
-    return 0.0 if enemy.falling_back else 2.0 * max(0.0, 1.0 - gap / 30.0)
-
-
-def _harms(unit: Unit, enemy: Unit) -> float:
-    """1 if a unit can hurt an enemy at all, and else 0."""
-    target = enemy.lead.profile
-    return float(melee_damage(unit, target, 1) + fire_of(unit, target, 8.0, False) > 0.0)
+def _head_start(unit: Unit) -> float:
+    """What it is worth that a unit starts in play: most if it can cross the table in time."""
+    return points_of(unit) * (3.0 if unit.has("fleet") else 1.0)
 
 
 def hidden_squad(view: View, blip: Unit) -> Unit:
@@ -223,6 +220,8 @@ class Attacker(ArmyTactician):
         unit = view.unit(decision.unit_id)
         if decision.kind == "join":
             return 1
+        if decision.kind == "pick-starters":
+            return best_of([_head_start(view.unit(option.data[0])) for option in decision.options])
         if not is_blip(unit):
             return super().act(view)
         turn_over = tagged(view, "reveal")
@@ -237,7 +236,7 @@ class Attacker(ArmyTactician):
             scores[index] -= gap / 24.0 if option.has_place else FAR
             for other in view.friends:
                 if other is not unit and other.lead.gap_to(option.x, option.y) < 1.0:
-                    scores[index] -= 0.06  # one glance would turn them all over
+                    scores[index] -= 0.12  # one glance would turn them all over
         return best_of(scores)
 
     def _springs(self, view: View, blip: Unit, option: int) -> bool:
@@ -247,6 +246,8 @@ class Attacker(ArmyTactician):
             return False
         if view.turn >= CLOSING_TURN or squad.has("jump") or squad.lead.hull is not None:
             return True
+        if squad.has("fleet") and view.turn > 1 and view.phase == "shooting":
+            return True  # a blip cannot run
         strikes = view.rows(1 << DAMAGE)[option * ROW + DAMAGE] > 0.5
         return view.phase != "movement" and (strikes or enemy_gap(view, blip) <= 6.0)
 
@@ -262,7 +263,7 @@ class Attacker(ArmyTactician):
         if is_brawler(squad) and not (unit.on_table and unit.gap(runner) < POUNCING_RANGE):
             return False
         target = runner.lead.profile
-        return melee_damage(squad, target, 1) + fire_of(squad, target, 12.0, True) > 0.25
+        return melee_damage(squad, target, 1) + fire_of(squad, target, 12.0, True) > 0.55
 
     def _goal(self, view: View, unit: Unit, squad: Unit) -> tuple[float, float]:
         runner = leading_runner(view)
@@ -274,15 +275,18 @@ class Attacker(ArmyTactician):
         ahead = runner.lead.x + pace_of(runner) * max(0.0, turns)
         return min(ahead, safe_line(view.table)), runner.lead.y
 
+    def priority(self, view: View, target: Unit) -> float:
+        return 2.5 if target is leading_runner(view) else 1.0
+
     def urge(self, view: View, unit: Unit, option: Option) -> float:
         if option.target >= 0:
             target = view.unit(option.target)
-            return _harms(unit, target) if target is leading_runner(view) else 0.0
-        if view.asked().kind in ("shoot", "charge"):
+            return float(target is leading_runner(view) and can_hurt(unit, target))
+        if view.asked().kind == "charge":
             return 0.0
         goal_x, goal_y = self._goal(view, unit, unit)
         x, y = (option.x, option.y) if option.has_place else unit.centre()
-        haste = 0.2 if view.turn >= CLOSING_TURN else 0.12
+        haste = 0.6 if view.turn >= CLOSING_TURN else 0.4
         return -haste * max(0.0, length(x - goal_x, y - goal_y) - HOLDING_RANGE)
 
     def worth_of_running(self, view: View, unit: Unit, manner: Taste, gap: float) -> float:

@@ -6,10 +6,14 @@ from collections import Counter
 import pytest
 
 import wargym
+from tests.motor_pool import riders, vehicle
+from tests.scenarios.containment.cell import Cell
 from wargym.core.invariants import broken_invariants
 from wargym.core.rule import Rule
 from wargym.data.armies.sheet import army_names
+from wargym.rules.movement import MOVE
 from wargym.rules.space import is_coherent
+from wargym.rules.vehicles.condition import IMMOBILISED
 from wargym.scenarios.containment.roles import the_captive, the_guard
 from wargym.scenarios.containment.scenario import Containment
 from wargym_agents import make_agent
@@ -110,9 +114,31 @@ def mean_score(side, spec, games, **settings):
 @pytest.mark.slow
 @pytest.mark.parametrize("side", ["red", "blue"])
 def test_the_tactician_does_better_than_greedy_and_random(side):
-    scores = {spec: mean_score(side, spec, 120) for spec in ("random", "greedy", "tactician")}
-    # Over thousands of games blue's lead on greedy is only about 0.1, so no margin is asked there.
-    assert scores["tactician"] > scores["greedy"] > scores["random"] + 0.2
+    scores = {spec: mean_score(side, spec, 200) for spec in ("random", "greedy", "tactician")}
+    assert scores["tactician"] > scores["greedy"] + 0.15
+    assert scores["greedy"] > scores["random"] + 0.15
+
+
+@pytest.mark.slow
+def test_the_tactician_frees_its_captive_more_often_than_greedy_does():
+    def freed(defender):
+        games = [wargym.new_game(Containment, seed, roles="fixed") for seed in range(40)]
+        for game in games:
+            play_out(game, [make_agent("tactician"), make_agent(defender)])
+        return sum(game.fired["ct.freed.final"] for game in games)
+
+    assert freed("tactician") > freed("greedy") + 10
+
+
+@pytest.mark.parametrize("immobilised", [True, False])
+def test_the_tactician_leaves_a_transport_that_can_go_no_further(immobilised):
+    cell = Cell("ork-boy", [(30, 9)])
+    rhino = vehicle(cell, 1, "rhino", (30, 42))
+    squad = riders(cell, rhino, "tactical-marine")
+    cell.game.mark_model(rhino.lead, IMMOBILISED, int(immobilised))
+    cell.activate(rhino, "movement", MOVE)
+    cell.game.apply(make_agent("tactician").act(cell.game.view("blue_0")))
+    assert squad.on_table is immobilised
 
 
 @pytest.mark.slow

@@ -12,7 +12,6 @@ from wargym.rules.fall_back import fall_back
 from wargym.rules.landscape import area_of
 from wargym.rules.movement import MOVE
 from wargym.rules.shooting import SHOOT
-from wargym.rules.shooting import SHOOT
 from wargym.scenarios.everywhere.armies import ATTACKER, DEFENDER
 from wargym.scenarios.everywhere.outpost import SENT
 from wargym.scenarios.everywhere.victory import EVACUEES, bunker_holder
