@@ -75,8 +75,6 @@ def is_runner(view: View, unit: Unit) -> bool:
         return False
     if unit.lead.profile.seats == 0:
         return is_scoring(unit)
-    if unit.has("fast"):
-        return False
     return any([is_scoring(u) for u in view.units if u.carrier == unit.id and not u.gone])
 
 
@@ -84,7 +82,9 @@ def pace_of(unit: Unit) -> float:
     """About how far it goes in a turn, through a city."""
     if unit.lead.hull is None:
         return 8.0
-    return 0.0 if unit.lead.has("immobilised") else 11.0
+    if unit.lead.has("immobilised"):
+        return 0.0
+    return 16.0 if unit.has("fast") else 11.0
 
 
 def can_escape(view: View, unit: Unit) -> bool:
@@ -231,12 +231,12 @@ class Attacker(ArmyTactician):
             return 0
         x, y = self._goal(view, unit, hidden_squad(view, unit))
         scores = STALK.scores(view)
+        others = [friend.lead for friend in view.friends if friend is not unit]
         for index, option in enumerate(decision.options):
             gap = length(option.x - x, option.y - y)
             scores[index] -= gap / 24.0 if option.has_place else FAR
-            for other in view.friends:
-                if other is not unit and other.lead.gap_to(option.x, option.y) < 1.0:
-                    scores[index] -= 0.12  # one glance would turn them all over
+            if any([other.gap_to(option.x, option.y) < 1.0 for other in others]):
+                scores[index] -= 0.12  # one glance would turn them all over
         return best_of(scores)
 
     def _springs(self, view: View, blip: Unit, option: int) -> bool:

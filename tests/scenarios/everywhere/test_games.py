@@ -69,6 +69,14 @@ def test_the_tactician_beats_random_play_and_evacuates_by_transport():
     assert sum(rode_out) > 5  # five terrain tests alone stop three Chimeras in five
 
 
+@pytest.mark.slow
+def test_the_tactician_flies_troops_to_the_edge_and_walks_them_off():
+    played = [wargym.new_game("everywhere", s, defender_army="dark-eldar-750") for s in range(20)]
+    for game in played:
+        play_out(game, [make_agent("tactician")] * 2)
+    assert sum(game.counters["evacuees"] > 0 for game in played) >= 8
+
+
 def test_the_tacticians_decoys_move_as_its_real_blips_do():
     game = wargym.new_game("everywhere", 1, sight_reveal_range=0, auspex_range=0)
     bot = make_agent("tactician")
