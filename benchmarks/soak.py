@@ -6,6 +6,7 @@ python -m benchmarks.soak monster-mash --games 20000
 import argparse
 import random
 import traceback
+from collections import Counter
 from dataclasses import dataclass
 
 from tests.playing import play_checked, random_ruleset
@@ -19,15 +20,16 @@ class Soak:
     scenario: str
     seed: int
 
-    def run(self) -> tuple[int, list[str]]:
+    def run(self) -> tuple[Counter[str], list[str]]:
         rules = random_ruleset(self.scenario, random.Random(self.seed))
-        steps, failures = 0, []
+        counts, failures = Counter[str](), []
         for seed in range(self.seed, self.seed + GAMES_PER_RULESET):
             try:
-                steps += play_checked(rules, seed).steps
+                game = play_checked(rules, seed)
+                counts.update(game.fired, steps=game.steps)
             except Exception:
                 failures.append(f"seed {seed}, {rules.recipe.settings}\n{traceback.format_exc(-4)}")
-        return steps, failures
+        return counts, failures
 
 
 def main() -> None:
@@ -37,14 +39,17 @@ def main() -> None:
     parser.add_argument("--workers", type=int)
     args = parser.parse_args()
     jobs = [Soak(args.scenario, seed) for seed in range(0, args.games, GAMES_PER_RULESET)]
-    steps = failed = 0
+    totals, failed = Counter[str](), 0
     with Workers(args.workers) as workers:
-        for count, failures in workers.run(jobs):
-            steps += count
+        for counts, failures in workers.run(jobs):
+            totals += counts
             failed += len(failures)
             for failure in failures:
                 print(failure, flush=True)
-    print(f"{len(jobs) * GAMES_PER_RULESET:,} games, {steps:,} decisions, {failed} failed")
+    games, steps = len(jobs) * GAMES_PER_RULESET, totals["steps"]
+    print(f"{games:,} games, {steps:,} decisions, {failed} failed")
+    if moves := totals["core.move.coherency"]:
+        print(f"{totals['core.move.shortfall'] / moves:.2%} of {moves:,} squad moves fell short")
     raise SystemExit(failed > 0)
 
 

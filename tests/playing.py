@@ -2,23 +2,33 @@
 
 import hashlib
 import random
+import warnings
 
 import wargym
+from tests.coherency import KeepsCoherency
 from wargym.api.loading import load_ruleset
 from wargym.core.errors import UserError
 from wargym.core.game import start_game
 from wargym.core.invariants import broken_invariants
 from wargym.core.settings import Choice, Number, Switch, Whole
+from wargym.data.armies.sheet import army_names
+from wargym.rules.missions.muster import reader_of
+from wargym.rules.space import is_coherent
 
 SCENARIOS = wargym.scenario_names()
-CHANGED_SHARE = 0.12  # of numbers; every word and switch is drawn
+CHANGED_SHARE = 0.12  # of numbers; every word, switch and army is drawn
+ANY_ARMY = {"troops_share": 0, "squad_limit": 100}  # so that every shipped list may attack
 
 
 def random_settings(scenario, rng):
     """Any of the words and switches, and some numbers from anywhere in their range."""
     settings = {}
     for name, setting in load_ruleset(scenario, {}).declared.items():
-        if isinstance(setting, Choice):
+        if name in ANY_ARMY:
+            settings[name] = ANY_ARMY[name]
+        elif reader_of(setting):
+            settings[name] = rng.choice(army_names())
+        elif isinstance(setting, Choice):
             settings[name] = rng.choice(setting.choices)
         elif isinstance(setting, Switch):
             settings[name] = rng.random() < 0.5
@@ -31,10 +41,13 @@ def random_settings(scenario, rng):
 
 
 def random_ruleset(scenario, rng):
-    """Settings that do not go together are refused, and drawn again."""
+    """Settings that do not go together are refused, and drawn again. Armies keep coherency."""
+    has_armies = any(map(reader_of, load_ruleset(scenario, {}).declared.values()))
+    watch = [KeepsCoherency] if has_armies else []
     for _ in range(50):
         try:
-            return load_ruleset(scenario, random_settings(scenario, rng))
+            with warnings.catch_warnings(action="ignore"):  # of armies over the advised points
+                return load_ruleset(scenario, random_settings(scenario, rng), watch)
         except UserError:
             continue
     raise AssertionError(f"no random settings of {scenario} were accepted")
@@ -43,12 +56,18 @@ def random_ruleset(scenario, rng):
 def play_checked(rules, seed):
     """One random game, with the invariants checked at every decision."""
     game, rng = start_game(rules, seed), random.Random(seed)
+    watched = KeepsCoherency.id in rules.by_id
     while True:
         faults = broken_invariants(game)
         assert not faults, (faults, seed, game.turn, game.phase, rules.recipe.settings)
         if game.over:
             return game
-        game.apply(rng.randrange(len(game.decision.options)))
+        index = rng.randrange(len(game.decision.options))
+        unit, option = game.unit(game.decision.unit_id), game.decision.options[index]
+        arriving = len(unit.models) if watched and not unit.on_table else -1
+        game.apply(index)
+        if unit.on_table and len(unit.models) == arriving and not unit.locked:
+            assert is_coherent(unit), (option, seed, rules.recipe.settings)
 
 
 def play_on(game, seed, decisions=10**9):

@@ -6,10 +6,10 @@ from collections import Counter
 import pytest
 
 import wargym
+from tests.coherency import KeepsCoherency
 from tests.motor_pool import riders, vehicle
 from tests.scenarios.containment.cell import Cell
 from wargym.core.invariants import broken_invariants
-from wargym.core.rule import Rule
 from wargym.data.armies.sheet import army_names
 from wargym.rules.movement import MOVE
 from wargym.rules.space import is_coherent
@@ -46,30 +46,10 @@ def drawn_settings(rng):
     return settings | {"red_army": rng.choice(army_names()), "blue_army": rng.choice(army_names())}
 
 
-BEFORE = {}  # by unit: its size, if it was in coherency as its move began
-
-
-class Watch(Rule):
-    """It sees each move end, before any blow or shot can open a gap."""
-
-    id = "test.watch"
-
-    def modify_move(self, game, move):
-        if not game.planning:
-            unit = move.unit
-            BEFORE[unit.id] = len(unit.models) if is_coherent(unit) or not unit.on_table else 0
-
-    def moved(self, game, move):
-        unit = move.unit
-        if BEFORE.pop(unit.id, len(unit.models)) == len(unit.models) and not move.at_risk:
-            assert is_coherent(unit), f"{unit.name} broke up in a {move.purpose} ({game.seed})"
-
-
 def play_checked(seed, settings):
     """One game of random choices, checked at every decision. Returns its rules' firings."""
     rng = random.Random(seed)
-    BEFORE.clear()
-    game = wargym.new_game(Containment, seed, house_rules=Watch, **settings)
+    game = wargym.new_game(Containment, seed, house_rules=KeepsCoherency, **settings)
     while game.decision:
         decision = game.decision
         unit = game.unit(decision.unit_id)

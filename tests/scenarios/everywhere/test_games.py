@@ -1,54 +1,21 @@
 """Whole games, over the shipped armies and drawn settings."""
 
 import random
-import warnings
 
 import pytest
 
 import wargym
-from tests.playing import random_settings
-from wargym.api.loading import load_ruleset
-from wargym.core.game import start_game
-from wargym.core.invariants import broken_invariants
+from tests.playing import play_checked, random_ruleset
 from wargym.core.units import DEPARTED
-from wargym.data.armies.sheet import army_names
-from wargym.rules.space import is_coherent
 from wargym.scenarios.everywhere.secrets import blips_on_table, squad_behind
 from wargym_agents import make_agent
 from wargym_training.arena.playout import play_out
 
 
-def drawn_rules(rng):
-    """Any two shipped armies, with the attacker's limits lifted so that each may attack."""
-    armies = {"attacker_army": rng.choice(army_names()), "defender_army": rng.choice(army_names())}
-    lifted = {"troops_share": 0, "squad_limit": 100, "max_turns": 40}
-    drawn = random_settings("everywhere", rng) if rng.random() < 0.7 else {}
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        return load_ruleset("everywhere", drawn | armies | lifted)
-
-
-def play_checked(rules, seed):
-    """One game of random choices, checked at every decision."""
-    game, rng = start_game(rules, seed), random.Random(seed)
-    while game.decision:
-        index = rng.randrange(len(game.decision.options))
-        unit, option = game.unit(game.decision.unit_id), game.decision.options[index]
-        was_coherent, size = is_coherent(unit) or not unit.on_table, len(unit.models)
-        game.apply(index)
-        context = (seed, rules.recipe.settings, option)
-        assert broken_invariants(game) == [], context
-        # A casualty, or a character who steps out to fight, may open a gap after the move.
-        if option.has_place and unit.on_table and len(unit.models) == size and not unit.locked:
-            assert is_coherent(unit) or not was_coherent, context
-    assert game.outcome.finished
-    return game
-
-
 @pytest.mark.slow
 def test_random_games_of_any_armies_break_no_invariant():
     for seed in range(60):
-        play_checked(drawn_rules(random.Random(seed)), seed)
+        play_checked(random_ruleset("everywhere", random.Random(seed)), seed)
 
 
 def scores(attacker, defender, games):
