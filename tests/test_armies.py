@@ -190,3 +190,8 @@ def test_an_unreadable_file_is_refused_by_name(tmp_path, old, new, words):
 def test_a_misspelt_army_gets_the_nearest_name():
     with pytest.raises(UserError, match="Did you mean 'orks-500'"):
         plain_army("orc-500")
+
+
+def test_a_name_cut_short_gets_the_whole_one():
+    army = loose("orks", {"unit": "boyz", "size": 20, "options": ["2 rokkits"]})
+    assert "Did you mean 'rokkit-launcha'?" in army.refusal()

@@ -30,11 +30,20 @@ def quoted(value: object) -> str:
     return text if len(text) <= MAX_QUOTED else text[:MAX_QUOTED] + "..."
 
 
+def _sharing_a_word(typed: str, valid: list[str]) -> list[str]:
+    """For a long name cut short, as in "rokkits" for "rokkit-launcha"."""
+    return [
+        choice
+        for choice in valid
+        if get_close_matches(typed, plain_name(choice).split("-"), n=1, cutoff=0.8)
+    ]
+
+
 def unknown(what: str, name: object, choices: Iterable[str]) -> UserError:
     """An error that names the wrong word, the nearest valid one, and the valid choices."""
     valid = list(choices)
     typed = str(name)[:MAX_QUOTED].lower()
-    near = get_close_matches(typed, valid, n=1)
+    near = get_close_matches(typed, valid, n=1) or _sharing_a_word(typed, valid)
     hint = f" Did you mean {near[0]!r}?" if near else ""
     if len(valid) <= MAX_CHOICES_SHOWN:
         return UserError(f"Unknown {what} {quoted(name)}.{hint} Choices: {', '.join(valid)}.")

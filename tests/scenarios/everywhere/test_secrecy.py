@@ -27,6 +27,12 @@ def unit_state(unit):
     return unit.id, unit.name, unit.status, unit.marks, unit.moved, unit.edge, models
 
 
+def event_state(e):
+    profiles = {id: profile.name for id, profile in e.profiles.items()}
+    changes = e.models, e.removed, e.slain, profiles, e.traces, e.counters
+    return e.rule, e.actor, e.text, e.dice, e.also, changes
+
+
 def known_to_defender(env, since):
     """All that its seat is given."""
     game = env.game
@@ -40,10 +46,7 @@ def known_to_defender(env, since):
         "options": [(option.tag, option.label) for option in options],
         "counters": view.counters,
         "units": [unit_state(view.unit(id)) for id in range(len(game.units))],
-        "events": [
-            (e.rule, e.actor, e.text, e.dice, e.also, e.models, e.removed, e.counters)
-            for e in view.events[since:]
-        ],
+        "events": [event_state(event) for event in view.events[since:]],
         "picture": scene_of(game),
     }
 
