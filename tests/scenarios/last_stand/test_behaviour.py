@@ -2,8 +2,11 @@ import pytest
 
 from tests.scenarios.last_stand.stand import TOUCH, Stand
 from tests.table import WALL, WOOD, place
+from wargym.core.rule import Rule
+from wargym.rules.charges import CHARGE
 from wargym.rules.combat_results import consolidate
-from wargym.rules.movement import MOVE
+from wargym.rules.movement import MOVE, START_RUN
+from wargym.rules.shooting import SHOOT
 from wargym.scenarios.last_stand.company import HORDE
 
 PAIR = {"ann": (12, 12), "bob": (22, 2)}
@@ -109,3 +112,61 @@ def test_a_free_horde_has_every_move_and_also_the_bound_one():
     assert {"pass", "move.retreat", "behaviour"} <= table.tags
     table.choose("behaviour")
     assert place(boy) == (12, 8)
+
+
+class SpareAnn(Rule):
+    id = "house.spare-ann"
+    kinds = (SHOOT, CHARGE)
+
+    def restrict(self, game, unit, decision):
+        decision.keep([option for option in decision.options if option.target != 0])
+
+
+class NoRunning(Rule):
+    id = "house.no-running"
+    kinds = (SHOOT,)
+
+    def restrict(self, game, unit, decision):
+        decision.drop(START_RUN)
+
+
+class Stunned(Rule):
+    id = "house.stunned"
+
+    def before_action(self, game, unit):
+        unit.done = game.phase == "movement"
+
+
+@pytest.mark.rule("ls.behaviour.horde")
+@pytest.mark.parametrize(("phase", "dice"), [("shooting", [1]), ("assault", [])])
+def test_a_bound_unit_passes_over_a_target_that_a_house_rule_vetoes(phase, dice):
+    table = Stand({"ann": (12, 12), "bob": (17, 9)}, house_rules=[SpareAnn])
+    boy = table.enemy("sluggaz", (12, 9))
+    table.act(boy, phase, dice)
+    assert table.heroes[1].id in [boy.shot_at, *boy.foes]
+
+
+@pytest.mark.rule("ls.behaviour.fleet")
+def test_a_fleet_unit_that_may_not_run_shoots():
+    table = Stand(house_rules=[NoRunning])
+    boy = table.enemy("mixed", (12, 3))
+    table.act(boy, "shooting", [1])
+    assert (place(boy), boy.shot_at) == ((12, 3), table.hero.id)
+
+
+@pytest.mark.rule("ls.behaviour.horde")
+def test_a_house_rule_can_take_a_bound_units_action_away():
+    table = Stand(house_rules=[Stunned])
+    boy = table.enemy("sluggaz", (12, 2))
+    table.act(boy, "movement")
+    table.act(boy, "shooting", [1])
+    assert (place(boy), boy.shot_at) == ((12, 2), table.hero.id)
+
+
+@pytest.mark.rule("ls.behaviour.horde")
+def test_the_behaviour_option_is_no_way_round_a_veto():
+    table = Stand({"ann": (12, 12), "bob": (17, 9)}, horde="free", house_rules=[SpareAnn])
+    boy = table.add(HORDE, table.kit.waves[0].squads[0].models[-1], (12, 9), seat=2)
+    table.activate(boy, "assault", CHARGE)
+    table.choose("behaviour")
+    assert boy.foes == [table.heroes[1].id]

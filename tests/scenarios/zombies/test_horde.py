@@ -6,8 +6,10 @@ from tests.scenarios.zombies.pit import MIDDLE, Pit, south
 from tests.table import RUINS, WALL, place
 from wargym.core.errors import UserError
 from wargym.core.geometry import disc
+from wargym.core.rule import Rule
 from wargym.core.terrain import Ground
 from wargym.data.library import STAT_NAMES
+from wargym.rules.charges import CHARGE_AT
 from wargym.scenarios.zombies.battlefield import LADDER, add_zone
 from wargym.scenarios.zombies.crowd import regroup
 from wargym.scenarios.zombies.horde import SHAMBLE
@@ -214,3 +216,20 @@ def test_a_free_horde_can_ignore_the_marines_for_a_zone():
         assert {"pass", "behaviour", "charge", "move.retreat"} <= pit.tags
         pit.choose("move.objective", near=MIDDLE)
     assert place(mob) == (24, 18)
+
+
+class NoCharges(Rule):
+    id = "house.no-charges"
+    kinds = (SHAMBLE,)
+
+    def restrict(self, game, unit, decision):
+        decision.drop(CHARGE_AT)
+
+
+@pytest.mark.rule("zb.zombie.pursue")
+def test_a_bound_mob_whose_charge_is_vetoed_runs_instead():
+    pit, marine = hunted(house_rules=[NoCharges])
+    mob = pit.mob(south(5))
+    pit.shamble(mob, [6, 6, 6])
+    assert not mob.locked
+    assert mob.gap(marine) == pytest.approx(1, abs=0.05)

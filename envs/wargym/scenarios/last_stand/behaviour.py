@@ -7,8 +7,8 @@ from typing import Final
 
 from mypy_extensions import mypyc_attr
 
-from wargym.core.decisions import Appraisal, Decision, Option
-from wargym.core.declarations import BEHAVIOUR
+from wargym.core.decisions import ENGINE, Appraisal, Decision, Option
+from wargym.core.declarations import BEHAVIOUR, PASS
 from wargym.core.game import Game
 from wargym.core.geometry import FAR
 from wargym.core.rule import Rule
@@ -18,19 +18,18 @@ from wargym.core.terrain import NO_PIECE, NO_SAVE, Piece
 from wargym.core.units import NO_SEAT, NOBODY, Unit
 from wargym.rules.attacks import GO_TO_GROUND
 from wargym.rules.characters import JOIN
-from wargym.rules.charges import CHARGE, can_charge, charge, may_charge_at, offer_charges
+from wargym.rules.charges import CHARGE, CHARGE_AT, can_charge, charge, may_charge_at, offer_charges
 from wargym.rules.combat_results import CONSOLIDATE
 from wargym.rules.fall_back import REGROUP
 from wargym.rules.hit_and_run import BREAK_OFF, ESCAPE
 from wargym.rules.leadership import MORALE
 from wargym.rules.melee import STRIKE
-from wargym.rules.move_options import MoveMenu
-from wargym.rules.movement import MOVE, RUN, allowance
-from wargym.rules.shooting import SHOOT, can_shoot, offer_shots, shoot
-from wargym.rules.space import anchor_of, in_order, is_coherent
+from wargym.rules.move_options import ADVANCE, INTO_COVER, MoveMenu
+from wargym.rules.movement import MOVE, RUN, START_RUN, allowance
+from wargym.rules.shooting import FIRE, SHOOT, can_shoot, offer_shots, shoot
+from wargym.rules.space import anchor_of, in_order
 from wargym.rules.targeting import EYE, can_see
 from wargym.rules.travel import (
-    close_up,
     follow_option,
     log_position,
     plan_move,
@@ -47,6 +46,7 @@ ASSAULT: Final = "assault-behaviour"
 RANGED: Final = "ranged-behaviour"
 ACTIONS: Final = {"movement": MOVE, "shooting": SHOOT, "assault": CHARGE}
 MOVES: Final = [MOVE.name, CONSOLIDATE.name, REGROUP.name]
+HORDE_RULE: Final = "ls.behaviour.horde"
 TIED: Final = 0.01  # distances that differ by less are the same
 
 
@@ -55,7 +55,7 @@ def _break_tie(game: Game, count: int) -> int:
     if count < 2 or game.planning:
         return 0
     choice = game.dice.roll(HORDE, count) - 1
-    game.log(game.rule("ls.behaviour.horde"), NOBODY, "A die breaks a {a}-way tie", count)
+    game.log(game.rule(HORDE_RULE), NOBODY, "A die breaks a {a}-way tie", count)
     return choice
 
 
@@ -118,59 +118,107 @@ def heading_for(game: Game, unit: Unit, by_sight: bool = True) -> tuple[float, f
     return _point_of(unit, game.units[tied[_break_tie(game, len(tied))]] if tied else NOBODY)
 
 
-def _rule_for(game: Game, unit: Unit, kind: str) -> Rule:
-    if unit.has(RANGED):
-        return game.rule("ls.behaviour.ranged")
-    runs = kind == SHOOT.name and unit.has("fleet") and unit.is_free
-    return game.rule("ls.behaviour.fleet" if runs else "ls.behaviour.assault")
+def _rule_for(game: Game, unit: Unit) -> Rule:
+    return game.rule("ls.behaviour.ranged" if unit.has(RANGED) else "ls.behaviour.assault")
+
+
+def _blank(decision: Decision) -> Decision:
+    return decision.with_options([Option(ENGINE, PASS, decision.sort.passing)])
+
+
+def _vetted(game: Game, unit: Unit, wished: Decision, rule: Rule) -> list[Option]:
+    """The behaviour's options that no other rule vetoes: the first for each target."""
+    for other in game.hooks.restrict[wished.kind]:
+        if type(other).id != HORDE_RULE:
+            other.restrict(game, unit, wished)
+    firsts: list[Option] = []
+    for option in wished.options:
+        if option.slot == rule.slot and not (firsts and option.target == firsts[-1].target):
+            firsts.append(option)
+    return firsts
+
+
+def _attacks(game: Game, unit: Unit, decision: Decision, heroes: list[Unit]) -> list[Option]:
+    """Its shots or charges at the closest of some heroes, passing over any that are vetoed."""
+    rule = _rule_for(game, unit)
+    shooting = decision.kind == SHOOT.name
+    while heroes:
+        targets = closest(game, unit, heroes, shooting)
+        wished = _blank(decision)
+        if shooting:
+            offer_shots(game, rule, unit, wished, targets, FIRE)
+        else:
+            offer_charges(game, rule, unit, wished, targets, CHARGE_AT)
+        if len(wished.options) == 1:
+            break
+        allowed = _vetted(game, unit, wished, rule)
+        if allowed:
+            return allowed
+        heroes = [hero for hero in heroes if hero.id not in targets]
+    return []
+
+
+def _shots(game: Game, unit: Unit, decision: Decision) -> list[Option]:
+    if unit.has("fleet") and unit.is_free and not unit.has(RANGED):
+        fleet = game.rule("ls.behaviour.fleet")
+        wished = _blank(decision)
+        wished.add(fleet, START_RUN)
+        runs = _vetted(game, unit, wished, fleet)
+        if runs:
+            return runs
+    if not can_shoot(unit):
+        return []
+    return _attacks(game, unit, decision, [h for h in game.force(HEROES) if not h.locked])
+
+
+def _moves(game: Game, unit: Unit, decision: Decision) -> list[Option]:
+    """Its move; or else one that another rule compels, such as closing ranks."""
+    kind = decision.kind
+    rule = _rule_for(game, unit)
+    wished = _blank(decision)
+    x, y = heading_for(game, unit, kind != CONSOLIDATE.name)
+    if anchor_of(unit).gap_to(x, y) > 0.0:
+        menu = MoveMenu(game, rule, wished, plan_move(game, unit, kind, allowance(decision)))
+        menu.formations = 1
+        menu.add(INTO_COVER if unit.has(RANGED) else ADVANCE, x, y)
+    return _vetted(game, unit, wished, rule) or wished.options[:1]
 
 
 def plan(game: Game, unit: Unit, decision: Decision) -> Option:
-    """The option that a unit's behaviour gives it. With no place and no target, it stays."""
-    kind = decision.kind
-    rule = _rule_for(game, unit, kind)
-    legal = decision.with_options([])
-    if kind == SHOOT.name:
-        if type(rule).id != "ls.behaviour.fleet" and can_shoot(unit):
-            targets = closest(game, unit, [h for h in game.force(HEROES) if not h.locked], True)
-            offer_shots(game, rule, unit, legal, targets, BEHAVIOUR)
-    elif kind == CHARGE.name:
+    """The option that a unit's behaviour gives it, with the tag that a player's would have."""
+    options: list[Option] = []
+    if decision.kind == SHOOT.name:
+        options = _shots(game, unit, decision)
+    elif decision.kind == CHARGE.name:
         if unit.has(ASSAULT) and can_charge(game, unit):
-            allowed = [hero for hero in game.force(HEROES) if may_charge_at(unit, hero.id)]
-            offer_charges(game, rule, unit, legal, closest(game, unit, allowed, False), BEHAVIOUR)
+            heroes = [hero for hero in game.force(HEROES) if may_charge_at(unit, hero.id)]
+            options = _attacks(game, unit, decision, heroes)
     elif unit.is_free:
-        x, y = heading_for(game, unit, kind != CONSOLIDATE.name)
-        if anchor_of(unit).gap_to(x, y) > 0.0:
-            menu = MoveMenu(game, rule, legal, plan_move(game, unit, kind, allowance(decision)))
-            menu.formations = 1
-            menu.add(BEHAVIOUR, x, y)
-    firsts: list[Option] = []  # for each target, its first choice of gun
-    for option in legal.options:
-        if not firsts or option.target != firsts[-1].target:
-            firsts.append(option)
-    return firsts[_break_tie(game, len(firsts))] if firsts else legal.add(rule, BEHAVIOUR)
+        options = _moves(game, unit, decision)
+    return options[_break_tie(game, len(options))] if options else Option(ENGINE, PASS, "")
 
 
 def obey(game: Game, unit: Unit, decision: Decision) -> None:
     """Plan with the dice, and do it."""
     option = plan(game, unit, decision)
+    if option.slot == ENGINE:
+        return
     rule = game.rules.listed[option.slot]
     kind = decision.kind
-    if type(rule).id == "ls.behaviour.fleet":
+    if option.sort is START_RUN:
         _run(game, rule, unit)
-    elif kind == SHOOT.name and option.target >= 0:
+    elif kind == SHOOT.name:
         game.note(rule, unit, "shoots at {name}", name=option.subject)
         shoot(game, unit, option.data, option.target)
-    elif kind == CHARGE.name and option.target >= 0:
+    elif kind == CHARGE.name:
         game.note(rule)
         charge(
             game, game.rule("core.assault.charge"), start_move(game, unit, "charge"), option.target
         )
-    elif option.has_place:
+    elif rule is _rule_for(game, unit):
         follow_option(game, rule, start_move(game, unit, kind, allowance(decision)), option)
-    elif kind == MOVE.name and unit.is_free and not is_coherent(unit):
-        close_up(game, start_move(game, unit, kind))
-        game.note(game.rule("core.move.coherency"), unit, "closes ranks")
+    else:
+        rule.choose(game, unit, decision, option)
 
 
 def _run(game: Game, rule: Rule, unit: Unit) -> None:
@@ -235,12 +283,13 @@ class RangedBehaviour(Behaviour):
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Horde(Rule):
-    id = "ls.behaviour.horde"
+    id = HORDE_RULE
     origin = HOUSE
     standing = True
     text = (
         "A bound horde follows its behaviour, and never goes to ground. A free horde has a seat, "
-        "which orders each unit and can always order it to do as a bound one would."
+        "which orders each unit and can always order it to do as a bound one would. Behaviour "
+        "does nothing that another rule forbids."
     )
     settings = (HORDE_MODE,)
     kinds = (
@@ -259,8 +308,10 @@ class Horde(Rule):
     )
 
     def before_action(self, game: Game, unit: Unit) -> None:
-        """A bound unit skips the decision, whose other options nobody would look at."""
-        if unit.seat == NO_SEAT and not unit.done and game.phase in ACTIONS:
+        """A bound unit skips the decision, unless a later rule may yet take its action away."""
+        listeners = game.hooks.before_action
+        is_last = listeners[len(listeners) - 1] is self
+        if unit.seat == NO_SEAT and is_last and not unit.done and game.phase in ACTIONS:
             unit.done = True
             game.steps += 1
             obey(game, unit, Decision(ACTIONS[game.phase], NO_SEAT, unit.id, 0, None))
@@ -276,7 +327,9 @@ class Horde(Rule):
             game.planning = True
             option = plan(game, unit, decision)
             game.planning = was
-            option.text = f"{BEHAVIOUR.text}: {option.text}" if option.target >= 0 else option.text
+            option.slot = _rule_for(game, unit).slot
+            option.sort = BEHAVIOUR
+            option.text = BEHAVIOUR.text + (f": {option.text}" if option.target >= 0 else "")
         else:
             option = Option(self.slot, BEHAVIOUR, BEHAVIOUR.text)
             option.data = options.copy()

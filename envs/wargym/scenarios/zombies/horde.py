@@ -5,8 +5,8 @@ from typing import ClassVar, Final
 from mypy_extensions import mypyc_attr
 
 from wargym.core.actions import Move
-from wargym.core.decisions import Appraisal, Decision, Option, Step
-from wargym.core.declarations import BEHAVIOUR, MOVING, PHASE, Kind, Mark, Tag
+from wargym.core.decisions import ENGINE, Appraisal, Decision, Option, Step
+from wargym.core.declarations import BEHAVIOUR, MOVING, PASS, PHASE, Kind, Mark, Tag
 from wargym.core.game import Game
 from wargym.core.geometry import COMPASS_8, clamp, heading, length, turned
 from wargym.core.rule import Rule
@@ -224,7 +224,8 @@ class Pursue(Rule):
         shamble = Shamble(game, unit, best_charge(game, unit))
         if tag == BEHAVIOUR.serial or tag == CHARGE_AT.serial:
             shamble.hunt(game.unit(option.target))
-            if may_run and shamble.reachable(best_charge(game, unit)):
+            quarries = shamble.reachable(best_charge(game, unit)) if may_run else []
+            if quarries and (tag == CHARGE_AT.serial or self._may_charge(game, decision, quarries)):
                 self._start_charge(game, shamble, option.target)
             else:
                 self.roam(
@@ -239,6 +240,18 @@ class Pursue(Rule):
         else:
             shamble.head_for(option.aim_x, option.aim_y, distance)
         self._finish(game, shamble, "move")
+
+    def _may_charge(self, game: Game, decision: Decision, quarries: list[Unit]) -> bool:
+        """Whether a charge that the behaviour calls for escapes every veto."""
+        if decision.kind not in game.hooks.restrict:
+            return True
+        wished = decision.with_options([Option(ENGINE, PASS, SHAMBLE.passing)])
+        for quarry in quarries:
+            wished.add(self, CHARGE_AT).against(quarry.id, quarry.name)
+        charges = wished.options[1:]
+        for rule in game.hooks.restrict[decision.kind]:
+            rule.restrict(game, game.units[decision.unit_id], wished)
+        return all([charge in wished.options for charge in charges])
 
     def roam(self, game: Game, shamble: Shamble, distance: float) -> None:
         """The written behaviour of a mob that does not charge."""
