@@ -21,9 +21,12 @@ from wargym.observe.layout import (
     SCENARIO_COLUMNS,
     SHOT_THREAT,
     SPACING,
+    SUPPORT,
 )
 from wargym.observe.surroundings import fire_of
 from wargym.rules.estimates import melee_damage
+from wargym.scenarios.last_stand.kit import UNLIMITED, Kit
+from wargym.scenarios.last_stand.waves import WAVE_TURNS
 from wargym_agents.scoring import Taste, best_of, tagged
 
 NEAR_HEROES: Final = SCENARIO_COLUMNS
@@ -31,6 +34,9 @@ FROM_ZONES: Final = SCENARIO_COLUMNS + 1
 FROM_WEAKEST: Final = SCENARIO_COLUMNS + 2
 GUESSES: Final = (1 << DAMAGE) | (1 << RISK) | (1 << FINISHES)
 CHARGE_RANGE: Final = 6.0
+PATIENCE: Final = 8  # turns into a wave, after which no hero hangs back
+WORTH_A_CURE: Final = 0.7  # the share of a scarce cure that must be needed
+NEAR_FALLING: Final = 5  # wounds left
 
 FAVOURITES: Final = [
     "chaos-champion",
@@ -40,62 +46,64 @@ FAVOURITES: Final = [
     "exarch",
     "commander",
 ]
-UPGRADES: Final = ["grit", "focus", "fury", "vigour", "might", "aim"]
+UPGRADES: Final = ["grit", "fury", "might", "focus", "vigour", "aim"]
 
 # Melee shelters a hero from guns, so even the gunners keep a charge in hand.
 BRAWLER: Final = {
     CAN_CHARGE: 0.8,
-    ENEMY_DISTANCE: -1.4,
-    CAN_SHOOT: 0.5,
+    ENEMY_DISTANCE: -2.0,
+    CAN_SHOOT: 1.0,
     COVER: 0.05,
-    NEAR_HEROES: 0.2,
+    SUPPORT: 0.6,
     SHOT_THREAT: -0.2,
     FROM_ZONES: 0.2,
     HEIGHT: -0.2,
 }
 GUNNER: Final = {
-    CAN_CHARGE: 0.6,
-    ENEMY_DISTANCE: -0.2,
-    CAN_SHOOT: 1.0,
-    NEAR_HEROES: 0.2,
+    CAN_CHARGE: 0.45,
+    ENEMY_DISTANCE: -0.6,
+    CAN_SHOOT: 1.8,
+    NEAR_HEROES: 0.8,
     ROUGH: -0.1,
     SHOT_THREAT: -0.5,
     CHARGE_THREAT: -1.0,
     FROM_ZONES: 0.4,
 }
+HUNTER: Final = {CAN_CHARGE: 0.8, ENEMY_DISTANCE: -2.0, CAN_SHOOT: 1.0}
 WAITING: Final = {COVER: 0.5, NEAR_HEROES: 0.5, FROM_ZONES: 1.0}
 MOB: Final = {
-    CAN_CHARGE: 1.0,
-    ENEMY_DISTANCE: -1.0,
-    CAN_SHOOT: 0.5,
+    CAN_CHARGE: 1.5,
+    ENEMY_DISTANCE: -1.4,
+    CAN_SHOOT: 0.4,
     COVER: 0.1,
     ROUGH: -0.4,
-    FROM_WEAKEST: -0.5,
+    FROM_WEAKEST: -0.9,
     CHARGE_THREAT: 0.5,
 }
 FIRING_LINE: Final = {
-    CAN_CHARGE: -0.3,
+    CAN_CHARGE: -0.1,
     ENEMY_DISTANCE: 0.2,
-    CAN_SHOOT: 2.0,
-    COVER: 0.1,
+    CAN_SHOOT: 2.8,
+    COVER: 0.3,
     ROUGH: -0.1,
-    FROM_WEAKEST: -0.1,
-    SPACING: 0.2,
+    FROM_WEAKEST: -0.4,
+    SPACING: 0.1,
+    HEIGHT: -0.2,
     CHARGE_THREAT: -0.1,
 }
 # What things are worth, in enemy wounds.
 PRICES: Final = {
-    "sp": 0.035,
+    "sp": 0.06,
     "use": 2.0,
-    "own wound": 1.5,
-    "hero lead-in": 2.0,
-    "hero charge": 0.3,
+    "own wound": 1.2,
+    "hero lead-in": 2.5,
+    "hero charge": 0.05,
     "hero dives": 2.0,
     "horde lead-in": 0.15,
-    "horde charge": 0.7,
+    "horde charge": 1.0,
     "horde dives": 1.5,
-    "focus": 4.0,
-    "demon": 0.3,
+    "focus": 6.0,
+    "demon": 0.5,
     "leap": 0.3,
 }
 
@@ -116,11 +124,26 @@ def _prefers_guns(unit: Unit, enemy: Unit) -> bool:
     return fire_of(unit, target, 9.0, False) > melee_damage(unit, target, 1)
 
 
+def _wastes_cure(view: View, unit: Unit, option: Option, healed: float) -> bool:
+    """A cure with few uses waits until most of it is needed, or a hero is near to falling."""
+    if not option.sort.name.startswith(("special.", "item.")):
+        return False
+    kit: Kit = view.rules.prepared
+    power = kit.powers[option.value]
+    if power.effect != "heal" or power.uses == UNLIMITED:
+        return False
+    heroes = [f for f in view.friends if f.has("hero") and (f is unit or power.range > 0.0)]
+    if any([hero.wounds <= NEAR_FALLING and hero.gap(unit) <= power.range for hero in heroes]):
+        return False
+    return healed < WORTH_A_CURE * power.amount * len(heroes)
+
+
 @final
 class LastStandTactician(Policy):
     def __init__(self) -> None:
         self.brawler = Taste(BRAWLER)
         self.gunner = Taste(GUNNER)
+        self.hunter = Taste(HUNTER)
         self.waiting = Taste(WAITING)
         self.mob = Taste(MOB)
         self.firing_line = Taste(FIRING_LINE)
@@ -149,6 +172,8 @@ class LastStandTactician(Policy):
         likes_guns = _prefers_guns(unit, view.enemies[0])
         if view.side == "horde":
             return self.firing_line if likes_guns else self.mob
+        if view.count(WAVE_TURNS) >= PATIENCE:  # no wave comes while a straggler sits in cover
+            return self.hunter
         return self.gunner if likes_guns else self.brawler
 
     def _values(self, view: View, unit: Unit) -> list[float]:
@@ -180,7 +205,7 @@ class LastStandTactician(Policy):
                 value -= option.cost * prices["sp"]
             elif option.sort.name.startswith("item."):
                 value -= prices["use"]
-            values.append(value)
+            values.append(-1.0 if _wastes_cure(view, unit, option, -risk) else value)
         return values
 
     def _priority(self, target: Unit) -> float:

@@ -1,97 +1,54 @@
-"""How a sensible hobbyist plays Zombies."""
+"""How a sensible hobbyist plays Zombies: forces, shots and stratagems."""
 
 from typing import Final, final
 
 from wargym.core.view import Policy, View
-from wargym.observe.layout import (
-    DAMAGE,
-    HEIGHT,
-    IS_PASS,
-    OBJECTIVE_DISTANCE,
-    RISK,
-    ROUGH,
-    ROW,
-    SCENARIO_COLUMNS,
-    SEEN_BY,
-)
-from wargym.scenarios.zombies.battlefield import zone_at
-from wargym.scenarios.zombies.beacons import PLANTING
-from wargym.scenarios.zombies.firepower import CHAIN_FIRE
-from wargym.scenarios.zombies.sequence import TURNS
+from wargym.observe.layout import DAMAGE, RISK, ROW
+from wargym.scenarios.zombies.battlefield import zone_of
+from wargym.scenarios.zombies.firepower import CHAIN_FIRE, PLEDGED, TEAM_UP
 from wargym.scenarios.zombies.sides import HORDE, MISSION
 from wargym.scenarios.zombies.tally import TALLY
 from wargym_agents.scoring import Taste, best_of, tagged
-
-IN_ZONE: Final = SCENARIO_COLUMNS
-CENTRE_DISTANCE: Final = SCENARIO_COLUMNS + 2
-NEAR_EXPLOSIVE: Final = SCENARIO_COLUMNS + 3
-NEVER: Final = -100.0
+from wargym_agents.tacticians.zombies_footwork import pick_move, turns_left, ward_of
+from wargym_agents.tacticians.zombies_horde import lead_horde
 
 RESERVE: Final = 14  # the tally that keeps Team Work within reach
-# What a point of tally is worth, in zombies slain or wounds spared.
-SCARCE: Final = 0.2
-PLENTIFUL: Final = 0.025
-CHAIN_GAIN: Final = 1.0  # the further kills that are worth resting a gun for
-OVERSHOOT: Final = -2.0  # for running through the objective on the way to somewhere else
-SURE_CHARGE: Final = 1.0  # a mob charges only if it needs no more than this from the dice
+RICH: Final = 30
+TEAM: Final = 4  # enough to slay the seven that clear a zone
+# What things are worth, in zombies slain.
+SCARCE_TALLY: Final = 0.2
+SPARE_TALLY: Final = 0.01
+RESTED_GUN: Final = 0.3
+OWN_WOUND: Final = 2.0
+CLOSE: Final = 4.0  # a zombie this near to what is guarded counts in full,
+HALVED: Final = 8.0  # and one this much further off counts half
 
-SPECIAL_GUNS: Final = ["gun.siege-launcher", "gun.flamer"]  # by seat, in turn
 FORCES: Final = Taste({DAMAGE: 1.0}, {"force.squad": 2.0, "force.terminator": 1.0})
-DEPLOYING: Final = Taste({OBJECTIVE_DISTANCE: -10.0, NEAR_EXPLOSIVE: -0.2})
-MARCHING: Final = Taste(
-    {OBJECTIVE_DISTANCE: -24.0, ROUGH: -0.7, IS_PASS: 0.3, HEIGHT: -2.0},
-    {
-        "run": -0.4,
-        "run.objective": -0.3,
-        "stratagem.move-move-move": -0.8,
-        "charge": NEVER,
-        "stratagem.team-work": NEVER,
-    },
-)
-# Tokens go where they will be seen, which wakes the spawn points.
-LURKING: Final = Taste({CENTRE_DISTANCE: -1.0, SEEN_BY: 0.3}, {"behaviour": NEVER})
-SWAMPING: Final = Taste(
-    {OBJECTIVE_DISTANCE: -5.0, IN_ZONE: 0.5},
-    {"behaviour": NEVER, "charge": 0.3, "move.objective": 0.05},
-)
 
 
 @final
 class ZombiesTactician(Policy):
-    """Marines dig in on the objective and shoot. Zombies swamp it, and charge only when sure."""
+    """Marines wall the objective in and shoot. Zombies swamp it."""
 
     def act(self, view: View) -> int:
         kind = view.asked().kind
         if kind == "quarter":
             return 0
         if view.team == HORDE:
-            return _shamble(view) if kind == "shamble" else LURKING.pick(view)
+            return lead_horde(view)
         if kind == "pick-force":
             return FORCES.pick(view)
         if kind == "pick-gun":
-            return max(0, tagged(view, SPECIAL_GUNS[view.seat_index % len(SPECIAL_GUNS)]))
-        if kind == "deploy":
-            return DEPLOYING.pick(view)
-        if kind == "move" or kind == "consolidate":
-            return _march(view)
-        if kind in ("plant", "relieve", "join-team", "join-line"):
+            is_escort = view.rules.settings[MISSION.name] == "escort"
+            return max(0, tagged(view, "gun.siege-launcher" if is_escort else "gun.flamer"))
+        if kind in ("deploy", "move", "consolidate"):
+            return pick_move(view)
+        if kind == "join-team":
+            pledged = len([unit for unit in view.friends if unit.has(PLEDGED.name)])
+            return int(pledged < TEAM or turns_left(view) == 0 or view.count(TALLY) >= RICH)
+        if kind in ("plant", "relieve", "join-line"):
             return 1
         return 0 if kind == "charge" else _spend(view)
-
-
-def _march(view: View) -> int:
-    """Get into the objective's zone, and stay there."""
-    decision = view.asked()
-    if view.unit(decision.unit_id).has(PLANTING.name):
-        return 0
-    scores = MARCHING.scores(view)
-    for index, option in enumerate(decision.options):
-        if option.sort.name.startswith("move.") or not option.has_place:
-            continue
-        ends_in = zone_at(view.table, option.x, option.y, 0.0, 0.0)
-        if ends_in >= 0 and ends_in != zone_at(view.table, option.aim_x, option.aim_y, 0.0, 0.0):
-            scores[index] += OVERSHOOT
-    return best_of(scores)
 
 
 def _wounds(feature: float) -> float:
@@ -99,30 +56,28 @@ def _wounds(feature: float) -> float:
     return feature / (1.0 - abs(feature)) / 2.0
 
 
+def _zombies_in_zone(view: View) -> int:
+    zone = zone_of(view.table, view.unit(view.asked().unit_id).lead)
+    return len([z for mob in view.enemies for z in mob.models if zone_of(view.table, z) == zone])
+
+
 def _spend(view: View) -> int:
-    """Do the most harm, where the harm is worth its price."""
+    """Do the most harm to the nearest threats, where the harm is worth its price."""
     rows = view.rows((1 << DAMAGE) | (1 << RISK))
-    spare = view.count(TALLY) - RESERVE
-    last_turn = view.turn >= view.rules.settings[TURNS.name]
+    is_last = turns_left(view) == 0
+    spare = view.count(TALLY) - (0 if is_last and view.phase == "assault" else RESERVE)
+    x, y = ward_of(view)
     values: list[float] = []
     for index, option in enumerate(view.asked().options):
-        value = _wounds(rows[index * ROW + DAMAGE]) - 2.0 * _wounds(rows[index * ROW + RISK])
-        value -= option.cost * (PLENTIFUL if spare >= option.cost else SCARCE)
-        if option.sort.serial == CHAIN_FIRE.serial and not last_turn:
-            value -= CHAIN_GAIN
+        value = _wounds(rows[index * ROW + DAMAGE])
+        if option.target >= 0:
+            gap = view.unit(option.target).nearest_to(x, y).gap_to(x, y)
+            value /= 1.0 + max(0.0, gap - CLOSE) / HALVED
+        elif option.sort.serial == TEAM_UP.serial and value > 0.0:
+            value += _zombies_in_zone(view)
+        value -= OWN_WOUND * _wounds(rows[index * ROW + RISK])
+        value -= option.cost * (SPARE_TALLY if spare >= option.cost else SCARCE_TALLY)
+        if option.sort.serial == CHAIN_FIRE.serial and not is_last:
+            value -= RESTED_GUN
         values.append(value)
     return best_of(values)
-
-
-def _shamble(view: View) -> int:
-    """A charge that fails leaves a mob standing, so it runs for the objective unless it is sure."""
-    scores = SWAMPING.scores(view)
-    hunting = view.rules.settings[MISSION.name] in ("escort", "chase")
-    for index, option in enumerate(view.asked().options):
-        if option.sort.name != "charge":
-            continue
-        if option.reach > SURE_CHARGE:
-            scores[index] += NEVER
-        elif hunting:  # whoever is caught in a melee goes no further
-            scores[index] += 20.0 if view.unit(option.target).has("vip") else 10.0
-    return best_of(scores)

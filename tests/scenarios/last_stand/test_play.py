@@ -23,6 +23,7 @@ SETTINGS = [
     {"content": "tests/samples/last-stand-content.toml", "opening_waves": "gaunts", "max_turns": 2},
     SWARM,
     {"hero_wounds": 0.1},
+    {**LOOT, "heroes": "librarian", "players": 1, "opening_waves": "conscripts,ogryns,ogryns"},
 ]
 
 
@@ -73,9 +74,9 @@ def test_each_decision_of_a_free_horde_offers_its_behaviour_once():
 
 @pytest.mark.slow
 def test_the_tactician_spends_sp_and_uses_items():
-    game = played(1, **LOOT)
-    assert game.fired["ls.hero.special-move"] > 10
-    assert game.fired["ls.item.medi-pack"] > 0
+    fired = sum((Counter(played(seed, **LOOT).fired) for seed in range(3)), Counter())
+    assert fired["ls.hero.special-move"] > 30
+    assert fired["ls.item.medi-pack"] > 0
 
 
 @pytest.mark.slow
@@ -88,3 +89,10 @@ def test_copies_of_a_game_with_loot_and_demons_play_on_alike():
     for copy in copies:
         play_out(copy, [agent] * 3)
     assert copies[0].fired == copies[1].fired == copies[2].fired
+
+
+@pytest.mark.slow
+def test_the_tactician_does_not_let_a_wave_in_cover_stall_the_game():
+    for seed in range(10):
+        game = played(seed, players=1, heroes="commander", opening_waves="shootaz", max_turns=30)
+        assert game.outcome.finished or game.counters["wave"] > 1

@@ -142,3 +142,14 @@ def test_the_tactician_plants_beacons_and_spends_its_tally():
     paid = ["chain-kill-reroll", "team-work", "hold-the-line", "honour"]
     assert sum(bool(game.outcome.winners) for game in games) >= 30
     assert [id for id in paid if not any(game.fired[f"zb.stratagem.{id}"] for game in games)] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("settings", "least"),
+    [({"horde": "free"}, 16), ({"mission": "escort"}, 14), ({"mission": "chase"}, 27)],
+)
+def test_the_tactician_wins_its_share_of_each_mission(settings, least):
+    agents = {"survivor": "tactician", "zombies": "tactician"}
+    games = [play(seed, agents, **settings) for seed in range(30)]
+    assert sum("survivor_0" in game.outcome.winners for game in games) >= least
