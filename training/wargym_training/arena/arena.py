@@ -83,12 +83,14 @@ def play_games(
 
 def replay_game(rules: Ruleset, lineup: Lineup, seed: int) -> Replay:
     game = start_game(rules, seed, True)
-    play_out(game, build_policies(rules, lineup))
-    return _replay(game, lineup)
+    policies = build_policies(rules, lineup)
+    play_out(game, policies)
+    return _replay(game, lineup, policies)
 
 
-def _replay(game: Game, lineup: Lineup) -> Replay:
-    return replay_of(game, {seat: spec.name for seat, spec in zip(game.seats, lineup, strict=True)})
+def _replay(game: Game, lineup: Lineup, policies: list[Policy]) -> Replay:
+    names = {seat: spec.name for seat, spec in zip(game.seats, lineup, strict=True)}
+    return replay_of(game, names, policies)
 
 
 @dataclass(frozen=True)
@@ -97,10 +99,13 @@ class MatchJob:
     lineup: Lineup
     seeds: list[int]
 
-    def run(self, keep: Callable[[Game], None] | None = None) -> Results:
+    def run(self, keep: Callable[[Replay], None] | None = None) -> Results:
         rules = build_ruleset(self.recipe)
         policies = build_policies(rules, self.lineup)
-        return play_games(rules, ((seed, policies) for seed in self.seeds), keep)
+        games = ((seed, policies) for seed in self.seeds)
+        if keep is None:
+            return play_games(rules, games)
+        return play_games(rules, games, lambda game: keep(_replay(game, self.lineup, policies)))
 
 
 @dataclass(frozen=True)
@@ -112,9 +117,8 @@ class RecordingJob:
     def run(self) -> tuple[Results, list[bytes]]:
         replays: list[bytes] = []
 
-        def keep(game: Game) -> None:
-            text = to_json(_replay(game, self.match.lineup), indent=0)
-            replays.append(zlib.compress(text.encode(), 1))
+        def keep(replay: Replay) -> None:
+            replays.append(zlib.compress(to_json(replay, indent=0).encode(), 1))
 
         return self.match.run(keep), replays
 

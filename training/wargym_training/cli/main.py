@@ -13,7 +13,7 @@ import typer
 from wargym.api.build import COMPILED
 from wargym.core.errors import UserError
 from wargym.render.text import printable
-from wargym_training.cli import army, audit, bench, check, match, replay, rules, train
+from wargym_training.cli import army, audit, bench, check, match, replay, rules, tournament, train
 from wargym_training.cli.output import only_the_document
 
 USER_MISTAKE: Final = 2
@@ -32,6 +32,7 @@ COMMANDS: Final[list[Callable[..., None]]] = [
     rules.rules,
     army.army,
     match.match,
+    tournament.tournament,
     train.train,
     replay.replay,
     bench.bench,

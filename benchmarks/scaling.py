@@ -1,0 +1,166 @@
+"""How commands scale with workers and with games, in time and in memory. Linux only.
+
+python benchmarks/scaling.py               # on a quiet machine with two cores or more
+python benchmarks/scaling.py --minutes 30  # and watch a long run's memory
+python benchmarks/scaling.py --cpu-only    # what a busy machine can show
+
+It exits with 1 if a figure misses its target.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from wargym.api.loading import load_ruleset
+from wargym_agents.specs import AgentSpec
+from wargym_training.arena.arena import GAMES_PER_JOB, Arena, each_seed, lineup_of
+from wargym_training.arena.workers import Workers
+
+LEAST_SPEED_UP = 1.8
+TENFOLD = (8.5, 11.5)
+MOST_MEGABYTES = 2_000
+MOST_GROWTH = 1.1  # from a run's second quarter to its last
+MOST_GAMES = 2_000_000
+
+
+@dataclass
+class Run:
+    seconds: float
+    megabytes: list[float]  # of all its processes together, now and then
+    output: bytes
+
+
+def family(pid: int) -> list[int]:
+    try:
+        lists = [file.read_text() for file in Path(f"/proc/{pid}/task").glob("*/children")]
+    except OSError:
+        return []
+    return [pid, *(kin for text in lists for child in text.split() for kin in family(int(child)))]
+
+
+def megabytes(pid: int) -> float:
+    pages = 0
+    for member in family(pid):
+        with suppress(OSError):
+            pages += int(Path(f"/proc/{member}/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def run(*words: object) -> Run:
+    """The whole command as a user would time it, its start included."""
+    command = [sys.executable, "-m", "wargym_training.cli", *map(str, words), "--json"]
+    start, samples = time.perf_counter(), []
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        while True:
+            try:
+                output, errors = process.communicate(timeout=0.5)
+                break
+            except subprocess.TimeoutExpired:
+                samples.append(megabytes(process.pid))
+    if process.returncode:
+        sys.exit(errors.decode())
+    return Run(time.perf_counter() - start, samples, output)
+
+
+class Nothing:
+    def run(self) -> None:
+        pass
+
+
+def workers_cpu() -> float:
+    children = family(os.getpid())[1:]
+    return sum(int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) for pid in children) / 1e9
+
+
+def cpu_costs(scenario: str, games: int) -> float:
+    """Print what sharing out the work costs, and give the games that a CPU-second buys."""
+    rules = load_ruleset(scenario, {})
+    lineups = [lineup_of(rules, {"all": AgentSpec.parse("tactician")})]
+
+    def cost(work: Iterable[object]) -> tuple[float, float]:
+        parent, workers = time.process_time(), workers_cpu()
+        for _ in work:
+            pass
+        return time.process_time() - parent, workers_cpu() - workers
+
+    with Workers(2) as pool:
+        arena = Arena(rules, pool)
+        starting = cost(arena.stream(lineups, each_seed(1, 2 * GAMES_PER_JOB)))[1] / 2
+        parent, workers = cost(arena.stream(lineups, each_seed(0, games)))
+        idle = sum(cost(pool.run(Nothing() for _ in range(2_000)))) / 2_000
+    job = workers / games * GAMES_PER_JOB
+    print(f"| a worker's start | {starting - job:.2f} CPU-s | |")
+    print(f"| a job of {GAMES_PER_JOB} games | {job * 1e3:.0f} CPU-ms | |")
+    print(f"| sending an empty job and its answer | {idle * 1e3:.2f} CPU-ms | |")
+    print(f"| the parent's share of {games:,} games | {parent / (parent + workers):.1%} | |")
+    return games / workers
+
+
+def judge(what: str, figure: str, is_met: bool) -> bool:
+    print(f"| {what} | {figure} | {'met' if is_met else 'MISSED'} |", flush=True)
+    return is_met
+
+
+def judge_memory(what: str, long: Run) -> bool:
+    quarter = max(1, len(long.megabytes) // 4)
+    early, late = max(long.megabytes[: 2 * quarter]), max(long.megabytes[-quarter:])
+    figure = f"{early:.0f} MB by half-way, {late:.0f} MB in the last quarter"
+    is_met = late <= MOST_GROWTH * early and max(long.megabytes) < MOST_MEGABYTES
+    return judge(f"memory, {what}, {long.seconds:.0f} s", figure, is_met)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("scenario", nargs="?", default="monster-mash")
+    parser.add_argument("--seconds", type=float, default=60, help="of games, for one worker")
+    parser.add_argument("--repeats", type=int, default=1, help="of each timing, for a median")
+    parser.add_argument("--minutes", type=float, default=0, help="of one more run, for its memory")
+    parser.add_argument("--cpu-only", action="store_true")
+    args = parser.parse_args()
+    print("| measure | figure | target |\n|---|--:|---|")
+    rate = cpu_costs(args.scenario, 1_000)
+    if args.cpu_only:
+        return
+
+    def match(games: int, workers: int) -> Run:
+        return run("match", args.scenario, "--games", games, "--workers", workers)
+
+    tenth = max(GAMES_PER_JOB, round(rate * args.seconds / 10))
+    plan = [(1, 1), (tenth, 1), (10 * tenth, 1), (10 * tenth, 2)]
+    rounds = [[match(*step) for step in plan] for _ in range(args.repeats)]
+    start, few, one, two = (
+        statistics.median(r.seconds for r in runs) for runs in zip(*rounds, strict=True)
+    )
+    *_, alone, shared = rounds[-1]
+    tenfold = (one - start) / (few - start)
+    met = [
+        judge(
+            f"two workers against one, {10 * tenth:,} games",
+            f"{one / two:.2f}x ({one:.1f} s, {two:.1f} s)",
+            one / two >= LEAST_SPEED_UP,
+        ),
+        judge("the same result", str(alone.output == shared.output), alone.output == shared.output),
+        judge(
+            f"ten times {tenth:,} games, less {start:.1f} s to start",
+            f"{tenfold:.1f}x",
+            TENFOLD[0] <= tenfold <= TENFOLD[1],
+        ),
+        judge_memory("two workers", shared),
+    ]
+    if args.minutes:
+        games = min(MOST_GAMES, round(10 * tenth / two * 60 * args.minutes))
+        met.append(judge_memory(f"{games:,} games", match(games, 2)))
+    sys.exit(0 if all(met) else 1)
+
+
+if __name__ == "__main__":
+    main()

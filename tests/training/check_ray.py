@@ -1,0 +1,221 @@
+"""A real Ray cluster of two nodes, on loopback. Its name keeps it out of the default run.
+
+make test-ray
+"""
+
+import json
+import os
+import shlex
+import shutil
+import signal
+import site
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+WARGYM = [sys.executable, "-m", "wargym_training.cli"]
+PATIENCE = 300  # seconds; only a failure waits so long
+# A worker's folder is its node's, so this leaves word of where it ran, and hangs there if told to.
+BOT = """
+import os, pathlib, time
+
+def act(view):
+    if not os.path.exists("worked"):
+        pathlib.Path("worked").touch()
+    if view.turn == 2 and os.path.exists("hang"):
+        pathlib.Path("hung").write_text(str(os.getpid()))
+        time.sleep(600)
+    return (view.turn * 7 + 2) % len(view.decision.options)
+"""
+MASH = "monster-mash --house-rules body_count.py --set bounty=2 --set max_turns=6"
+DUEL = "duel.py:Duel --house-rules body_count.py"
+COMMANDS = {
+    "match": f"match {MASH} --agent monster=bot.py:act --agent troops=policy-v1.json "
+    "--games 100 --record out",
+    "tournament": f"tournament {MASH} bot.py:act duellists.py:tire policy-v1.json tactician "
+    "--games 30 --out out",
+    "train": f"train {MASH} --side troops --opponent bot.py:act --budget 60000 --out out",
+    "audit": f"audit {DUEL} --set knight_needs=2 --budget 40000 --out out",
+    "compare": f"compare {DUEL} even.toml uneven.toml --budget 30000",
+    "balance": f"balance {DUEL} --tune knight_needs=2..6 --target knight=0.5 --budget 40000",
+}
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+
+
+def living():
+    """Each process's parent."""
+    listing = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,stat="], text=True)
+    rows = [line.split() for line in listing.splitlines()]
+    return {int(pid): int(parent) for pid, parent, state in rows if state[0] != "Z"}
+
+
+class Node:
+    """It works in an empty folder, so it has only what is sent to it."""
+
+    def __init__(self, cluster, *words, **environment):
+        self.folder = Path(tempfile.mkdtemp(dir=cluster.home))
+        log = self.folder / "log"
+        flags = (
+            "--block --node-ip-address=127.0.0.1 --num-cpus=1 --disable-usage-stats "
+            "--object-store-memory=100000000 --min-worker-port=0 --max-worker-port=0"
+        )
+        no_tpu = '--resources={"TPU": 0}'  # on a machine with one, Ray would ask the cloud about it
+        with log.open("w") as output:
+            self.process = subprocess.Popen(
+                [sys.executable, "-um", "ray.scripts.scripts", "start", *words, no_tpu]
+                + flags.split(),
+                cwd=self.folder,
+                env=cluster.environment | environment,
+                stdout=output,
+                stderr=output,
+            )
+        cluster.nodes.append(self)
+        wait_for(lambda: "runtime started" in log.read_text() or self.process.poll() is not None)
+        assert self.process.poll() is None, log.read_text()
+
+    def kill(self):
+        if self.process.poll() is not None:
+            return
+        parents, family = living(), [self.process.pid]
+        for member in family:
+            family += [pid for pid, parent in parents.items() if parent == member]
+        for pid in family:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        self.process.wait()
+
+
+class Cluster:
+    def __init__(self, home):
+        self.home, self.nodes = home, []
+        # Without this file Ray asks the clouds' metadata addresses where it is, statistics or no.
+        Path(home, "ray_bootstrap_config.yaml").write_text("{}")
+        self.environment = os.environ | {
+            "HOME": home,
+            "PYTHONUSERBASE": site.getuserbase(),
+            "RAY_TMPDIR": home,
+            "RAY_USAGE_STATS_ENABLED": "0",
+            # Without this it swaps 127.0.0.1 for whichever address has a route to the internet.
+            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+        }
+        obeys = "from ray._private import ray_constants as c; assert not c.ENABLE_RAY_CLUSTER"
+        subprocess.run([sys.executable, "-c", obeys], env=self.environment, check=True)
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.address = f"127.0.0.1:{self.port}"
+
+    def join(self, **environment):
+        return Node(self, f"--address={self.address}", **environment)
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with tempfile.TemporaryDirectory() as home:  # a short path, as it will hold sockets
+        made = Cluster(home)
+        try:
+            Node(made, "--head", f"--port={made.port}", "--include-dashboard=false", "--no-monitor")
+            made.join()
+            yield made
+        finally:
+            for node in reversed(made.nodes):
+                node.kill()
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts a command in a folder of its own, which holds the user's files."""
+    started = []
+
+    def begin(name, arguments):
+        folder = tmp_path / name
+        shutil.copytree(SAMPLES, folder)
+        (folder / "bot.py").write_text(BOT)
+        (folder / "even.toml").write_text("knight_needs = 5")
+        (folder / "uneven.toml").write_text("knight_needs = 2")
+        process = subprocess.Popen(
+            [*WARGYM, *shlex.split(arguments), "--json"],
+            cwd=folder,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # as in a terminal
+        )
+        started.append(process)
+        return process, folder
+
+    yield begin
+    for process in started:
+        process.kill()
+
+
+def outcome(process, folder):
+    """The document, and every file that was written."""
+    document, errors = process.communicate(timeout=PATIENCE)
+    assert process.returncode == 0, errors
+    files = [file for file in (folder / "out").rglob("*") if file.is_file()]
+    return json.loads(document), {file.relative_to(folder): file.read_bytes() for file in files}
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_cluster_gives_the_results_of_one_worker(cluster, start, name):
+    alone = outcome(*start("alone", f"{COMMANDS[name]} --workers 1"))
+    assert outcome(*start("ray", f"{COMMANDS[name]} --ray {cluster.address}")) == alone
+    if name == "tournament":
+        assert all((node.folder / "worked").exists() for node in cluster.nodes[:2])
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "sigkill"])
+def test_stopping_the_command_stops_its_jobs(cluster, start, stop):
+    head = cluster.nodes[0].folder
+    (head / "hang").touch()
+    try:
+        process, _ = start("ray", f"{COMMANDS['match']} --ray {cluster.address}")
+        wait_for(lambda: (head / "hung").exists() and (head / "hung").read_text())
+        process.send_signal(stop)
+        _, errors = process.communicate(timeout=PATIENCE)
+        assert process.returncode == (130 if stop == signal.SIGINT else -stop)
+        assert "Traceback" not in errors
+        wait_for(lambda: int((head / "hung").read_text()) not in living())
+    finally:
+        (head / "hang").unlink()
+        (head / "hung").unlink(missing_ok=True)
+
+
+def test_a_node_that_is_killed_in_a_game_loses_nothing(cluster, start):
+    doomed = cluster.nodes[1]
+    line = f"{COMMANDS['match']} --games 300"
+    alone = outcome(*start("alone", f"{line} --workers 1"))
+    process, folder = start("ray", f"{line} --ray {cluster.address}")
+    wait_for(lambda: len(list(folder.glob("out/*.json"))) >= 25)
+    (doomed.folder / "hang").touch()
+    wait_for(lambda: (doomed.folder / "hung").exists() or process.poll() is not None)
+    assert process.poll() is None
+    doomed.kill()
+    assert outcome(process, folder) == alone
+
+
+def test_a_node_with_another_wargym_is_refused(cluster, start, tmp_path):
+    import wargym_agents
+
+    other = tmp_path / "other"
+    shutil.copytree(wargym_agents.__path__[0], other / "wargym_agents")
+    (other / "wargym_agents" / "extra.py").write_text("CHANGED = True")
+    cluster.join(PYTHONPATH=os.pathsep.join([str(other), *sys.path]))
+    process, _ = start("ray", f"{COMMANDS['match']} --games 2000 --ray {cluster.address}")
+    _, errors = process.communicate(timeout=PATIENCE)
+    assert process.returncode == 2
+    assert "has another version" in errors

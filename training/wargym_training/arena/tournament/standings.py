@@ -1,0 +1,114 @@
+"""A tournament's result, as its JSON document has it. docs/tournament.md explains each field."""
+
+from typing import Any, Final
+
+from msgspec import Struct
+
+from wargym_training.arena.stats import Interval
+
+TOURNAMENT_FORMAT: Final = "wargym-tournament"
+TOURNAMENT_VERSION: Final = 1
+
+
+class Rating(Struct, kw_only=True):
+    agent: str
+    rating: float  # its mean score against all the other side's agents
+    ci: Interval
+    lead: float | None = None  # over the next agent down, on the same seeds
+    lead_ci: Interval | None = None
+    elo: float | None = None
+    elo_ci: Interval | None = None
+    win_rate: float
+    forfeits: int
+    nash_weight: float
+    nash_average: float
+    nash_ci: Interval
+    exploitability: float
+    exploitability_ci: Interval
+    exploiter: str  # the best answer to it; with one side, the best agent found
+    exploiter_score: float  # that one's, in those games
+
+
+class Payoff(Struct, kw_only=True):
+    """One pairing. Each dict is by side."""
+
+    agents: dict[str, str]
+    games: int
+    scores: dict[str, float]
+    score_ci: dict[str, Interval]
+    win_rates: dict[str, float]
+    forfeits: dict[str, int]
+    draws: int
+    unfinished: int
+    mean_turns: float | None  # None if every game was forfeited
+
+
+class Exploitability(Struct):
+    """Of an agent that played every side: the mean over them."""
+
+    agent: str
+    exploitability: float
+    ci: Interval
+
+
+class Behaviour(Struct, kw_only=True):
+    """Over the games that were played out. Shares are of the agent's choices."""
+
+    agent: str
+    games: int
+    choices_per_game: float
+    mean_turns: float
+    unfinished: float
+    families: dict[str, float]
+    tags: dict[str, float]
+    more: list[str]  # the tags that most set it apart from its side's other agents
+    less: list[str]
+    distances: dict[str, float]
+    mean_counters: dict[str, float]
+
+
+class Forfeit(Struct, kw_only=True):
+    agent: str
+    side: str
+    opponent: str | None
+    seed: int  # the game's
+    turn: int
+    error: str
+    reproduce: str | None  # a command, for the first forfeit of each pairing of entrants
+
+
+class Standings(Struct, kw_only=True):
+    format: str = TOURNAMENT_FORMAT
+    version: int = TOURNAMENT_VERSION
+    scenario: str
+    title: str
+    settings: dict[str, Any]
+    house_rules: list[dict[str, str]]
+    seed: int
+    games: int  # for each pairing
+    scores_are_results: bool
+    sides: list[str]
+    ratings: dict[str, list[Rating]]  # best first
+    payoffs: list[Payoff]
+    exploitability: list[Exploitability]
+    behaviour: dict[str, list[Behaviour]]
+    forfeits: list[Forfeit]
+    notes: list[str]
+
+    def names(self, side: str) -> list[str]:
+        return [rating.agent for rating in self.ratings[side]]
+
+    def grid(self) -> list[list[Payoff]]:
+        """A row for each of the first side's agents, and a column for each of the other's."""
+        width = len(self.payoffs) // len(self.ratings[self.sides[0]])
+        return [self.payoffs[at : at + width] for at in range(0, len(self.payoffs), width)]
+
+
+def tidy(value: float) -> float:
+    """Without the last digits, which depend on the order of a sum; and without -0."""
+    return round(float(value), 6) + 0.0
+
+
+def tidy_interval(interval: Interval, least: float, most: float) -> Interval:
+    low, high = (tidy(min(most, max(least, end))) for end in interval)
+    return low, high
