@@ -22,6 +22,9 @@ FACTS: Final = {
     "turn": "the turn",
     "models": "the unit's models",
     "wounds": "the unit's wounds",
+    "gun_range": "the range of the unit's usual gun",
+    "points": "the points of the unit's usual model",
+    "seats": "the unit's seats for passengers",
     "enemy_gap": "the distance to the nearest enemy",
     "friends": "your units on the table",
     "enemies": "enemy units on the table",
@@ -61,7 +64,16 @@ class Fact:
             return float(len(unit.models))
         if sort == "friends":
             return float(len(view.friends))
-        return float(len(view.enemies)) if sort == "enemies" else 0.0
+        if sort == "enemies":
+            return float(len(view.enemies))
+        if not unit.models:
+            return 0.0
+        usual = unit.models[-1].profile  # leaders and special weapons are listed first
+        if sort == "gun_range":
+            return usual.guns[0].reach if usual.guns else 0.0
+        if sort == "points":
+            return float(usual.points)
+        return float(usual.seats) if sort == "seats" else 0.0
 
 
 @final
