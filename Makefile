@@ -12,12 +12,12 @@ FROM_SOURCE := PYTHONPATH=envs:agents:training WARGYM_QUIET=1
 # The oldest Gymnasium that Wargym allows, which RLlib pins.
 OLDEST := .venv/oldest-gymnasium
 
-.PHONY: audit test lint install docs clean
+.PHONY: audit test lint install browser docs clean
 
 audit: install
 	$(BIN)/wargym audit $(SCENARIO) --budget $(BUDGET)
 
-test: lint install .venv/trainers
+test: browser lint install .venv/trainers
 	$(FROM_SOURCE) $(BIN)/pytest -q -n 2 tests/rules tests/scenarios -m "not slow"
 	$(BIN)/pytest -q -n 2
 	PYTHONPATH=$(OLDEST) $(BIN)/pytest -q -n 2 tests/api -k with_no_warning
@@ -29,6 +29,10 @@ lint: .venv/ready
 	$(FROM_SOURCE) $(BIN)/lint-imports --no-cache
 
 install: .venv/installed-$(BUILD)
+
+# The viewer's tests drive Chromium. This installs it where it can, and else says what is missing.
+browser: .venv/ready
+	@$(BIN)/python tests/browser/chromium.py
 
 # Rewrites the tables in docs/ that are made from the code.
 docs: install

@@ -22,6 +22,7 @@ from wargym.core.settings import Choice, Number, Switch, Whole
 from wargym.core.view import Policy, View
 from wargym.observe.layout import split_observation
 from wargym.observe.state import split_state
+from wargym.render.replay import load_replay, replay_of
 
 __all__ = [
     "COMPILED",
@@ -49,9 +50,11 @@ __all__ = [
     "Whole",
     "check_scenario",
     "env",
+    "load_replay",
     "new_game",
     "observation_names",
     "parallel_env",
+    "replay_of",
     "scenario_names",
     "split_observation",
     "split_state",

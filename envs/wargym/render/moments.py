@@ -36,6 +36,8 @@ def moment_of(
 def checked_moment(replay: Replay, moment: int) -> int:
     """A negative moment counts from the end."""
     count = len(replay.events)
+    if not count:
+        raise UserError("The replay has no events to show.")
     if not -count <= moment < count:
         raise UserError(f"This replay has moments 0 to {count - 1}, not {moment}.")
     return moment % count

@@ -9,7 +9,6 @@ from typing import Final
 import msgspec
 from markupsafe import Markup
 
-from wargym.core.errors import UserError
 from wargym.render.moments import checked_moment, moment_of
 from wargym.render.reel import reel_of
 from wargym.render.replay import Replay
@@ -68,8 +67,7 @@ def embed_replay(
     With a `name`, the link `#NAME@MOMENT` leads into it. `play` is a `wargym play --from ...`
     command, to which the viewer adds a moment and a seat. With `whole` it fills the window.
     """
-    if not replay.events:
-        raise UserError("The replay has no events to show.")
+    opening = checked_moment(replay, moment_of(replay) if moment is None else moment)
     # Packed, a replay is a tenth of the size, and none of a user's text can be taken for markup.
     packed = base64.b64encode(gzip.compress(msgspec.json.encode(reel_of(replay)), 6, mtime=0))
     return Markup(
@@ -78,7 +76,7 @@ def embed_replay(
         "<noscript>The replay viewer needs JavaScript.</noscript></wargym-replay>"
     ).format(
         id=Markup(' id="{}"').format(name) if name else "",
-        moment=moment_of(replay) if moment is None else checked_moment(replay, moment),
+        moment=opening,
         play=play,
         whole=Markup(" whole") if whole else "",
         packed=Markup(packed.decode()),

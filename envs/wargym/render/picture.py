@@ -1,74 +1,99 @@
-"""A table from above, to scale."""
+"""A table from above, to scale, with models drawn as the viewer draws them."""
 
 import io
 import math
 from collections.abc import Iterable
-from functools import cache
 from typing import Final
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image
 
 from wargym.core.errors import UserError
-from wargym.core.geometry import Shape, disc, rectangle
+from wargym.core.geometry import Shape, disc
+from wargym.render.canvas import Canvas, faded, table_canvas
 from wargym.render.replay import Replay
-from wargym.render.scene import Figure, Scene, Scenery
+from wargym.render.scene import Figure, Scene
+from wargym.render.terrain_art import COLOURS, Point
 
-Point = tuple[float, float]
-Colour = tuple[int, int, int] | tuple[int, int, int, int]
-
-SMOOTHING: Final = 2  # drawn this many times too large, then shrunk
-MARGIN: Final = 10
-FOOTER: Final = 46
-PAPER: Final = (250, 248, 243)
-FIELD: Final = (226, 220, 200)
-GRID: Final = (213, 206, 184)
-INK: Final = (40, 38, 34)
-FIRE: Final = (245, 150, 20)
-TEAMS: Final = [(186, 52, 44), (36, 96, 168)]
-GROUNDS: Final = {
-    "drum": (226, 150, 40),
-    "crate": (150, 112, 60),
-    "wood": (140, 170, 118),
-    "rubble": (190, 181, 166),
-    "mess": (176, 128, 120),
-    "deep mess": (150, 90, 86),
-    "ladder": (92, 70, 40),
-}
-SOLID: Final = (128, 126, 124)
-OPEN_GROUND: Final = (178, 172, 160)
+TEAMS: Final = [COLOURS["team0"], COLOURS["team1"]]
+INK: Final = COLOURS["ink"]
+PAPER: Final = COLOURS["paper"]
+MOST_WOUNDS_SHOWN: Final = 40
 
 
-class Canvas:
-    def __init__(self, scenery: Scenery, width: int) -> None:
-        self.margin = MARGIN * SMOOTHING
-        self.scale = (width - 2 * MARGIN) * SMOOTHING / scenery.width
-        self.size = (width, round(scenery.depth * self.scale / SMOOTHING) + MARGIN + FOOTER)
-        self.image = Image.new("RGB", (self.size[0] * SMOOTHING, self.size[1] * SMOOTHING), PAPER)
-        self.pen = ImageDraw.Draw(self.image, "RGBA")
-
-    def at(self, x: float, y: float) -> Point:
-        return self.margin + x * self.scale, self.margin + y * self.scale
-
-    def shape(self, shape: Shape, fill: Colour | None, edge: Colour | None, width: int = 1) -> None:
-        if shape.is_round:
-            radius = max(0.0, shape.half_width) * self.scale
-            self.pen.circle(self.at(shape.x, shape.y), radius, fill, edge, width * SMOOTHING)
-        else:
-            corners = [self.at(*shape.corner(index, 0.0)) for index in range(4)]
-            self.pen.polygon(corners, fill, edge, width * SMOOTHING)
-
-    def line(self, points: Iterable[Point], colour: Colour, width: float = 1.0) -> None:
-        self.pen.line([self.at(x, y) for x, y in points], colour, round(width * SMOOTHING), "curve")
-
-    def write(
-        self, where: Point, text: str, size: float, colour: Colour, anchor: str = "mm"
-    ) -> None:
-        self.pen.text(where, text, colour, _font(round(size * SMOOTHING)), anchor)
+def star(centre: Point, outer: float, inner: float, spikes: int, turn: float = 0.0) -> list[Point]:
+    corners = [(inner if n % 2 else outer, turn + n * math.pi / spikes) for n in range(2 * spikes)]
+    return [(centre[0] + r * math.cos(a), centre[1] + r * math.sin(a)) for r, a in corners]
 
 
-@cache
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(max(1, size))
+def _draw_base(canvas: Canvas, team: int, base: Shape, alpha: float = 1.0) -> str:
+    """Team 0 is solid and team 1 a ring, so that they differ without colour. Returns the ink."""
+    if team == 0:
+        canvas.shape(base, faded(TEAMS[0], alpha))
+        canvas.shape(base, faded(INK, 0.8 * alpha), 0.5 * canvas.hair)
+        return INK
+    band = max(1.3 * canvas.hair, min(0.2, 0.3 * base.half_depth))
+    canvas.shape(base, faded(COLOURS["hollow"], alpha))
+    canvas.shape(base, faded(TEAMS[1], alpha), band, -band / 2)
+    return TEAMS[1]
+
+
+def _draw_wounds(canvas: Canvas, figure: Figure) -> None:
+    full = max(figure.full_wounds, figure.wounds)
+    each, gap = math.tau / full, min(0.3, 1.6 / full)
+    for wound in range(min(full, MOST_WOUNDS_SHOWN)):
+        start = wound * each - math.tau / 4
+        turns = (start + gap / 2, start + each - gap / 2)
+        colour = PAPER if wound < figure.wounds else INK
+        reach = figure.radius + 2.2 * canvas.hair
+        canvas.arc((figure.x, figure.y), reach, turns, colour, 1.5 * canvas.hair)
+
+
+def draw_figure(canvas: Canvas, figure: Figure, alpha: float = 1.0) -> None:
+    words, centre, radius = figure.state.split(), (figure.x, figure.y), figure.radius
+    unknown = "unknown" in words
+    if not unknown and ("inside" in words or "held" in words or figure.wounds <= 0):
+        alpha *= 0.55
+    if "burning" in words:
+        flames = star(centre, radius + 0.4, radius + 0.08, 7, figure.id)
+        canvas.path(flames, faded(COLOURS["fire"], alpha))
+    if unknown:
+        canvas.circle(centre, radius + 0.55, faded(TEAMS[figure.team], 0.25 * alpha))
+    if figure.z > 0.0:
+        canvas.circle((figure.x + 0.25, figure.y + 0.25), radius, faded(INK, 0.5 * alpha))
+    base = figure.shape()
+    ink = _draw_base(canvas, figure.team, base, alpha)
+    if figure.is_vehicle:
+        nose, wing = 0.72 * base.half_width, 0.4 * radius
+        chevron = [(nose - wing, -wing), (nose, 0.0), (nose - wing, wing)]
+        canvas.path([base.world(*point) for point in chevron], faded(ink, alpha), 0.16)
+        return
+    if figure.is_monstrous:
+        spikes = star(centre, 0.84 * radius, 0.52 * radius, 9, -math.tau / 4)
+        canvas.path(spikes, faded(ink, 0.22 * alpha))
+    tough = max(figure.full_wounds, figure.wounds) > 1
+    if tough and (figure.wounds < figure.full_wounds or radius > 9 * canvas.hair):
+        _draw_wounds(canvas, figure)
+    label = "?" if unknown else "!" if "fleeing" in words else str(figure.wounds) if tough else ""
+    size = min(22.0, 1.35 * radius / canvas.hair)
+    if label and size >= 6.5:
+        canvas.write(centre, label, size, faded(ink, alpha))
+
+
+def draw_fallen(canvas: Canvas, figure: Figure) -> None:
+    arm = 0.5 * min(figure.radius, 0.8)
+    for lean in (arm, -arm):
+        ends = [(figure.x - arm, figure.y - lean), (figure.x + arm, figure.y + lean)]
+        canvas.path(ends, faded(TEAMS[figure.team], 0.45), 1.2 * canvas.hair)
+
+
+def draw_footer(canvas: Canvas, scene: Scene) -> None:
+    hair, depth = canvas.hair, scene.scenery.depth
+    canvas.write((0.0, depth + 16 * hair), scene.caption, 14, PAPER, "lm")
+    x, y = 5 * hair, depth + 36 * hair
+    for team, name in enumerate(scene.teams):
+        text = f"{name}: {sum(figure.team == team for figure in scene.figures)}"
+        _draw_base(canvas, team, disc(x, y, 5 * hair))
+        x += 34 * hair + canvas.write((x + 10 * hair, y), text, 12, COLOURS["quiet"], "lm")
 
 
 def draw_scene(
@@ -78,87 +103,29 @@ def draw_scene(
     fallen: Iterable[Figure] = (),
 ) -> Image.Image:
     """`trails` are paths, each with its team. `fallen` are marked with a cross."""
-    scenery = scene.scenery
-    canvas = Canvas(scenery, width)
-    table = rectangle(0.0, 0.0, scenery.width, scenery.depth)
-    canvas.shape(table, FIELD, None)
-    for x in range(6, math.ceil(scenery.width), 6):
-        canvas.line([(x, 0.0), (x, scenery.depth)], GRID)
-    for y in range(6, math.ceil(scenery.depth), 6):
-        canvas.line([(0.0, y), (scenery.width, y)], GRID)
-    for piece in scenery.pieces:
-        fill = GROUNDS.get(piece.kind, SOLID if piece.impassable else OPEN_GROUND)
-        canvas.shape(piece.shape(), fill, INK if piece.impassable else (*INK, 70))
-    for zone in scenery.zones:
-        canvas.shape(
-            zone.shape(), (240, 200, 60, 50), (160, 120, 10), 2 if zone.kind == "objective" else 1
-        )
-    canvas.shape(table, None, INK)
+    canvas = table_canvas(scene.scenery, width)
     for team, points in trails:
-        canvas.line(points, (*TEAMS[team], 120), 1.5)
+        canvas.path(points, faded(TEAMS[team], 0.4), 1.2 * canvas.hair)
     for figure in fallen:
-        for lean in (0.35, -0.35):
-            ends = [(figure.x - 0.35, figure.y - lean), (figure.x + 0.35, figure.y + lean)]
-            canvas.line(ends, (*TEAMS[figure.team], 170), 1.5)
+        draw_fallen(canvas, figure)
     for figure in sorted(scene.figures, key=lambda figure: figure.z):
-        _draw_figure(canvas, figure)
-    _draw_footer(canvas, scene)
-    return canvas.image.resize(canvas.size, Image.Resampling.LANCZOS)
-
-
-def _draw_base(canvas: Canvas, team: int, base: Shape, faded: bool = False) -> Colour:
-    """Team 0 is solid and team 1 ringed, so that they differ without colour. Returns the ink."""
-    alpha = 130 if faded else 255
-    if team == 0:
-        canvas.shape(base, (*TEAMS[0], alpha), INK)
-        return PAPER
-    canvas.shape(base, (*PAPER, alpha), (*TEAMS[1], alpha), 2)
-    return TEAMS[1]
-
-
-def _draw_figure(canvas: Canvas, figure: Figure) -> None:
-    states = figure.state.split()
-    if "burning" in states:
-        canvas.shape(disc(figure.x, figure.y, figure.radius + 0.25), FIRE, None)
-    if figure.z > 0.0:
-        canvas.shape(disc(figure.x + 0.2, figure.y + 0.2, figure.radius), (*INK, 110), None)
-    base = figure.shape()
-    ink = _draw_base(canvas, figure.team, base, "inside" in states or "held" in states)
-    if figure.is_vehicle:
-        nose, wing = 0.75 * base.half_width, 0.6 * base.half_depth
-        arrow = [(nose - wing, -wing), (nose, 0.0), (nose - wing, wing)]
-        canvas.line([base.world(*point) for point in arrow], ink, 1.5)
-    label = "!" if "fleeing" in states else str(figure.wounds) if figure.full_wounds > 1 else ""
-    if "unknown" in states:
-        canvas.shape(disc(figure.x, figure.y, figure.radius + 0.5), None, TEAMS[figure.team])
-        label = "?"
-    size = min(18.0, 1.3 * figure.radius * canvas.scale / SMOOTHING)
-    if label and size >= 6.0:
-        canvas.write(canvas.at(figure.x, figure.y), label, size, ink)
-
-
-def _draw_footer(canvas: Canvas, scene: Scene) -> None:
-    inch = SMOOTHING / canvas.scale  # of one pixel in the finished picture
-    depth = scene.scenery.depth
-    canvas.write(canvas.at(0.0, depth + 14 * inch), scene.caption, 13, INK, "lm")
-    x = 6 * inch
-    for team, name in enumerate(scene.teams):
-        text = f"{name}: {sum(figure.team == team for figure in scene.figures)}"
-        _draw_base(canvas, team, disc(x, depth + 33 * inch, 6 * inch))
-        canvas.write(canvas.at(x + 11 * inch, depth + 33 * inch), text, 12, INK, "lm")
-        x += (36 + 6.5 * len(text)) * inch
+        draw_figure(canvas, figure)
+    draw_footer(canvas, scene)
+    return canvas.finished()
 
 
 def draw_replay(replay: Replay, width: int = 560) -> Image.Image:
     """A whole game in one picture: where it ended, where each model went, and where each fell."""
     paths: dict[int, tuple[int, list[Point]]] = {}
     seen: dict[int, Figure] = {}
+    slain: set[int] = set()
     last: Scene | None = None
     for entry, last in replay.scenes():
+        slain.update(entry.slain)
         if entry.models:
             seen |= {figure.id: figure for figure in last.figures}
-        for id, _, x, y, *_ in entry.models:
-            paths.setdefault(id, (seen[id].team, []))[1].append((x, y))
+        for id, unit, x, y, *_ in entry.models:
+            paths.setdefault(id, (replay.units[unit][1], []))[1].append((x, y))
     if last is None:
         raise UserError("The replay has no events to draw.")
     standing = {figure.id for figure in last.figures}
@@ -167,10 +134,8 @@ def draw_replay(replay: Replay, width: int = 560) -> Image.Image:
     )
     # The paths of the fallen would bury those of the survivors, which tell the story.
     few = len(seen) <= 12
-    trails = [
-        path for id, path in paths.items() if few or id in standing or seen[id].full_wounds > 2
-    ]
-    return draw_scene(last, width, trails, [f for id, f in seen.items() if id not in standing])
+    trails = [path for id, path in paths.items() if few or id in standing or replay.cast[id][2] > 2]
+    return draw_scene(last, width, trails, [f for id, f in seen.items() if id in slain])
 
 
 def png_bytes(image: Image.Image) -> bytes:

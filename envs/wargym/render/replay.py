@@ -72,7 +72,7 @@ class Replay(Struct, kw_only=True):
     version: int = REPLAY_VERSION
     scenario: str
     title: str = ""
-    seed: int
+    seed: int | None  # None in what one seat saw
     settings: dict[str, Any]
     house_rules: list[dict[str, str]]  # each one's name and hash, never its code
     agents: dict[str, str]
@@ -91,12 +91,18 @@ class Replay(Struct, kw_only=True):
         """The table after each event."""
         figures: dict[int, Figure] = {}
         counters: dict[str, int] = {}
+        lines: dict[int, Statline] = {}
         scenery = Scenery(48.0, 48.0, [], [])
         for entry in self.events:
             scenery = entry.scenery or scenery
             counters = counters | entry.counters
-            for id, unit_id, *place in entry.models:
-                figures[id] = Figure(id, *self.units[unit_id], *self.cast[id], *place)  # type: ignore[arg-type]
+            lines.update({id: self.statlines[line] for id, line in entry.profiles.items()})
+            for id, unit_id, x, y, z, wounds, state in entry.models:
+                about = (*self.units[unit_id], *self.cast[id])
+                figure = figures[id] = Figure(id, *about, x, y, z, wounds, state)
+                if id in lines:
+                    figure.full_wounds = lines[id].wounds
+                    figure.is_monstrous = "monstrous" in lines[id].traits
             for id in entry.removed:
                 figures.pop(id, None)
             caption = f"Turn {entry.turn}, {entry.phase}"

@@ -72,6 +72,7 @@ class Figure(msgspec.Struct):
     z: float
     wounds: int
     state: str
+    is_monstrous: bool = False
 
     @property
     def is_vehicle(self) -> bool:
@@ -121,7 +122,7 @@ def scene_of(game: Game) -> Scene:
     for id, unit_id, x, y, z, wounds, state in model_states(game).values():
         unit = game.units[unit_id]
         profile = unit.model(id).profile
-        about = (profile.name, profile.radius, profile.wounds)
-        figures.append(Figure(id, unit.name, unit.team, *about, x, y, z, wounds, state))
+        about = (unit.name, unit.team, profile.name, profile.radius, profile.wounds)
+        figures.append(Figure(id, *about, x, y, z, wounds, state, profile.is_monstrous))
     caption = game.outcome.reason if game.outcome else f"Turn {game.turn}, {game.phase}"
     return Scene(caption, team_names(game.rules), scenery_of(game.table), figures, game.counters)

@@ -44,7 +44,7 @@ def as_seen_by(replay: Replay, seat: str) -> Replay:
     rules = {id for entry in events for id in [entry.rule, *entry.also]}
     return replace(
         replay,
-        seed=0,
+        seed=None,
         choices=[],
         units=[unit if id in units else ("", 0) for id, unit in enumerate(replay.units)],
         rules={id: rule for id, rule in replay.rules.items() if id in rules},

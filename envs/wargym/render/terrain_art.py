@@ -26,6 +26,7 @@ COLOURS: Final = {
     "quiet": "#a3a9a6",
     "team0": "#ff7062",
     "team1": "#6fd0ff",
+    "hollow": "#12293a",
     "fire": "#ff9d2e",
     "spark": "#ffe49a",
     "goal": "#f0cb5a",
@@ -100,7 +101,8 @@ def _building(s: Sketch) -> None:
     s.body("#868b92")
     s.body("#5b6068", 0.25)
     s.body("#4c5158", 0.3, 0.1)
-    for x, y in list(s.scatter(10.0, 1.1))[:3]:
+    for part in (-0.55, 0.1, 0.6)[: int(s.wide)]:
+        x, y = part * (s.wide - 0.9), s.random.uniform(-0.6, 0.6) * max(0.0, s.deep - 0.9)
         vent = [(x - 0.4, y - 0.28), (x + 0.4, y - 0.28), (x + 0.4, y + 0.28), (x - 0.4, y + 0.28)]
         s.path(SHADOW, vent, drop=0.1)
         s.path("#737982", vent)

@@ -65,7 +65,8 @@ def entry_text(entry: Entry) -> str:
 
 
 def replay_text(replay: Replay) -> str:
-    lines = [f"{replay.scenario}, seed {replay.seed}"]
+    whose = "as one seat saw it" if replay.seed is None else f"seed {replay.seed}"
+    lines = [f"{replay.scenario}, {whose}"]
     lines += [f"{seat}: {agent}" for seat, agent in replay.agents.items()]
     lines.append(
         "Settings: " + ", ".join(f"{k}={json.dumps(v)}" for k, v in replay.settings.items())

@@ -13,7 +13,18 @@ import typer
 from wargym.api.build import COMPILED
 from wargym.core.errors import UserError
 from wargym.render.text import printable
-from wargym_training.cli import army, audit, bench, check, match, replay, rules, tournament, train
+from wargym_training.cli import (
+    army,
+    audit,
+    bench,
+    check,
+    match,
+    play,
+    replay,
+    rules,
+    tournament,
+    train,
+)
 from wargym_training.cli.output import only_the_document
 
 USER_MISTAKE: Final = 2
@@ -35,6 +46,7 @@ COMMANDS: Final[list[Callable[..., None]]] = [
     tournament.tournament,
     train.train,
     replay.replay,
+    play.play,
     bench.bench,
     check.check,
 ]

@@ -1,0 +1,191 @@
+// The table on a canvas, with its zooming, measuring and pointing.
+
+const DRAG = 5; // pixels, beyond which a press is no longer a tap
+const REACH = { mouse: 4, touch: 14, pen: 8 }; // pixels by which a pointer may miss a model
+
+class Board {
+  camera = new Camera();
+  ground = document.createElement("canvas");
+  groundKey = "";
+  pointers = new Map();
+  measuring = false;
+  ruler = null;
+  shown = null;
+  /** Both get a point of the screen, or null when the pointer has left, and the kind of pointer. */
+  onPoint = () => {};
+  onTap = () => {};
+
+  constructor(ownsWheel) {
+    const canvas = el("canvas.table", { role: "img", "aria-label": "The table, from above" });
+    this.canvas = canvas;
+    new ResizeObserver(([{ contentRect }]) => {
+      Object.assign(this.camera, { width: contentRect.width, height: contentRect.height });
+      this.draw();
+    }).observe(canvas);
+    canvas.onpointerdown = (event) => this.press(event);
+    canvas.onpointermove = (event) => this.drag(event);
+    canvas.onpointerup = canvas.onpointercancel = (event) => this.release(event);
+    canvas.onpointerleave = (event) => event.pointerType === "mouse" && this.onPoint(null);
+    const zoom = (event) => {
+      if (!(ownsWheel || event.ctrlKey || event.metaKey)) return;
+      event.preventDefault();
+      this.magnify(Math.exp(-clamp(event.deltaY, -40, 40) / 200), this.pointOf(event));
+    };
+    canvas.addEventListener("wheel", zoom, { passive: false });
+  }
+
+  pointOf(event) {
+    const { left, top } = this.canvas.getBoundingClientRect();
+    return { x: event.clientX - left, y: event.clientY - top };
+  }
+
+  magnify(factor, point) {
+    this.camera.magnify(factor, point);
+    this.onPoint(null);
+    this.draw();
+  }
+
+  press(event) {
+    if (event.button) return;
+    const point = this.pointOf(event);
+    this.canvas.setPointerCapture(event.pointerId);
+    this.pointers.set(event.pointerId, point);
+    const measures = (this.measuring || event.shiftKey) && this.pointers.size === 1;
+    this.gesture = { start: point, measures, moved: this.pointers.size > 1 };
+    this.ruler = null;
+    this.draw();
+  }
+
+  drag(event) {
+    const [point, before] = [this.pointOf(event), this.pointers.get(event.pointerId)];
+    if (!before) return this.onPoint(point, event.pointerType);
+    const other = [...this.pointers].find(([id]) => id !== event.pointerId)?.[1];
+    this.pointers.set(event.pointerId, point);
+    this.gesture.moved ||= apart(point, this.gesture.start) > DRAG;
+    if (!this.gesture.moved) return;
+    this.onPoint(null);
+    if (other) {
+      this.camera.magnify(apart(point, other) / (apart(before, other) || 1), other);
+    } else if (this.gesture.measures) {
+      const snap = (at) => this.modelAt(at, event.pointerType) ?? this.camera.toTable(at);
+      this.ruler = [snap(this.gesture.start), snap(point)];
+    } else {
+      this.camera.pan(point.x - before.x, point.y - before.y);
+    }
+    this.draw();
+  }
+
+  release(event) {
+    if (!this.pointers.delete(event.pointerId)) return;
+    if (event.type === "pointerup" && !this.gesture.moved) this.onTap(this.pointOf(event), event.pointerType);
+  }
+
+  get models() {
+    return [...this.shown.after.models.values()];
+  }
+
+  /** The models at exactly a model's place: markers may lie on one another. */
+  stackOf(model) {
+    return this.models.filter((other) => apart(other, model) < 0.1 && other.z === model.z);
+  }
+
+  modelAt(point, pointer) {
+    const place = this.camera.toTable(point);
+    const near = (model) => apart(nearestOn(model, place), place) * this.camera.scale <= (REACH[pointer] ?? 4);
+    return this.models.filter(near).sort((a, b) => apart(a, place) - apart(b, place))[0];
+  }
+
+  /** The topmost piece of terrain at a point, or failing that a zone. */
+  pieceAt(point) {
+    const { x, y } = this.camera.toTable(point);
+    const covers = ({ shape: [midX, midY, wide, deep, cos, sin], round }) => {
+      const [along, across] = [(x - midX) * cos + (y - midY) * sin, (y - midY) * cos - (x - midX) * sin];
+      return round ? Math.hypot(along, across) <= wide : Math.abs(along) <= wide && Math.abs(across) <= deep;
+    };
+    const found = this.shown.after.table.pieces.map((index) => this.shown.reel.pieces[index]).filter(covers);
+    return found.findLast((piece) => !piece.zone) ?? found[0];
+  }
+
+  /** `shown` has the reel, the states `before` and `after`, what came between, and the `time`. */
+  show(shown) {
+    this.shown = shown;
+    this.draw();
+  }
+
+  draw() {
+    const { shown, camera } = this;
+    if (!shown || camera.width < 2) return;
+    const { reel, before, after, time, traces } = shown;
+    const table = traces.length && time < 0.6 ? before.table : after.table;
+    camera.table = table;
+    camera.settle();
+    this.canvas.classList.toggle("held", camera.zoom > 1 || this.measuring);
+
+    // Scenery has thousands of strokes and seldom changes, so it is kept as a picture.
+    const key = [camera.scale, camera.left, camera.top, camera.width, camera.height, window.devicePixelRatio].join();
+    if (key !== this.groundKey || table !== this.groundTable) {
+      drawGround(new Pen(this.ground, camera, reel.colours), table, reel.pieces);
+      [this.groundKey, this.groundTable] = [key, table];
+    }
+    const pen = new Pen(this.canvas, camera, reel.colours);
+    const corner = camera.toTable({ x: 0, y: 0 });
+    pen.context.drawImage(this.ground, corner.x, corner.y, camera.width * pen.hair, camera.height * pen.hair);
+
+    for (const model of shown.fallen) drawFallen(pen, model);
+    this.drawModels(pen);
+    drawTraces(pen, traces, time);
+    this.drawNotes(pen);
+    if (shown.choice) drawOffers(pen, shown.choice, [...shown.choice.state.models.values()]);
+    if (this.ruler) drawRuler(pen, ...this.ruler);
+  }
+
+  drawModels(pen) {
+    const { before, after, time, traces, charging, doer } = this.shown;
+    const pace = through(time, 0, traces.length ? 0.4 : 1);
+    const gone = pace * pace * (3 - 2 * pace);
+    const landed = through(time, traces.length ? 0.65 : 0, 1);
+    const standing = [];
+    for (const model of after.models.values()) {
+      const was = before.models.get(model.id);
+      let now = model;
+      if (was && was !== model) {
+        const place = { x: mix(was.x, model.x, gone), y: mix(was.y, model.y, gone) };
+        now = time < 1 ? { ...model, ...place, wounds: landed ? model.wounds : was.wounds } : model;
+        drawTrail(pen, was, now, charging.has(model.unit));
+      }
+      standing.push([now, was ? 1 : pace]);
+    }
+    for (const was of before.models.values()) {
+      if (after.models.has(was.id)) continue;
+      if (landed < 1) standing.push([was, 1 - landed]);
+      else outline(pen, was).paint(pen.team(was.team), pen.hair, 0.55);
+    }
+    standing.sort(([a], [b]) => a.z - b.z);
+    for (const [model] of standing) {
+      if (model.unit === doer) outline(pen, model, 5 * pen.hair).paint(pen.colours.paper, 0, 0.2);
+    }
+    for (const [model, alpha] of standing) drawModel(pen, model, after.lines.get(model.id), alpha);
+  }
+
+  /** How many markers are in a stack, and what only one team knows of a unit, where there is room. */
+  drawNotes(pen) {
+    if (this.shown.time < 1 && !this.shown.traces.length) return; // the models are on their way
+    for (const model of this.models.filter(({ words }) => words.includes("unknown"))) {
+      const stack = this.stackOf(model);
+      if (stack.length < 2 || stack[0] !== model) continue;
+      pen.write(`×${stack.length}`, model.x + model.radius + 12 * pen.hair, model.y - 8 * pen.hair, 10, pen.colours.paper, 1, true);
+    }
+    const taken = [];
+    for (const [unit, text] of this.shown.notes) {
+      const model = middleOf(this.models.filter((other) => other.unit === unit));
+      if (!model || pen.camera.scale < 7 || this.stackOf(model).length > 1) continue;
+      const words = text.replace(/^is (secretly )?/, "");
+      const label = words.length > 22 ? `${words.slice(0, 21)}…` : words;
+      const box = { x: model.x, y: model.y + model.radius + 0.55 + 8 * pen.hair, half: (3 * label.length + 4) * pen.hair };
+      const overlaps = (other) => Math.abs(other.x - box.x) < other.half + box.half && Math.abs(other.y - box.y) < 15 * pen.hair;
+      if (taken.some(overlaps)) continue;
+      taken.push(box);
+      pen.write(label, box.x, box.y, 10, pen.colours.paper, 0.9, true);
+    }
+  }
+}

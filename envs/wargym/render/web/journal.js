@@ -1,0 +1,127 @@
+// Beside the table: the sides, the counters, and the log with its dice, rules and scored options.
+
+const EARLIER_SHOWN = 14;
+const DICE_SHOWN = 60;
+const BEST_SHOWN = 5;
+const ORIGINS = { written: "the author's", ruling: "a ruling", house: "house content", base: "base game" };
+
+function sideCards(reel, state, ended) {
+  const models = [...state.models.values()];
+  return reel.teams.map((name, team) => {
+    const seats = Object.keys(reel.seats).filter((seat) => reel.seats[seat] === team);
+    const agents = [...new Set(seats.map((seat) => reel.agents[seat]))].filter(Boolean).join(", ");
+    const scores = ended ? seats.map((seat) => signed(reel.outcome.scores[seat] ?? 0)) : [];
+    const count = models.filter((model) => model.team === team).length;
+    return el("div.side", {},
+      el("div.name", {}, badge(team), el("b", { title: name }, capital(name)),
+        scores.length > 0 && el("span.score", { title: "Score" }, [...new Set(scores)].join(" / "))),
+      el("div.quiet", { title: agents }, plural(count, "model"), agents && ` · ${agents}`));
+  });
+}
+
+/** A counter that each seat has shows as one chip. Those that have just changed are lit. */
+function counterChips(reel, eyes, before, after) {
+  const groups = new Map();
+  for (const name of Object.keys(after.counters).sort()) {
+    const group = name.split(".")[0];
+    if (eyes.counts(group)) groups.set(group, [...(groups.get(group) ?? []), name]);
+  }
+  return [...groups].map(([group, names]) => {
+    const changed = names.some((name) => before.counters[name] !== after.counters[name]);
+    const side = names[0].split(".")[1]?.replace(/_\d+$/, "");
+    const seats = Object.keys(reel.seats).filter((seat) => seat.replace(/_\d+$/, "") === side);
+    const all = seats.length ? seats.map((seat) => `${group}.${seat}`) : names;
+    const title = [reel.counters[group]?.text, seats.length > 1 && `(${seats.join(", ")})`].filter(Boolean).join(" ");
+    return el(`span.chip.${changed ? "lit" : ""}`, { title },
+      `${group.replace(/[_-]/g, " ")} `, el("b", {}, all.map((name) => after.counters[name] ?? 0).join(" · ")));
+  });
+}
+
+function diceOf({ dice, text }) {
+  const needed = /needing (\d)\+|a (\d)\+ save/.exec(text)?.slice(1).find(Boolean) ?? 0;
+  const faces = dice.slice(0, DICE_SHOWN).map((face) =>
+    el(`i.die.face${face}.${face < needed ? "failed" : ""}`));
+  const more = dice.length - DICE_SHOWN;
+  return el("span.dice", { role: "img", "aria-label": `Dice: ${dice.join(" ")}` }, faces, more > 0 && ` +${more}`);
+}
+
+function scoreTable(offers, chosen, all, toggle) {
+  const scored = offers.filter(({ score }) => score !== null).sort((a, b) => b.score - a.score);
+  if (!scored.length) return null;
+  const [best, worst] = [scored[0].score, scored.at(-1).score];
+  const rows = scored.filter(({ index }, rank) => all || rank < BEST_SHOWN || index === chosen).map((offer) => {
+    const row = el(`div.offer.${offer.index === chosen ? "chosen" : ""}`, { title: `${offer.label} (${offer.tag})` },
+      el("span", {}, offer.label), el("b", {}, offer.score.toFixed(2)));
+    row.style.setProperty("--bar", `${best > worst ? (100 * (offer.score - worst)) / (best - worst) : 0}%`);
+    return row;
+  });
+  return el("div.offers", {}, el("div.quiet", {}, `How it scored its ${offers.length} options`), rows,
+    scored.length > BEST_SHOWN && el("button.link", { onclick: toggle }, all ? "Show the best" : "Show all"));
+}
+
+class Journal {
+  log = el("div.log", { role: "log", "aria-live": "off" });
+  rule = el("div.rule");
+  allOffers = false;
+
+  constructor(goTo) {
+    this.goTo = goTo;
+  }
+
+  /** The action that `moment` is part of, up to that moment, after a few earlier events. */
+  show(timeline, eyes, moment) {
+    this.reel = timeline.reel;
+    this.again = () => this.show(timeline, eyes, moment);
+    const start = timeline.beatStart(moment);
+    const [earlier, current] = [[], []];
+    let [last, rule] = [null, ""];
+    for (let at = Math.max(0, start - EARLIER_SHOWN); at <= moment; at++) {
+      const event = timeline.events[at];
+      if (!eyes.reads(event) || !event.text) continue;
+      const rows = at < start ? earlier : current;
+      const heading = phaseName(this.reel, event);
+      if (!last || heading !== phaseName(this.reel, last)) rows.push(el("h3", {}, heading));
+      rows.push(this.row(timeline, event, at, at === start || event.seat || event.actor !== last?.actor));
+      const offers = at >= start && eyes.offers(event);
+      if (offers) rows.push(scoreTable(offers.map(unpackOffer), event.chosen ?? 0, this.allOffers, () => this.toggle()));
+      [last, rule] = [event, event.rule ?? rule];
+    }
+    const now = el("div.now", {}, current);
+    fill(this.log, el("div.earlier", {}, earlier), current.length > 0 && now);
+    const whole = moment === timeline.beatEnd(moment) && current.length > 0;
+    this.log.scrollTop = whole ? now.offsetTop - 8 : this.log.scrollHeight;
+    this.explain(rule);
+  }
+
+  toggle() {
+    this.allOffers = !this.allOffers;
+    this.again();
+  }
+
+  row(timeline, event, at, named) {
+    const team = event.unit >= 0 ? timeline.unitTeam(event.unit) : this.reel.seats[event.seat];
+    const who = event.actor ?? event.seat;
+    const ids = [event.rule, ...(event.also ?? [])].filter(Boolean);
+    const explain = (id) => (click) => {
+      click.stopPropagation();
+      this.explain(id);
+    };
+    return el(`div.event.${event.seat ? "choice" : ""}`, { onclick: () => this.goTo(at) },
+      named && who && [team !== undefined && badge(team), el("b", {}, who), " "],
+      event.seat && el("span.quiet", { title: event.seat }, "chooses: "),
+      event.text, " ",
+      event.known_to >= 0 && el("span.secret", {}, "secret"),
+      event.dice && diceOf(event),
+      ids.map((id) => el("button.id", { onclick: explain(id), onmouseenter: explain(id) }, id)));
+  }
+
+  explain(id) {
+    const [origin, text] = Object.hasOwn(this.reel.rules, id) ? this.reel.rules[id] : [];
+    if (!text) return fill(this.rule, el("span.quiet", {}, "Point at a rule in the log to read it here."));
+    fill(this.rule, el("code", {}, id), el("span.quiet", {}, ` ${ORIGINS[origin] ?? origin}`), el("div", {}, text));
+  }
+}
+
+function phaseName(reel, { turn, team, phase }) {
+  return phase === SET_UP ? "Set-up" : `Turn ${turn} · ${capital(reel.teams[team])} · ${phase}`;
+}

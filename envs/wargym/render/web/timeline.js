@@ -1,0 +1,122 @@
+// A game's events, and the table as it stood after any one of them. That index is a "moment".
+
+const KEYFRAME_EVERY = 100;
+const SET_UP = "set-up";
+
+class Timeline {
+  constructor(reel, events) {
+    this.reel = reel;
+    this.events = events;
+    this.last = events.length - 1;
+    this.keyframes = [];
+    this.fallen = [];
+    this.secrets = [];
+    this.turns = [];
+    this.strength = [[], []];
+    const state = { models: new Map(), lines: new Map(), counters: {}, table: null };
+    events.forEach((event, at) => {
+      if (at % KEYFRAME_EVERY === 0) this.keyframes.push(Timeline.copy(state));
+      for (const id of event.slain ?? []) {
+        if (state.models.has(id)) this.fallen.push({ ...state.models.get(id), at });
+      }
+      this.apply(state, at);
+      if (event.known_to >= 0) this.secrets.push(at);
+      const name = event.phase === SET_UP ? "Set-up" : `Turn ${event.turn}`;
+      if (name !== this.turns.at(-1)?.name) this.turns.push({ name, at });
+      const wounds = [0, 0];
+      for (const model of state.models.values()) wounds[model.team] += Math.max(0, model.wounds);
+      wounds.forEach((total, team) => this.strength[team].push(total));
+    });
+  }
+
+  static copy({ models, lines, counters, table }) {
+    return { models: new Map(models), lines: new Map(lines), counters, table };
+  }
+
+  apply(state, at) {
+    const event = this.events[at];
+    for (const [id, unit, x, y, z, wounds, words] of event.models ?? []) {
+      const [name, radius, full] = this.reel.cast[id];
+      const stance = /facing=(\d+) length=([\d.]+)/.exec(words);
+      state.models.set(id, {
+        id, unit, x, y, z, wounds, name, radius, full,
+        team: this.unitTeam(unit),
+        words: words.split(" ").filter((word) => word && !word.includes("=")),
+        facing: stance ? (stance[1] * TAU) / 360 : null,
+        half: stance ? stance[2] / 2 : 0,
+      });
+    }
+    for (const id of event.removed ?? []) state.models.delete(id);
+    for (const id in event.profiles) state.lines.set(+id, this.reel.statlines[event.profiles[id]]);
+    if (event.counters) state.counters = { ...state.counters, ...event.counters };
+    state.table = this.reel.tables[at] ?? state.table;
+  }
+
+  /** Moment -1 is the bare table. */
+  stateAt(moment) {
+    const frame = Math.floor(Math.max(0, moment) / KEYFRAME_EVERY);
+    const state = Timeline.copy(this.keyframes[frame]);
+    for (let at = frame * KEYFRAME_EVERY; at <= moment; at++) this.apply(state, at);
+    state.table ??= this.reel.tables[0] ?? { width: 48, depth: 48, pieces: [] };
+    return state;
+  }
+
+  unitName(id) {
+    return this.reel.units[id]?.[0] ?? "";
+  }
+
+  unitTeam(id) {
+    return this.reel.units[id]?.[1] ?? 0;
+  }
+
+  beatStart(moment) {
+    return this.reel.beats[Math.max(0, lastAtMost(this.reel.beats, moment))];
+  }
+
+  beatEnd(moment) {
+    return (this.reel.beats[lastAtMost(this.reel.beats, moment) + 1] ?? this.events.length) - 1;
+  }
+
+  turnAt(moment) {
+    return lastAtMost(this.turns.map((turn) => turn.at), moment);
+  }
+
+  /** Milliseconds to play a run of events at normal speed; 0 if there is nothing to see. */
+  duration(from, to) {
+    let longest = 0;
+    for (let at = from; at <= to; at++) {
+      const event = this.events[at];
+      const setting = event.phase === SET_UP;
+      if (event.traces) longest = Math.max(longest, 800);
+      if (event.models || event.removed) longest = Math.max(longest, setting ? 200 : 450);
+      if (event.dice || at in this.reel.tables) longest = Math.max(longest, setting ? 120 : 260);
+    }
+    return longest;
+  }
+}
+
+/** What one seat may know. The seat "" is a spectator, who knows all. */
+class Eyes {
+  constructor(reel, seat) {
+    this.reel = reel;
+    this.seat = Object.hasOwn(reel.seats, seat) ? seat : "";
+    this.team = this.seat ? reel.seats[seat] : null;
+  }
+
+  reads(event) {
+    return !this.seat || !(event.known_to >= 0) || event.known_to === this.team;
+  }
+
+  offers(event) {
+    return !this.seat || this.reel.seats[event.seat] === this.team ? event.offers : undefined;
+  }
+
+  counts(name) {
+    const side = this.reel.counters[name]?.seen_by;
+    return !this.seat || !side || side === this.seat.replace(/_\d+$/, "");
+  }
+}
+
+/** An option as the reel packs it. */
+const unpackOffer = ([label, tag, place, target, score], index) =>
+  ({ label, tag, place, target, score, index });

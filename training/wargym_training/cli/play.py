@@ -1,0 +1,149 @@
+"""`wargym play`."""
+
+import itertools
+import shlex
+import signal
+import sys
+import threading
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from wargym.api.loading import checked_seed, scenario_names
+from wargym.api.plugins import Source
+from wargym.core.errors import UserError
+from wargym.core.ruleset import Ruleset
+from wargym.render.replay import load_replay
+from wargym_agents.specs import AgentSpec
+from wargym_training.cli.flags import (
+    HouseRulesFlag,
+    SetFlag,
+    VariantFlag,
+    assignments,
+    ruleset_from,
+)
+from wargym_training.cli.output import check_writable, say
+from wargym_training.play.session import Session
+from wargym_training.play.takeover import bots_of, choices_until, rules_of
+
+
+def _seats(rules: Ruleset, name: str | None) -> list[int]:
+    wanted = rules.seat_names[0] if name is None else name.lower()
+    seats = [at for at, seat in enumerate(rules.seats) if wanted in (seat.name, seat.side)]
+    if not seats:
+        raise rules.no_such("seat or side", name, [*rules.seat_names, *rules.sides])
+    return seats
+
+
+def _lineup(
+    rules: Ruleset, own: list[int], named: dict[str, str], usual: dict[str, str], helper: str
+) -> list[AgentSpec]:
+    """The agents that are `named` win over a seat's `usual` one. The person's have the helper."""
+    known = ["all", *rules.sides, *rules.seat_names]
+    for name in named:
+        if name not in known:
+            raise rules.no_such("side or seat", name, known)
+    lineup = []
+    for at, seat in enumerate(rules.seats):
+        spec = named.get(seat.name) or named.get(seat.side) or named.get("all")
+        lineup.append(AgentSpec.parse(helper if at in own else spec or usual[seat.name]))
+        lineup[-1].check(rules, seat.side)
+    return lineup
+
+
+def _fresh_path(rules: Ruleset) -> Path:
+    paths = (Path("games", f"{rules.name}-{number}.json") for number in itertools.count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def _serve(session: Session, port: int, browser: bool) -> None:
+    from wargym_training.play.server import LOOPBACK, open_server
+
+    server = open_server(session, port)
+    address = f"http://{LOOPBACK}:{server.port}/"
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        say(f"Play at {address}\nCtrl-C stops, and saves the game to {session.out}.")
+        sys.stdout.flush()
+        if browser:  # a text browser does not return until it is closed
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        server.serve_forever()
+
+
+def play(
+    scenario: Annotated[
+        str | None,
+        Argument(metavar="SCENARIO", help="A name, or FILE.py:NAME. With --from, the replay's."),
+    ] = None,
+    seat: Annotated[
+        str | None,
+        Option(metavar="SEAT", help="Yours; or a side, for all its seats. Default: the first."),
+    ] = None,
+    agents: Annotated[
+        list[str] | None,
+        Option("--agent", metavar="SIDE=SPEC", help="Who plays a side, a seat or all the others."),
+    ] = None,
+    opponent: Annotated[
+        str | None, Option(metavar="SPEC", help="Short for --agent all=SPEC. Default: tactician.")
+    ] = None,
+    helper: Annotated[
+        str, Option(metavar="SPEC", help="Who gives you hints, and finishes phases for you.")
+    ] = "tactician",
+    source: Annotated[
+        Path | None, Option("--from", metavar="REPLAY", help="Take over a recorded game.")
+    ] = None,
+    at: Annotated[
+        int | None, Option(metavar="MOMENT", help="Where to take over. Default: at its end.")
+    ] = None,
+    sets: SetFlag = None,
+    variant: VariantFlag = None,
+    house_rules: HouseRulesFlag = None,
+    seed: Annotated[int | None, Option(metavar="N", help="Default: a new game each time.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE.json", help="Its replay. Default: a new file in games/.")
+    ] = None,
+    port: Annotated[int, Option(metavar="N", help="Default: any that is free.")] = 0,
+    browser: Annotated[bool, Option(help="Open the page.")] = True,
+) -> None:
+    """Play a game yourself, in the browser."""
+    choices: list[int] = []
+    if source is not None:
+        if sets or variant or seed is not None:
+            raise UserError("--from takes its settings and seed from the replay: give no others.")
+        replay = load_replay(source)
+        rules = rules_of(replay, scenario, [Source.read(path) for path in house_rules or []])
+        choices, seed = choices_until(replay, rules, -1 if at is None else at), replay.seed
+        if at is None and replay.outcome:
+            raise UserError(f"That game is over. Give --at, from 0 to {len(replay.events) - 1}.")
+    elif at is not None:
+        raise UserError("--at is a moment of a replay, so it needs --from REPLAY.")
+    elif scenario is None:
+        raise UserError(
+            f"Name a scenario, or --from REPLAY. Choices: {', '.join(scenario_names())}."
+        )
+    else:
+        rules = ruleset_from(scenario, sets, variant, house_rules)
+    own = _seats(rules, seat)
+    typed = assignments("--agent", agents, "SIDE=SPEC, such as all=greedy")
+    named = ({"all": opponent} if opponent else {}) | {k.lower(): v for k, v in typed.items()}
+    usual = dict.fromkeys(rules.seat_names, "tactician") | (bots_of(replay) if source else {})
+    lineup = _lineup(rules, own, named, usual, helper)
+    out = out or _fresh_path(rules)
+    check_writable(out)
+    # JSON keeps 53 bits.
+    fresh = checked_seed(None) >> 10
+    session = Session(rules, fresh if seed is None else seed, own, lineup, out, choices)
+    say(", ".join(f"{name}: {agent}" for name, agent in session.names.items()))
+    _serve(session, port, browser)
+    if session.acts:
+        session.save()
+        say(f"\nSaved {out}.")
+    if session.acts and not session.game.over:
+        words = [scenario] if scenario and ":" in scenario else []
+        words += ["--from", str(out), "--seat", seat or rules.seat_names[0]]
+        words += [word for path in house_rules or [] for word in ("--house-rules", str(path))]
+        words += [word for pair in named.items() for word in ("--agent", "=".join(pair))]
+        say(f"To go on: wargym play {shlex.join(words)}")

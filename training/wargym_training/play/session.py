@@ -1,0 +1,178 @@
+"""One game between a person and agents, with all that the person can do to it."""
+
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Final
+
+from wargym.core.dice import derive_seed
+from wargym.core.errors import UserError
+from wargym.core.events import PUBLIC
+from wargym.core.game import Game, start_game
+from wargym.core.ruleset import Ruleset
+from wargym.core.view import Policy, View
+from wargym.render.offers import offers_of, scores_of
+from wargym.render.reel import reel_of
+from wargym.render.replay import Replay, replay_of
+from wargym.render.secrecy import as_seen_by
+from wargym_agents.specs import AgentSpec
+
+PERSON: Final = "a person"
+
+
+class Session:
+    """`lineup` has an agent for every seat. Those of the person's `seats` give hints.
+
+    The game starts after some `choices` that were made already, and is saved to `out`.
+    """
+
+    def __init__(
+        self,
+        rules: Ruleset,
+        seed: int,
+        seats: Sequence[int],
+        lineup: Sequence[AgentSpec],
+        out: Path,
+        choices: Sequence[int] = (),
+    ) -> None:
+        self.rules, self.seed, self.seats, self.out = rules, seed, list(seats), out
+        self.names = {
+            name: PERSON if seat in seats else lineup[seat].name
+            for seat, name in enumerate(rules.seat_names)
+        }
+        self.policies = [agent.build(0) for agent in lineup]
+        self.inherited = len(choices)
+        self.acts: list[int] = []  # how many choices had been made before each of the person's
+        self.version = 0  # counts every change
+        self.epoch = 0  # counts the changes that did more than add events
+        self._restart(choices)
+
+    def _restart(self, choices: Sequence[int]) -> None:
+        self.game = start_game(self.rules, self.seed, True)
+        for choice in choices:
+            self.game.pick(choice)
+        for seat, policy in enumerate(self.policies):
+            policy.reseed(derive_seed(self.seed, 100 + seat))  # as in a match
+        self.inherited = min(self.inherited, len(choices))
+        self.acts = [act for act in self.acts if act < len(choices)]
+        self.epoch += 1
+        self._play_on()
+
+    @property
+    def choices(self) -> list[int]:
+        return self.game.recorder.choices if self.game.recorder else []
+
+    def _own_view(self) -> View:
+        decision = self.game.decision
+        if decision is None or decision.seat_index not in self.seats:
+            raise UserError("You have nothing to decide now.")
+        return View(self.game, decision.seat_index)
+
+    def _play_on(self, delegated: tuple[int, int, str] | None = None) -> None:
+        """Let the agents play until the person must choose, outside a `delegated` phase."""
+        game = self.game
+        self.version += 1
+        self.trouble = ""
+        self._ended: Replay | None = None
+        while decision := game.decision:
+            seat = decision.seat_index
+            if seat in self.seats and _phase(game) != delegated:
+                return
+            try:
+                game.apply(self.policies[seat].act(View(game, seat)))
+            except Exception:
+                traceback.print_exc()  # and not to the browser, as it may tell secrets
+                self.trouble = f"The agent for {decision.seat} failed: the terminal says why."
+                return
+        self.epoch += 1  # nothing is secret any longer
+        try:
+            self.save()
+        except UserError as error:
+            self.trouble = str(error)
+
+    def choose(self, index: int) -> None:
+        count = len(self._own_view().asked().options)
+        if not 0 <= index < count:
+            raise UserError(f"The options are 0 to {count - 1}, not {index}.")
+        self.acts.append(len(self.choices))
+        self.game.apply(index)
+        self._play_on()
+
+    def finish_phase(self) -> None:
+        self._own_view()
+        self.acts.append(len(self.choices))
+        self._play_on(_phase(self.game))
+
+    def undo(self) -> None:
+        if not self.acts:
+            raise UserError("There is nothing to undo.")
+        self._restart(self.choices[: self.acts[-1]])
+
+    def rewind(self, moment: int) -> None:
+        """Play on from just after a moment of the game as the person has been shown it."""
+        team = self.rules.seats[self.seats[0]].team
+        events = self.game.events
+        shown = [
+            at for at, e in enumerate(events) if self.game.over or e.known_to in (PUBLIC, team)
+        ]
+        if not 0 <= moment < len(shown):
+            raise UserError(f"The game has moments 0 to {len(shown) - 1}, not {moment}.")
+        self._restart(self.choices[: sum(bool(e.seat) for e in events[: shown[moment] + 1])])
+
+    def hint(self) -> dict[str, Any]:
+        view = self._own_view()
+        helper = self.policies[view.seat_index]
+        return {"index": helper.act(view), "offers": offers_of(self.game, scores_of(helper, view))}
+
+    def replay(self) -> Replay:
+        """The whole game, secrets and all."""
+        if self._ended is not None:
+            return self._ended
+        bots: list[Policy | None] = [
+            None if seat in self.seats else policy for seat, policy in enumerate(self.policies)
+        ]
+        replay = replay_of(self.game, self.names, bots)
+        for entry in [entry for entry in replay.events if entry.seat][: self.inherited]:
+            entry.offers, entry.chosen = [], 0  # another agent may have made that choice
+        self._ended = replay if self.game.over else None
+        return replay
+
+    def save(self) -> None:
+        self.replay().save(self.out)
+
+    def _known(self) -> Replay:
+        """What the person may know. It closes on the table as it stands, logged or not."""
+        if self.game.over:
+            return self.replay()
+        twin = self.game.clone()
+        if twin.recorder is not None:
+            twin.recorder.add(twin, "", -1, "")
+        return as_seen_by(replay_of(twin, self.names), self.rules.seat_names[self.seats[0]])
+
+    def state(self, epoch: int = -1, known: int = 0) -> dict[str, Any]:
+        """All that the browser gets. It has `known` events already, if it is in this epoch."""
+        decision = self.game.decision
+        question = None
+        if decision is not None and decision.seat_index in self.seats:
+            question = {
+                "seat": decision.seat,
+                "when": decision.sort.text,
+                "unit": decision.unit_id,
+                "name": self._own_view().unit(decision.unit_id).name,
+                "offers": offers_of(self.game),
+            }
+        return {
+            "version": self.version,
+            "epoch": self.epoch,
+            # The last event that it has was the closing one, which the next takes the place of.
+            "reel": reel_of(self._known(), max(0, known - 1) if epoch == self.epoch else 0),
+            "seats": [self.rules.seat_names[seat] for seat in self.seats],
+            "question": question,
+            "undoable": bool(self.acts),
+            "trouble": self.trouble,
+            "out": str(self.out),
+        }
+
+
+def _phase(game: Game) -> tuple[int, int, str]:
+    return game.turn, game.active, game.phase
