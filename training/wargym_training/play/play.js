@@ -137,10 +137,11 @@ class Player extends Viewer {
     this.board.draw();
   }
 
-  show(...what) {
-    super.show(...what);
+  show(moment, ...rest) {
+    this.moment = moment;
+    this.ask(); // first, as the log scrolls within the room that the panel leaves
+    super.show(moment, ...rest);
     this.parts.menu.hidden = true;
-    this.ask();
   }
 
   choiceAt(moment) {
@@ -184,7 +185,7 @@ class Player extends Viewer {
   optionButton({ index, label, tag, score }) {
     const handlers = { onclick: () => this.order("choose", index), onpointermove: () => this.pick(index), onfocus: () => this.pick(index) };
     return el("button.option", { title: tag, ...handlers },
-      el("kbd", {}, index + 1), el("span", {}, label),
+      el("kbd", {}, index + 1), el("span", {}, label.replace(/(?<=\d,) (?=\d)/g, "\u00a0")),
       index === this.hinted && el("em", {}, "hint"), score !== null && el("b", {}, score.toFixed(2)));
   }
 

@@ -162,7 +162,7 @@ class Board {
     }
     standing.sort(([a], [b]) => a.z - b.z);
     for (const [model] of standing) {
-      if (model.unit === doer) outline(pen, model, 5 * pen.hair).paint(pen.colours.paper, 0, 0.2);
+      if (model.unit === doer) outline(pen, model, 4 * pen.hair).paint(pen.colours.goal, 0, 0.45);
     }
     for (const [model, alpha] of standing) drawModel(pen, model, after.lines.get(model.id), alpha);
   }

@@ -88,9 +88,9 @@ class Journal {
     }
     const now = el("div.now", {}, current);
     fill(this.log, el("div.earlier", {}, earlier), current.length > 0 && now);
+    this.explain(rule);
     const whole = moment === timeline.beatEnd(moment) && current.length > 0;
     this.log.scrollTop = whole ? now.offsetTop - 8 : this.log.scrollHeight;
-    this.explain(rule);
   }
 
   toggle() {
@@ -109,7 +109,7 @@ class Journal {
     return el(`div.event.${event.seat ? "choice" : ""}`, { onclick: () => this.goTo(at) },
       named && who && [team !== undefined && badge(team), el("b", {}, who), " "],
       event.seat && el("span.quiet", { title: event.seat }, "chooses: "),
-      event.text, " ",
+      named && event.text.startsWith(`${who} `) ? event.text.slice(who.length + 1) : event.text, " ",
       event.known_to >= 0 && el("span.secret", {}, "secret"),
       event.dice && diceOf(event),
       ids.map((id) => el("button.id", { onclick: explain(id), onmouseenter: explain(id) }, id)));
