@@ -21,6 +21,11 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _crashes_go_with_the_other_scratch_files(tmp_path_factory):
+    os.environ["WARGYM_CRASHES"] = str(tmp_path_factory.mktemp("crashes"))
+
+
 def pytest_sessionstart():
     site = Path(wargym.__file__).parent.parent
     if site == ROOT / "envs":

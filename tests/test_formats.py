@@ -1,10 +1,13 @@
 """A sample of each stored format, as it was first written, must open in every later version."""
 
+import json
+import re
 from pathlib import Path
 
 import msgspec
 
 import wargym
+from wargym.api.crashes import load_crash, play_again, unstarted
 from wargym.api.loading import read_variant
 from wargym.render.replay import load_replay
 from wargym.render.text import replay_text
@@ -39,3 +42,24 @@ def test_a_variant():
 def test_an_audits_findings():
     audit = msgspec.json.decode((SAMPLES / "findings-v1.json").read_bytes(), type=Audit)
     assert ("lopsided", "knight") in {(finding.kind, finding.side) for finding in audit.findings}
+
+
+def test_every_format_and_version_has_a_sample():
+    source = "\n".join(
+        path.read_text("utf-8")
+        for top in ("envs", "agents", "training")
+        for path in (SAMPLES.parents[1] / top).rglob("*.py")
+    )
+    stored = re.findall(r'FORMAT\b[^=\n]*= "(wargym-[a-z-]+)"\n\w*VERSION\b[^=\n]*= (\d+)', source)
+    assert len(stored) == len(re.findall(r'FORMAT\b[^=\n]*= "wargym-', source)) > 0
+    wanted = {(name, old + 1) for name, newest in stored for old in range(int(newest))}
+    documents = [json.loads(path.read_bytes()) for path in SAMPLES.rglob("*.json")]
+    assert wanted - {(one.get("format"), one.get("version")) for one in documents} == set()
+    manual = (SAMPLES.parents[1] / "docs" / "files.md").read_text("utf-8")
+    assert [name for name, _ in stored if f"`{name}`" not in manual] == []
+
+
+def test_a_crash():
+    crash = load_crash(SAMPLES / "crash-v1.json")
+    game = play_again(crash, unstarted(crash))
+    assert (game.seats, game.recorder.choices) == (["survivor_0"], crash.choices)

@@ -30,6 +30,14 @@ def next_game(rules: Ruleset, seed: int, episode: int, record: bool = False) -> 
     raise UserError("Under these settings the game ends before anyone has a choice to make.")
 
 
+def _look(observer: VectorObserver, game: Game, seat: int, option_features: bool) -> None:
+    try:
+        observer.write(game, seat, option_features)
+    except Exception as error:
+        game.explain(error)
+        raise
+
+
 @final
 class Games:
     """The compiled half of `Batch`."""
@@ -58,7 +66,7 @@ class Games:
         seats: list[int] = []
         for index, game in enumerate(self.games):
             decision = cast(Decision, game.decision)
-            observer.write(game, decision.seat_index, self.option_features)
+            _look(observer, game, decision.seat_index, self.option_features)
             observations[index] = observer.array
             counts.append(len(decision.options))
             seats.append(decision.seat_index)
@@ -198,6 +206,6 @@ def observe_sittings(sittings: list[Sitting], seat: int, option_features: bool) 
         game = sitting.game
         observer = cast(VectorObserver, game.rules.observer)
         decision = game.decision
-        observer.write(game, seat if decision is None else decision.seat_index, option_features)
+        _look(observer, game, seat if decision is None else decision.seat_index, option_features)
         observations[row] = observer.array
     return observations

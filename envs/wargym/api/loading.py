@@ -17,10 +17,11 @@ from wargym.core.rule import Rule
 from wargym.core.ruleset import Ruleset
 from wargym.core.scenario import Scenario
 from wargym.core.settings import read_settings
-from wargym.data.files import read_toml
+from wargym.data.files import check_version, read_toml
 from wargym.observe.observer import VectorObserver
 
 SCENARIOS: Final = "wargym.scenarios"
+VARIANT_VERSION: Final = 1
 HouseRule = type[Rule] | Rule | str | Path | Source
 HouseRules = HouseRule | Iterable[HouseRule]
 
@@ -32,6 +33,12 @@ class Recipe:
     scenario: Reference | type[Scenario]
     settings: str  # as JSON, so that a recipe can be hashed
     house: tuple[Source | type[Rule], ...]
+
+    def explain(self, game: Game, error: Exception) -> None:
+        """For `Game.explain`: the core knows nothing of files."""
+        from wargym.api.crashes import explain
+
+        explain(game, error)
 
     def house_fingerprints(self) -> list[dict[str, str]]:
         """What a replay keeps of each house rule."""
@@ -110,11 +117,15 @@ def changed_settings(rules: Ruleset) -> dict[str, Any]:
 def read_variant(path: str | Path) -> tuple[str | None, dict[str, Any]]:
     """A variant file's scenario, if it names one, and its settings."""
     settings: dict[str, Any] = {}
-    for key, value in read_toml(Path(path)).items():
+    data = read_toml(Path(path))
+    check_version(data, VARIANT_VERSION, path)
+    for key, value in data.items():
         is_table = isinstance(value, dict) and plain_name(key) == "settings"
         for name, setting in value.items() if is_table else [(key, value)]:
-            if settings.setdefault(plain_name(name), setting) is not setting:
+            if plain_name(name) in settings:
                 raise UserError(f"{path} sets {name} twice.")
+            settings[plain_name(name)] = setting
+    settings.pop("version", None)
     scenario = settings.pop("scenario", None)
     spelt = {name.replace("-", "_"): value for name, value in settings.items()}
     return None if scenario is None else str(scenario), spelt

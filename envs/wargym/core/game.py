@@ -60,6 +60,7 @@ class Game:
         self.steps = 0  # decisions so far, those with one option or no seat included
         self.planning = False  # while true, rules do not fire
         self.recorder: Recorder | None = None
+        self.trail: bytearray | None = None  # its choices, if they and its seed make it again
         self._first_team: list[Unit] | None = None
         self._second_team: list[Unit] | None = None
         self._hulls: list[Unit] | None = None
@@ -111,8 +112,18 @@ class Game:
         if self.recorder is not None:
             self.recorder.choices.append(index)
             self.recorder.add(self, "", decision.unit_id, option.label).seat = decision.seat
-        self._carry_out(decision, option)
-        self.advance()
+        if self.trail is not None:
+            self.trail.append(index)
+        try:
+            self._carry_out(decision, option)
+            self.advance()
+        except Exception as error:
+            self.explain(error)
+            raise
+
+    def explain(self, error: Exception) -> None:
+        """Add the seed to an error that arose in this game, and save what replays it."""
+        self.rules.recipe.explain(self, error)
 
     def _illegal(self, index: object) -> IllegalActionError:
         decision = self.decision
@@ -141,6 +152,8 @@ class Game:
         twin.decision = self.decision
         twin.outcome = self.outcome
         twin.steps = self.steps
+        if self.trail is not None:
+            twin.trail = self.trail.copy()
         if self.recorder is not None:
             twin.recorder = self.recorder.copy()
         return twin
@@ -407,7 +420,7 @@ class Game:
 
 
 PICKLED: Final = [
-    *["table", "units", "next_model_id", "turn", "first", "active", "phase"],
+    *["table", "units", "next_model_id", "turn", "first", "active", "phase", "trail"],
     *["stack", "decision", "outcome", "steps", "recorder", "memory"],
 ]
 
@@ -449,4 +462,10 @@ def set_up(game: Game) -> Game:
 
 
 def start_game(rules: Ruleset, seed: int, record: bool = False) -> Game:
-    return set_up(blank_game(rules, seed, record))
+    game = blank_game(rules, seed, record)
+    game.trail = bytearray()
+    try:
+        return set_up(game)
+    except Exception as error:
+        game.explain(error)
+        raise

@@ -129,7 +129,11 @@ class View:
 
     def observation(self) -> Any:
         """The flat float32 vector that this seat gets."""
-        return self._game.rules.observer.observation(self._game, self.seat_index)
+        try:
+            return self._game.rules.observer.observation(self._game, self.seat_index)
+        except Exception as error:
+            self._game.explain(error)
+            raise
 
     def features(self) -> Any:
         """A float32 array with a row of features for each option."""
@@ -146,6 +150,7 @@ class View:
         """A whole game that fits what this seat knows, with fresh dice."""
         game = self._game.clone()
         game.recorder = None
+        game.trail = None
         game.seed = seed
         game.dice = seeded_dice(seed)
         game.rules.scenario.redraw(game, self.team)

@@ -3,6 +3,7 @@
 import codecs
 import itertools
 import os
+import re
 import tomllib
 from contextlib import suppress
 from pathlib import Path
@@ -10,10 +11,16 @@ from typing import Any, Final, TypeVar
 
 import msgspec
 
-from wargym.core.errors import UserError, quoted
+from wargym.core.errors import UserError, plain_name, quoted
 
 MAX_TEXT_BYTES: Final = 1 << 20
 MAX_JSON_BYTES: Final = 64 << 20
+MAX_NESTING: Final = 32
+MAX_WHOLE: Final = 1 << 64
+# tomllib takes time that grows with the square of a dotted key's parts.
+LONG_KEY: Final = re.compile(
+    rf"""(?:\.[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*')[ \t]*){{{MAX_NESTING}}}"""
+)
 T = TypeVar("T")
 
 
@@ -24,6 +31,8 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
             raw = file.read(limit + 1)
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+    except ValueError:
+        raise UserError(f"{quoted(str(path))} is not a file's name.") from None
     if len(raw) > limit:
         raise UserError(f"{path} is over the limit of {limit >> 20} MB for this kind of file.")
     if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -40,15 +49,38 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     raise UserError(f"{path} is not a text file.")
 
 
+def _too_deep(path: Path) -> UserError:
+    return UserError(f"{path} is nested too deeply: the limit is {MAX_NESTING} levels.")
+
+
+def _within_limits(data: T, path: Path) -> T:
+    level: list[Any] = [data]
+    for _ in range(MAX_NESTING + 1):
+        if any(type(value) is int and abs(value) > MAX_WHOLE for value in level):
+            raise UserError(f"{path} has a number that is over the limit of 64 bits.")
+        level = [
+            inner
+            for value in level
+            if type(value) in (dict, list)
+            for inner in (value.values() if type(value) is dict else value)
+        ]
+        if not level:
+            return data
+    raise _too_deep(path)
+
+
 def read_toml(path: Path) -> dict[str, Any]:
     text = read_text(path).replace("\N{NO-BREAK SPACE}", " ")  # pasted from a web page
+    if LONG_KEY.search(text):
+        raise _too_deep(path)
     try:
-        return tomllib.loads(text)
+        data = tomllib.loads(text)
     except RecursionError:
-        raise UserError(f"{path} is nested too deeply.") from None
+        raise _too_deep(path) from None
     except ValueError as error:
         hint = ' Words need straight quotes, as in name = "word".' if "value" in str(error) else ""
         raise UserError(f"{path} is not valid TOML: {error}.{hint}") from None
+    return _within_limits(data, path)
 
 
 def convert(data: object, shape: type[T], where: object) -> T:
@@ -62,8 +94,10 @@ def convert(data: object, shape: type[T], where: object) -> T:
 def read_json(path: Path, what: str) -> Any:
     text = read_text(path, MAX_JSON_BYTES)
     try:
-        return msgspec.json.decode(text)
-    except (msgspec.DecodeError, RecursionError) as error:
+        return _within_limits(msgspec.json.decode(text), path)
+    except RecursionError:
+        raise _too_deep(path) from None
+    except msgspec.DecodeError as error:
         raise UserError(f"{path} is not a {what} file, or is damaged: {error}.") from None
 
 
@@ -74,16 +108,29 @@ def read_document(path: Path, format: str, version: int, shape: type[T]) -> T:
     )
 
 
-def check_document(data: object, path: Path, format: str, version: int, shape: type[T]) -> T:
-    what = format.removeprefix("wargym-")
-    if not isinstance(data, dict) or data.get("format") != format:
-        raise UserError(f'{path} is not a {what} file: it lacks "format": "{format}".')
-    found = data.get("version")
-    if not isinstance(found, int) or not 1 <= found <= version:
+def _field(data: dict[Any, Any], name: str, default: object) -> object:
+    return next((value for key, value in data.items() if plain_name(str(key)) == name), default)
+
+
+def check_version(data: dict[Any, Any], newest: int, where: object, absent: object = 1) -> None:
+    """A file that people write may leave out its `version`, and is then of the first."""
+    found = _field(data, "version", absent)
+    if str(found).strip().removesuffix(".0") not in map(str, range(1, newest + 1)):
         raise UserError(
-            f"{path} is a {what} of format version {quoted(found)}, and this Wargym reads "
-            f"versions up to {version}."
+            f"{where} is of format version {quoted(found)}, and this Wargym reads versions up "
+            f"to {newest}."
         )
+
+
+def check_format(data: object, path: Path, format: str, version: int) -> None:
+    if not isinstance(data, dict) or plain_name(str(_field(data, "format", ""))) != format:
+        what = format.removeprefix("wargym-")
+        raise UserError(f'{path} is not a {what} file: it lacks "format": "{format}".')
+    check_version(data, version, path, None)
+
+
+def check_document(data: object, path: Path, format: str, version: int, shape: type[T]) -> T:
+    check_format(data, path, format, version)
     return convert(data, shape, path)
 
 

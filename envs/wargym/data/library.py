@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Final, Literal
+from typing import Annotated, Any, Final, Literal, TypeVar
 
 import msgspec
 
@@ -11,6 +11,7 @@ from wargym.core.errors import UserError, find_name, plain_name, quoted
 from wargym.core.profiles import NO_AP, Profile, Weapon
 from wargym.core.terrain import NO_SAVE
 from wargym.data.files import convert, read_toml
+from wargym.data.forms import Name
 
 FOLDER: Final = Path(__file__).parent
 STAT_NAMES: Final = [
@@ -18,40 +19,47 @@ STAT_NAMES: Final = [
     "save",
 ]
 MAX_STAT: Final = 100
+MAX_ENTRIES: Final = 60  # of each sort, in a player's file
+MAX_LISTED: Final = 16  # weapons or traits
+T = TypeVar("T")
 Small = Annotated[int, msgspec.Meta(ge=0, le=MAX_STAT)]
+Few = Annotated[list[Name], msgspec.Meta(max_length=MAX_LISTED)]
+Entries = Annotated[dict[str, T], msgspec.Meta(max_length=MAX_ENTRIES)]
 
 
-class WeaponEntry(msgspec.Struct, forbid_unknown_fields=True):
-    name: str = ""
+class WeaponEntry(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    name: Name = ""
     kind: Literal["pistol", "rapid-fire", "assault", "heavy", "ordnance", "melee"] = "melee"
     range: Annotated[float, msgspec.Meta(ge=0, le=240)] = 0.0
     strength: Small = 0
     ap: Annotated[int, msgspec.Meta(ge=1, le=NO_AP)] = NO_AP
     shots: Small = 1
     poison: Annotated[int, msgspec.Meta(ge=0, le=6)] = 0
-    traits: list[str] = []
-    mount: str = ""
+    traits: Few = []
+    mount: Name = ""
 
     def build(self, key: str) -> Weapon:
         fields = msgspec.structs.asdict(self)
+        fields["traits"] = [plain_name(trait) for trait in self.traits]
+        fields["mount"] = plain_name(self.mount).replace("-", " ")
         return Weapon(fields.pop("name") or key.replace("-", " "), **fields)
 
 
-class ModelEntry(msgspec.Struct, forbid_unknown_fields=True):
+class ModelEntry(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     """`stats` is a line as a codex prints it: WS BS S T W I A Ld Sv.
 
     With the trait "vehicle" it is BS Front Side Rear, or WS BS S Front Side Rear I A for a
     walker. A vehicle with a `length` is a hull, and `base` is its width.
     """
 
-    stats: str
-    name: str = ""
+    stats: Name
+    name: Name = ""
     invulnerable: Annotated[int, msgspec.Meta(ge=2, le=NO_SAVE)] = NO_SAVE
     points: Annotated[int, msgspec.Meta(ge=0, le=10_000)] = 0
     base: Annotated[float, msgspec.Meta(ge=20, le=130)] = 25.0
     height: Annotated[float, msgspec.Meta(ge=0.5, le=12)] = 1.4
-    weapons: list[str] = []
-    traits: list[str] = []
+    weapons: Few = []
+    traits: Few = []
     length: Annotated[float, msgspec.Meta(ge=0, le=250)] = 0.0
     seats: Small = 0
     fire_points: Small = 0
@@ -59,14 +67,14 @@ class ModelEntry(msgspec.Struct, forbid_unknown_fields=True):
     def build(self, key: str, weapons: Mapping[str, Weapon], shared: Iterable[str] = ()) -> Profile:
         fields = msgspec.structs.asdict(self)
         name = fields.pop("name") or key.replace("-", " ").title()
-        is_vehicle = "vehicle" in self.traits
+        fields["traits"] = [plain_name(trait) for trait in [*shared, *self.traits]]
+        is_vehicle = "vehicle" in fields["traits"]
         fields |= (read_vehicle_stats if is_vehicle else read_stats)(fields.pop("stats"), name)
         if is_vehicle and not fields["ws"] and self.length < self.base:
             raise UserError(f"The hull of {name} needs a length of at least its base, in mm.")
         if (self.length or self.seats) and (fields["ws"] or not is_vehicle):
             raise UserError(f"{name} has a length or seats, so it must be a vehicle and no walker.")
         fields["weapons"] = [weapons[find_name("weapon", w, weapons)] for w in self.weapons]
-        fields["traits"] = [plain_name(trait) for trait in [*shared, *self.traits]]
         return Profile(name, **fields)
 
 

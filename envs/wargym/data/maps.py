@@ -12,8 +12,8 @@ from wargym.core.errors import UserError, find_name
 from wargym.core.geometry import Shape
 from wargym.core.settings import UNSET
 from wargym.core.terrain import MAX_TABLE, Ground
-from wargym.data.files import convert, read_toml
-from wargym.data.forms import Name, check_version, fit_keys, shipped_or_file
+from wargym.data.files import read_toml
+from wargym.data.forms import Name, read_form, shipped_or_file
 
 FOLDER: Final = Path(__file__).with_name("tables")
 MAP_VERSION: Final = 1
@@ -58,30 +58,20 @@ def plain_map(value: object, kinds: Mapping[str, Ground]) -> dict[str, Any] | No
         found = shipped_or_file("map", value, map_names())
         source = str(found)
         data = read_toml(found if isinstance(found, Path) else FOLDER / f"{found}.toml")
-    check_version(data, MAP_VERSION, source)
-    fields = fit_keys(data, Chart, source)
-    pieces = fields.get("pieces", [])
-    if not isinstance(pieces, list):
-        raise UserError(f"{source}: start each piece with the line [[pieces]], in double brackets.")
-    bare = convert(fields | {"pieces": []}, Chart, source)
-    fields["pieces"] = [
-        _feature(piece, bare, kinds, f"{source}, piece {at + 1}") for at, piece in enumerate(pieces)
-    ]
-    plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(convert(fields, Chart, source)))
+    chart = read_form(data, Chart, source, MAP_VERSION)
+    for number, piece in enumerate(chart.pieces, 1):
+        _check_piece(piece, chart, kinds, f"{source}, piece {number}")
+    plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(chart))
     solids = [shape for kind, shape in shapes_of(plain) if kinds[kind].impassable]
     if (
         sum(4 * s.half_width * s.half_depth for s in solids)
-        > MOST_IMPASSABLE * bare.width * bare.depth
+        > MOST_IMPASSABLE * chart.width * chart.depth
     ):
         raise UserError(f"{source}: impassable pieces may cover {MOST_IMPASSABLE:.0%} at most.")
     return plain
 
 
-def _feature(data: object, chart: Chart, kinds: Mapping[str, Ground], where: str) -> Feature:
-    fields = fit_keys(data, Feature, where)
-    if not isinstance(fields.get("size", []), list):
-        fields["size"] = [fields["size"]]
-    piece = convert(fields, Feature, where)
+def _check_piece(piece: Feature, chart: Chart, kinds: Mapping[str, Ground], where: str) -> None:
     try:
         piece.kind = find_name("kind", piece.kind, kinds)
     except UserError as error:
@@ -95,7 +85,6 @@ def _feature(data: object, chart: Chart, kinds: Mapping[str, Ground], where: str
     is_box = len(piece.size) == 2 and min(piece.size) >= LEAST_RUIN
     if kinds[piece.kind].floors and not is_box:
         raise UserError(f"{where}: ruins need two sizes of {LEAST_RUIN:g} or more, as in [8, 6].")
-    return piece
 
 
 def shapes_of(chart: dict[str, Any]) -> list[tuple[str, Shape]]:

@@ -47,7 +47,7 @@ def test_a_game_needs_its_files_only_once(tmp_path):
         ('"hormagaunt"', '"rhino"', "is a vehicle"),
         ('"X+1"', '"2X"', "The count of Hormagaunts"),
         ("rolls = [7]", "rolls = [13]", "from 2 to 12"),
-        ("recovery", "regain", "unknown field `regain`"),
+        ("recovery", "regain", "hero slayer: Unknown key 'regain'"),
         ('"burst"', '"explode"', "explode"),
         ("cost = 20, ", "", "needs a `cost`"),
         ('weapon = "boltgun"', 'weapon = "choppa"', "needs a gun"),

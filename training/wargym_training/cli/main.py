@@ -21,6 +21,7 @@ from wargym_training.cli import (
     match,
     play,
     replay,
+    rerun,
     rules,
     tournament,
     train,
@@ -49,6 +50,7 @@ COMMANDS: Final[list[Callable[..., None]]] = [
     play.play,
     bench.bench,
     check.check,
+    rerun.rerun,
 ]
 for command in COMMANDS:
     app.command()(command)

@@ -38,10 +38,9 @@ class Builder:
         self.faults.append(Fault(f"army.{rule}", unit, str(text)))
 
     def _own_models(self) -> dict[str, Profile]:
-        own = {plain_name(key): entry for key, entry in self.sheet.weapons.items()}
         arms = weapons().copy()
-        for key, entry in own.items():
-            built = entry.build(key).changed(traits=[plain_name(t) for t in entry.traits])
+        for key, entry in self.sheet.weapons.items():
+            built = entry.build(key)
             if not (built.is_melee or built.is_template or built.range > 0):
                 self.fault("profile", built.name, "A gun needs a range, or the template trait.")
             if built.is_melee and built.range > 0:
@@ -50,10 +49,10 @@ class Builder:
         models: dict[str, Profile] = {}
         for key, model in self.sheet.models.items():
             try:
-                models[plain_name(key)] = model.build(plain_name(key), arms)
+                models[key] = model.build(key, arms)
             except UserError as error:
                 self.fault("profile", model.name or key, error)
-                models[plain_name(key)] = Profile(key)
+                models[key] = Profile(key)
         return models
 
     def _unique(self, name: str) -> str:

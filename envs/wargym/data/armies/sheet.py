@@ -2,15 +2,15 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Final
+from typing import Annotated, Final
 
 import msgspec
 from msgspec import Meta, Struct
 
-from wargym.core.errors import UserError, find_name, quoted
-from wargym.data.files import convert, read_toml
-from wargym.data.forms import Name, check_version, fit_keys, shipped_or_file
-from wargym.data.library import ModelEntry, WeaponEntry
+from wargym.core.errors import UserError, find_name
+from wargym.data.files import read_toml
+from wargym.data.forms import Name, read_form, shipped_or_file
+from wargym.data.library import Entries, Few, ModelEntry, WeaponEntry
 
 FOLDER: Final = Path(__file__).with_name("lists")
 ARMY_VERSION: Final = 1
@@ -40,9 +40,9 @@ class Sheet(Struct, forbid_unknown_fields=True, omit_defaults=True):
     name: Name = ""
     faction: Name = ""
     points: Annotated[int, Meta(ge=1, le=100_000)] | None = None
-    weapons: dict[str, WeaponEntry] = {}
-    models: dict[str, ModelEntry] = {}
-    house_traits: list[Name] = []
+    weapons: Entries[WeaponEntry] = {}
+    models: Entries[ModelEntry] = {}
+    house_traits: Few = []
     source: str = ""
 
 
@@ -70,34 +70,6 @@ def army_names() -> list[str]:
     return sorted(names, key=lambda name: (name.rpartition("-")[0], len(name), name))
 
 
-def _tidied(data: object, source: str) -> dict[str, Any]:
-    """Check the keys of each table, so that a mistake is reported with the unit that has it."""
-    check_version(data, ARMY_VERSION, source)
-    sheet = fit_keys(data, Sheet, source)
-    for key, form in (("weapons", WeaponEntry), ("models", ModelEntry)):
-        entries = sheet.get(key, {})
-        if isinstance(entries, dict):
-            where = {name: f"{source}, {key[:-1]} {name}" for name in entries}
-            sheet[key] = {
-                name: convert(fit_keys(entry, form, where[name]), form, where[name])
-                for name, entry in entries.items()
-            }
-    lines = sheet.get("units", [])
-    if not isinstance(lines, list):
-        raise UserError(f"{source}: start each unit with the line [[units]], in double brackets.")
-    sheet["units"] = [_line(line, f"{source}, unit {at + 1}") for at, line in enumerate(lines)]
-    return sheet
-
-
-def _line(data: object, where: str) -> Line:
-    if isinstance(data, dict) and (label := data.get("name") or data.get("unit")):
-        where += f" ({quoted(label)})"
-    line = fit_keys(data, Line, where)
-    if isinstance(options := line.get("options"), str):
-        line["options"] = [word for word in options.split(",") if word.strip()]
-    return convert(line, Line, where)
-
-
 def read_sheet(value: object) -> Sheet:
     """From a shipped army's name, a faction's (at its usual points), a path, or `plain_army`."""
     if isinstance(value, dict):
@@ -105,7 +77,7 @@ def read_sheet(value: object) -> Sheet:
     else:
         source, path = _locate(value)
         data = read_toml(path)
-    return convert(_tidied(data, source) | {"source": source}, Sheet, source)
+    return msgspec.structs.replace(read_form(data, Sheet, source, ARMY_VERSION), source=source)
 
 
 def _locate(value: object) -> tuple[str, Path]:

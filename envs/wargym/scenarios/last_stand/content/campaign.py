@@ -8,13 +8,15 @@ import msgspec
 
 from wargym.core.errors import UserError, find_name
 from wargym.core.game import Game
-from wargym.data.files import convert, read_document, to_json, write_atomically
+from wargym.data.files import check_format, read_json, to_json, write_atomically
+from wargym.data.forms import Name, read_form
+from wargym.data.library import Entries
 from wargym.scenarios.last_stand.company import whole_company
 from wargym.scenarios.last_stand.kit import Kit, Sheet
 
 FORMAT: Final = "wargym-campaign"
 VERSION: Final = 1
-Names = Annotated[list[str], msgspec.Meta(max_length=400)]
+Names = Annotated[list[Name], msgspec.Meta(max_length=400)]
 
 
 class SavedHero(msgspec.Struct, forbid_unknown_fields=True):
@@ -26,7 +28,7 @@ class SavedHero(msgspec.Struct, forbid_unknown_fields=True):
 class Campaign(msgspec.Struct, forbid_unknown_fields=True):
     format: str
     version: int
-    heroes: dict[str, SavedHero]
+    heroes: Entries[SavedHero]
 
 
 def read_campaign(value: object) -> object:
@@ -34,8 +36,12 @@ def read_campaign(value: object) -> object:
     if not value or str(value).lower() == "none":
         return {}
     if isinstance(value, dict):
-        return msgspec.to_builtins(convert(value, dict[str, SavedHero], "campaign"))
-    return msgspec.to_builtins(read_document(Path(str(value)), FORMAT, VERSION, Campaign).heroes)
+        where, data = "campaign", {"format": FORMAT, "version": VERSION, "heroes": value}
+    else:
+        where = str(value)
+        data = read_json(Path(where), "campaign")
+        check_format(data, Path(where), FORMAT, VERSION)
+    return msgspec.to_builtins(read_form(data, Campaign, where, VERSION).heroes)
 
 
 def veterans_in(kit: Kit, saved: Mapping[str, Any]) -> list[Sheet]:
@@ -45,8 +51,6 @@ def veterans_in(kit: Kit, saved: Mapping[str, Any]) -> list[Sheet]:
         sheet = Sheet(kit.hero_named(name))
         sheet.experience = record["experience"]
         hero = kit.heroes[sheet.hero]
-        if any(other.hero == sheet.hero for other in sheets):
-            raise UserError(f"The campaign has {hero.key} twice.")
         upgrades = {upgrade.key: upgrade for upgrade in hero.upgrades}
         for key in record["upgrades"]:
             upgrade = upgrades[find_name(f"upgrade for {hero.key}", key, upgrades)]

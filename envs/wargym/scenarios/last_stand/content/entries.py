@@ -7,23 +7,21 @@ from typing import Annotated, Any, Final, Literal
 
 import msgspec
 
-from wargym.core.errors import UserError, plain_name
 from wargym.core.terrain import NO_SAVE
 from wargym.data.files import convert, read_toml
-from wargym.data.library import ModelEntry, WeaponEntry
+from wargym.data.forms import Name, read_form
+from wargym.data.library import Entries, Few, ModelEntry, WeaponEntry
 
 FOLDER: Final = Path(__file__).parent
 VERSION: Final = 1
-MAX_ENTRIES: Final = 60  # of each sort, in one file
 MAX_MODELS: Final = 30  # in one unit
 Bonus = Annotated[int, msgspec.Meta(ge=0, le=100)]
 Points = Annotated[int, msgspec.Meta(ge=0, le=10_000)]
 Inches = Annotated[float, msgspec.Meta(ge=0, le=240)]
 Roll = Annotated[int, msgspec.Meta(ge=2, le=NO_SAVE)]
-Few = Annotated[list[str], msgspec.Meta(max_length=16)]
 
 
-class Entry(msgspec.Struct, forbid_unknown_fields=True):
+class Entry(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     """A mistyped field is an error, and not a rule silently lost."""
 
 
@@ -49,18 +47,18 @@ class GivesEntry(Entry):
 class PowerEntry(Entry):
     when: Literal["start", "movement", "shooting", "assault", "combat", "wounding"]
     effect: Literal["shot", "burst", "boost", "heal", "leap", "soul-render", "reality-rend"]
-    name: str = ""
+    name: Name = ""
     cost: Points | None = None
     uses: Bonus | None = None
     range: Inches = 0.0
     amount: Bonus = 0
-    weapon: str = ""
+    weapon: Name = ""
     lasts: Literal["phase", "round"] = "phase"
     gives: GivesEntry = msgspec.field(default_factory=GivesEntry)
 
 
 class UpgradeEntry(Entry):
-    text: str
+    text: Name
     gives: GivesEntry
     most: Annotated[int, msgspec.Meta(ge=1, le=20)] = 1
 
@@ -69,7 +67,7 @@ class HeroEntry(Entry):
     model: ModelEntry
     sp: Points
     recovery: Points
-    name: str = ""
+    name: Name = ""
     role: str = ""
     upgrades: Few = []
     moves: Annotated[dict[str, PowerEntry], msgspec.Meta(max_length=8)] = {}
@@ -84,7 +82,7 @@ class AuraEntry(Entry):
 
 
 class ItemEntry(Entry):
-    name: str = ""
+    name: Name = ""
     heroes: Few = []
     generic: bool = False
     gives: GivesEntry = msgspec.field(default_factory=GivesEntry)
@@ -93,9 +91,9 @@ class ItemEntry(Entry):
 
 
 class PickEntry(Entry):
-    model: str
+    model: Name
     count: Annotated[int, msgspec.Meta(ge=1, le=MAX_MODELS)] = 1
-    name: str = ""
+    name: Name = ""
     weapons: Few | None = None
     gear: Few = []
     points: Points = 0
@@ -103,19 +101,19 @@ class PickEntry(Entry):
 
 
 class SquadEntry(Entry):
-    name: str
-    count: str | int
+    name: Name
+    count: Name | int
     behaviour: Literal["assault", "ranged"]
-    models: Annotated[list[PickEntry], msgspec.Meta(min_length=1)]
+    models: Annotated[list[PickEntry], msgspec.Meta(min_length=1, max_length=MAX_MODELS)]
     rules: Few = []
     deep_strike: Bonus = 0
     joined_by: PickEntry | None = None
 
 
 class WaveEntry(Entry):
-    rolls: list[int]
+    rolls: Annotated[list[int], msgspec.Meta(max_length=11)]
     units: Annotated[list[SquadEntry], msgspec.Meta(min_length=1, max_length=8)]
-    name: str = ""
+    name: Name = ""
     experience: Points = 0
     items: Annotated[int, msgspec.Meta(ge=0, le=20)] = 0
     boss: bool = False
@@ -124,13 +122,13 @@ class WaveEntry(Entry):
 
 
 class ContentFile(Entry):
-    version: Literal[1] = 1
-    weapons: dict[str, WeaponEntry] = {}
-    models: dict[str, ModelEntry] = {}
-    upgrades: dict[str, UpgradeEntry] = {}
-    heroes: dict[str, HeroEntry] = {}
-    items: dict[str, ItemEntry] = {}
-    waves: dict[str, WaveEntry] = {}
+    version: int = VERSION
+    weapons: Entries[WeaponEntry] = {}
+    models: Entries[ModelEntry] = {}
+    upgrades: Entries[UpgradeEntry] = {}
+    heroes: Entries[HeroEntry] = {}
+    items: Entries[ItemEntry] = {}
+    waves: Entries[WaveEntry] = {}
 
 
 SECTIONS: Final = ["weapons", "models", "upgrades", "heroes", "items", "waves"]
@@ -167,11 +165,7 @@ def read_content(value: object) -> object:
         return {}
     where = "content" if isinstance(value, dict) else str(value)
     data = value if isinstance(value, dict) else read_toml(Path(where))
-    checked = convert(data, ContentFile, where)
-    for section in SECTIONS:
-        if len(getattr(checked, section)) > MAX_ENTRIES:
-            raise UserError(f"{where} has more than {MAX_ENTRIES} {section}.")
-    return data
+    return msgspec.to_builtins(read_form(data, ContentFile, where, VERSION))
 
 
 def _filled(data: Any, settings: Mapping[str, Any]) -> Any:
@@ -182,6 +176,6 @@ def _filled(data: Any, settings: Mapping[str, Any]) -> Any:
 
 def merged_content(extra: Mapping[str, Any], settings: Mapping[str, Any]) -> ContentFile:
     """The built-in entries and a user's, which replace those that have the same key."""
-    own = _filled(built_in(), settings)
-    added = {s: {plain_name(k): v for k, v in extra.get(s, {}).items()} for s in SECTIONS}
-    return convert({s: own[s] | added[s] for s in SECTIONS}, ContentFile, "content")
+    own = convert(_filled(built_in(), settings), ContentFile, "content")
+    added = convert(extra, ContentFile, "content")
+    return ContentFile(**{name: getattr(own, name) | getattr(added, name) for name in SECTIONS})
