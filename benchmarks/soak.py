@@ -1,56 +1,90 @@
-"""Random games under random settings, with the invariants checked at every decision.
+"""Random games under random settings of every kind, with the invariants checked as each phase ends.
 
-python -m benchmarks.soak monster-mash --games 20000
+    python -m benchmarks.soak [SCENARIO...] --games 500000
+
+The games are shared among the scenarios. A failure prints a `wargym rerun` command, to which you
+add the --house-rules that it asks for, from tests/. A game that hangs leaves its stack in --out.
 """
 
 import argparse
+import faulthandler
 import random
+import sys
 import traceback
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from pathlib import Path
 
-from tests.playing import play_checked, random_ruleset
+from tests.playing import SCENARIOS, play_checked, random_ruleset
+from tests.soundness import StaysSound
 from wargym_training.arena.workers import Workers
 
 GAMES_PER_RULESET = 5
+HUNG = 600.0  # wall seconds for one game
+REPORTS = 20
 
 
 @dataclass(frozen=True)
 class Soak:
     scenario: str
     seed: int
+    every_decision: bool
+    out: Path
 
-    def run(self) -> tuple[Counter[str], list[str]]:
+    def run(self) -> tuple[str, Counter[str], list[str]]:
         rules = random_ruleset(self.scenario, random.Random(self.seed))
         counts, failures = Counter[str](), []
         for seed in range(self.seed, self.seed + GAMES_PER_RULESET):
-            try:
-                game = play_checked(rules, seed)
-                counts.update(game.fired, steps=game.steps)
-            except Exception:
-                failures.append(f"seed {seed}, {rules.recipe.settings}\n{traceback.format_exc(-4)}")
-        return counts, failures
+            counts.update(games=1)
+            stack = self.out / f"hang-{self.scenario}-{seed}.txt"
+            with stack.open("w") as file:
+                faulthandler.dump_traceback_later(HUNG, file=file, exit=True)
+                try:
+                    game = play_checked(rules, seed, self.every_decision)
+                    counts.update(game.fired, steps=game.steps)
+                except Exception:
+                    counts.update(failures=1)
+                    failures.append(f"{self.scenario}, seed {seed}\n{traceback.format_exc(-4)}")
+                finally:
+                    faulthandler.cancel_dump_traceback_later()
+            stack.unlink()
+        return self.scenario, counts, failures
+
+
+def row(name: str, counts: Counter[str]) -> str:
+    moves = counts["core.move.coherency"]
+    short = f"{counts['core.move.shortfall'] / moves:.2%}" if moves else ""
+    numbers = [counts["games"], counts["steps"], counts[StaysSound.id], counts["failures"]]
+    return f"| {name} | {' | '.join(f'{number:,}' for number in numbers)} | {short} |"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenario")
-    parser.add_argument("--games", type=int, default=20_000)
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", default=SCENARIOS)
+    parser.add_argument("--games", type=int, default=500_000)
+    parser.add_argument("--seed", type=int, default=0, help="the first game's, in each scenario")
+    parser.add_argument("--every-decision", action="store_true", help="check at each one too")
     parser.add_argument("--workers", type=int)
+    parser.add_argument("--out", type=Path, default=Path("runs/soak"))
     args = parser.parse_args()
-    jobs = [Soak(args.scenario, seed) for seed in range(0, args.games, GAMES_PER_RULESET)]
-    totals, failed = Counter[str](), 0
+    args.out.mkdir(parents=True, exist_ok=True)
+    each = -(-args.games // len(args.scenarios))
+    seeds = range(args.seed, args.seed + each, GAMES_PER_RULESET)
+    jobs = (Soak(name, s, args.every_decision, args.out) for s in seeds for name in args.scenarios)
+    total = len(seeds) * len(args.scenarios)
+    totals = defaultdict[str, Counter[str]](Counter)
     with Workers(args.workers) as workers:
-        for counts, failures in workers.run(jobs):
-            totals += counts
-            failed += len(failures)
+        for done, (name, counts, failures) in enumerate(workers.run(jobs), 1):
+            totals[name] += counts
             for failure in failures:
                 print(failure, flush=True)
-    games, steps = len(jobs) * GAMES_PER_RULESET, totals["steps"]
-    print(f"{games:,} games, {steps:,} decisions, {failed} failed")
-    if moves := totals["core.move.coherency"]:
-        print(f"{totals['core.move.shortfall'] / moves:.2%} of {moves:,} squad moves fell short")
-    raise SystemExit(failed > 0)
+            if done % max(1000, total // REPORTS) == 0:
+                print(f"{done * GAMES_PER_RULESET:,} games", file=sys.stderr, flush=True)
+    print("| scenario | games | decisions | phases checked | failures | squad moves cut short |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for name, counts in totals.items():
+        print(row(name, counts))
+    raise SystemExit(any(counts["failures"] for counts in totals.values()))
 
 
 if __name__ == "__main__":

@@ -1,49 +1,28 @@
-"""Random games and random settings, for tests that run on every scenario."""
+"""Random games, for tests that run on every scenario."""
 
 import hashlib
 import random
 import warnings
+from pathlib import Path
 
 import wargym
 from tests.coherency import KeepsCoherency
+from tests.drawing import random_settings
 from wargym.api.loading import load_ruleset
 from wargym.core.errors import UserError
 from wargym.core.game import start_game
 from wargym.core.invariants import broken_invariants
-from wargym.core.settings import Choice, Number, Switch, Whole
-from wargym.data.armies.sheet import army_names
 from wargym.rules.missions.muster import reader_of
 from wargym.rules.space import is_coherent
 
 SCENARIOS = wargym.scenario_names()
-CHANGED_SHARE = 0.12  # of numbers; every word, switch and army is drawn
-ANY_ARMY = {"troops_share": 0, "squad_limit": 100}  # so that every shipped list may attack
-
-
-def random_settings(scenario, rng):
-    """Any of the words and switches, and some numbers from anywhere in their range."""
-    settings = {}
-    for name, setting in load_ruleset(scenario, {}).declared.items():
-        if name in ANY_ARMY:
-            settings[name] = ANY_ARMY[name]
-        elif reader_of(setting):
-            settings[name] = rng.choice(army_names())
-        elif isinstance(setting, Choice):
-            settings[name] = rng.choice(setting.choices)
-        elif isinstance(setting, Switch):
-            settings[name] = rng.random() < 0.5
-        elif isinstance(setting, Whole | Number) and rng.random() < CHANGED_SHARE:
-            near = min(setting.high, max(setting.low, 2 * (setting.default or 3)))
-            draw = rng.randint if isinstance(setting, Whole) else rng.uniform
-            ends = [setting.low, setting.high]
-            settings[name] = rng.choice([*ends, draw(*ends), *[draw(setting.low, near)] * 3])
-    return settings | {"max_turns": rng.randint(1, 12)}
+WATCHERS = [Path(__file__).with_name(name) for name in ("soundness.py", "coherency.py")]
 
 
 def random_ruleset(scenario, rng):
     """Settings that do not go together are refused, and drawn again. Armies keep coherency."""
     has_armies = any(map(reader_of, load_ruleset(scenario, {}).declared.values()))
-    watch = [KeepsCoherency] if has_armies else []
+    watch = WATCHERS if has_armies else WATCHERS[:1]
     for _ in range(50):
         try:
             with warnings.catch_warnings(action="ignore"):  # of armies over the advised points
@@ -53,12 +32,12 @@ def random_ruleset(scenario, rng):
     raise AssertionError(f"no random settings of {scenario} were accepted")
 
 
-def play_checked(rules, seed):
-    """One random game, with the invariants checked at every decision."""
+def play_checked(rules, seed, every_decision=True):
+    """One random game, with the invariants checked at its end and at every decision."""
     game, rng = start_game(rules, seed), random.Random(seed)
     watched = KeepsCoherency.id in rules.by_id
     while True:
-        faults = broken_invariants(game)
+        faults = broken_invariants(game) if every_decision or game.over else []
         assert not faults, (faults, seed, game.turn, game.phase, rules.recipe.settings)
         if game.over:
             return game

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import wargym
-from tests.playing import SCENARIOS, digests, play_checked, play_on, random_ruleset
+from tests.playing import SCENARIOS, WATCHERS, digests, play_checked, play_on, random_ruleset
 from wargym.api.loading import load_ruleset
 from wargym.render.replay import replay_of
 
@@ -170,3 +170,17 @@ def test_every_rule_and_setting_is_described(scenario):
     for setting in rules.declared.values():
         assert setting.text
         assert setting.parse(setting.default) == setting.default, setting.name
+
+
+class Trespass(wargym.Rule):
+    id = "house.trespass"
+
+    def phase_started(self, game):
+        if game.phase == "shooting" and game.active == 1:
+            game.force(0)[0].lead.put(-5.0, 0.0)
+
+
+def test_a_fault_between_decisions_is_caught_as_its_phase_ends():
+    rules = load_ruleset("zombies", {}, [Trespass, WATCHERS[0]])
+    with pytest.raises(AssertionError, match="off the table"):
+        play_checked(rules, 0, every_decision=False)
