@@ -12,7 +12,7 @@ FROM_SOURCE := PYTHONPATH=envs:agents:training WARGYM_QUIET=1
 # The oldest Gymnasium that Wargym allows, which RLlib pins.
 OLDEST := .venv/oldest-gymnasium
 
-.PHONY: audit test lint install browser docs clean
+.PHONY: audit test test-ray lint install browser docs clean
 
 audit: install
 	$(BIN)/wargym audit $(SCENARIO) --budget $(BUDGET)
@@ -21,6 +21,11 @@ test: browser lint install .venv/trainers
 	$(FROM_SOURCE) $(BIN)/pytest -q -n 2 tests/rules tests/scenarios -m "not slow"
 	$(BIN)/pytest -q -n 2
 	PYTHONPATH=$(OLDEST) $(BIN)/pytest -q -n 2 tests/api -k with_no_warning
+
+# It starts a real cluster of two nodes, on loopback.
+test-ray: install
+	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt -r requirements-ray.txt
+	$(BIN)/pytest -q tests/training/check_ray.py
 
 lint: .venv/ready
 	$(BIN)/ruff check .

@@ -1,14 +1,16 @@
 """How commands scale with workers and with games, in time and in memory. Linux only.
 
 python benchmarks/scaling.py               # on a quiet machine with two cores or more
-python benchmarks/scaling.py --minutes 30  # and watch a long run's memory
-python benchmarks/scaling.py --cpu-only    # what a busy machine can show
+python benchmarks/scaling.py --minutes 30  # and watch a long match's memory
+python benchmarks/scaling.py --cpu-only    # leave out what a busy machine cannot show
+python benchmarks/scaling.py --watch "audit zombies --budget deep"  # only that command's memory
 
 It exits with 1 if a figure misses its target.
 """
 
 import argparse
 import os
+import shlex
 import statistics
 import subprocess
 import sys
@@ -26,13 +28,14 @@ from wargym_training.arena.workers import Workers
 LEAST_SPEED_UP = 1.8
 TENFOLD = (8.5, 11.5)
 MOST_MEGABYTES = 2_000
-MOST_GROWTH = 1.1  # from a run's second quarter to its last
+MOST_GROWTH = 1.1  # from a run's first half to its last quarter
 MOST_GAMES = 2_000_000
 
 
 @dataclass
 class Run:
     seconds: float
+    cpu: float  # seconds, of all its processes
     megabytes: list[float]  # of all its processes together, now and then
     output: bytes
 
@@ -56,7 +59,7 @@ def megabytes(pid: int) -> float:
 def run(*words: object) -> Run:
     """The whole command as a user would time it, its start included."""
     command = [sys.executable, "-m", "wargym_training.cli", *map(str, words), "--json"]
-    start, samples = time.perf_counter(), []
+    start, spent, samples = time.perf_counter(), sum(os.times()[2:4]), []
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         while True:
             try:
@@ -66,7 +69,7 @@ def run(*words: object) -> Run:
                 samples.append(megabytes(process.pid))
     if process.returncode:
         sys.exit(errors.decode())
-    return Run(time.perf_counter() - start, samples, output)
+    return Run(time.perf_counter() - start, sum(os.times()[2:4]) - spent, samples, output)
 
 
 class Nothing:
@@ -109,7 +112,9 @@ def judge(what: str, figure: str, is_met: bool) -> bool:
 
 
 def judge_memory(what: str, long: Run) -> bool:
-    quarter = max(1, len(long.megabytes) // 4)
+    quarter = len(long.megabytes) // 4
+    if not quarter:
+        return judge(f"memory, {what}", "too short a run to tell", False)
     early, late = max(long.megabytes[: 2 * quarter]), max(long.megabytes[-quarter:])
     figure = f"{early:.0f} MB by half-way, {late:.0f} MB in the last quarter"
     is_met = late <= MOST_GROWTH * early and max(long.megabytes) < MOST_MEGABYTES
@@ -125,39 +130,41 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=1, help="of each timing, for a median")
     parser.add_argument("--minutes", type=float, default=0, help="of one more run, for its memory")
     parser.add_argument("--cpu-only", action="store_true")
+    parser.add_argument("--watch", metavar="COMMAND")
     args = parser.parse_args()
     print("| measure | figure | target |\n|---|--:|---|")
+    if args.watch:
+        sys.exit(0 if judge_memory(args.watch, run(*shlex.split(args.watch))) else 1)
     rate = cpu_costs(args.scenario, 1_000)
-    if args.cpu_only:
-        return
 
     def match(games: int, workers: int) -> Run:
         return run("match", args.scenario, "--games", games, "--workers", workers)
 
     tenth = max(GAMES_PER_JOB, round(rate * args.seconds / 10))
+    # Their difference is small, so the short runs go before, between and after the long ones.
+    timed: list[list[Run]] = [[], [], [], []]
     plan = [(1, 1), (tenth, 1), (10 * tenth, 1), (10 * tenth, 2)]
-    rounds = [[match(*step) for step in plan] for _ in range(args.repeats)]
-    start, few, one, two = (
-        statistics.median(r.seconds for r in runs) for runs in zip(*rounds, strict=True)
-    )
-    *_, alone, shared = rounds[-1]
-    tenfold = (one - start) / (few - start)
-    met = [
-        judge(
-            f"two workers against one, {10 * tenth:,} games",
-            f"{one / two:.2f}x ({one:.1f} s, {two:.1f} s)",
-            one / two >= LEAST_SPEED_UP,
-        ),
-        judge("the same result", str(alone.output == shared.output), alone.output == shared.output),
-        judge(
-            f"ten times {tenth:,} games, less {start:.1f} s to start",
-            f"{tenfold:.1f}x",
-            TENFOLD[0] <= tenfold <= TENFOLD[1],
-        ),
-        judge_memory("two workers", shared),
-    ]
+    for step in [0, 1, 2, 0, 1, 3] * args.repeats + [0, 1]:
+        timed[step].append(match(*plan[step]))
+    alone, shared = timed[2][-1], timed[3][-1]
+    same = alone.output == shared.output
+    met = [judge("two workers give one's result", "yes" if same else "no", same)]
+    for clock in ["cpu"] if args.cpu_only else ["cpu", "seconds"]:
+        unit = "CPU-s" if clock == "cpu" else "s"
+        start, few, one, two = (
+            statistics.median(getattr(one, clock) for one in runs) for runs in timed
+        )
+        tenfold = (one - start) / (few - start)
+        what = f"ten times {tenth:,} games, less {start:.1f} {unit} to start"
+        met.append(judge(what, f"{tenfold:.1f}x", TENFOLD[0] <= tenfold <= TENFOLD[1]))
+        what = f"{10 * tenth:,} games: one worker {one:.1f} {unit}, two {two:.1f} {unit}"
+        if clock == "cpu":
+            print(f"| {what} | {two / one - 1:+.1%} | |")
+        else:
+            met.append(judge(what, f"{one / two:.2f}x", one / two >= LEAST_SPEED_UP))
+    met.append(judge_memory("two workers", shared))
     if args.minutes:
-        games = min(MOST_GAMES, round(10 * tenth / two * 60 * args.minutes))
+        games = min(MOST_GAMES, round(10 * tenth / shared.seconds * 60 * args.minutes))
         met.append(judge_memory(f"{games:,} games", match(games, 2)))
     sys.exit(0 if all(met) else 1)
 

@@ -5,17 +5,18 @@ make test-ray
 
 import json
 import os
+import secrets
 import shlex
 import shutil
 import signal
 import site
-import socket
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import chdir, suppress
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -65,61 +66,58 @@ def living():
 class Node:
     """It works in an empty folder, so it has only what is sent to it."""
 
-    def __init__(self, cluster, *words, **environment):
+    def __init__(self, cluster, **environment):
         self.folder = Path(tempfile.mkdtemp(dir=cluster.home))
-        log = self.folder / "log"
-        flags = (
-            "--block --node-ip-address=127.0.0.1 --num-cpus=1 --disable-usage-stats "
-            "--object-store-memory=100000000 --min-worker-port=0 --max-worker-port=0"
-        )
-        no_tpu = '--resources={"TPU": 0}'  # on a machine with one, Ray would ask the cloud about it
-        with log.open("w") as output:
-            self.process = subprocess.Popen(
-                [sys.executable, "-um", "ray.scripts.scripts", "start", *words, no_tpu]
-                + flags.split(),
-                cwd=self.folder,
-                env=cluster.environment | environment,
-                stdout=output,
-                stderr=output,
+        with chdir(self.folder), mock.patch.dict(os.environ, cluster.environment | environment):
+            self.node = cluster.ray.add_node(
+                node_ip_address="127.0.0.1",
+                include_dashboard=False,
+                no_monitor=True,
+                resources={"TPU": 0},  # on a machine with one, Ray would ask the cloud about it
             )
         cluster.nodes.append(self)
-        wait_for(lambda: "runtime started" in log.read_text() or self.process.poll() is not None)
-        assert self.process.poll() is None, log.read_text()
 
     def kill(self):
-        if self.process.poll() is not None:
-            return
-        parents, family = living(), [self.process.pid]
+        parents = living()
+        started = [entry.process for own in self.node.all_processes.values() for entry in own]
+        family = [process.pid for process in started if process.poll() is None]
         for member in family:
             family += [pid for pid, parent in parents.items() if parent == member]
         for pid in family:
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
-        self.process.wait()
 
 
 class Cluster:
+    """Left to itself Ray reaches outside in three ways, and each is stopped here."""
+
     def __init__(self, home):
         self.home, self.nodes = home, []
-        # Without this file Ray asks the clouds' metadata addresses where it is, statistics or no.
+        # 1. Without this file it asks the clouds' metadata addresses where it is running.
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
-        self.environment = os.environ | {
+        self.token = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
+        self.environment = self.token | {
             "HOME": home,
             "PYTHONUSERBASE": site.getuserbase(),
             "RAY_TMPDIR": home,
+            # 2. With statistics off it still reports that they are off, unless it has no URL.
             "RAY_USAGE_STATS_ENABLED": "0",
-            # Without this it swaps 127.0.0.1 for whichever address has a route to the internet.
+            "RAY_USAGE_STATS_REPORT_URL": "",
+            # 3. It swaps 127.0.0.1 for the address that has a route to a public DNS server.
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
         }
-        obeys = "from ray._private import ray_constants as c; assert not c.ENABLE_RAY_CLUSTER"
-        subprocess.run([sys.executable, "-c", obeys], env=self.environment, check=True)
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
-        self.address = f"127.0.0.1:{self.port}"
+        with mock.patch.dict(os.environ, self.environment):
+            from ray import cluster_utils
+            from ray._common.usage import usage_lib
+            from ray._private import ray_constants
 
-    def join(self, **environment):
-        return Node(self, f"--address={self.address}", **environment)
+            assert not ray_constants.ENABLE_RAY_CLUSTER
+            assert not usage_lib._usage_stats_report_url()
+            self.ray = cluster_utils.Cluster()
+
+    @property
+    def address(self):
+        return self.ray.address
 
 
 @pytest.fixture(scope="module")
@@ -127,8 +125,9 @@ def cluster():
     with tempfile.TemporaryDirectory() as home:  # a short path, as it will hold sockets
         made = Cluster(home)
         try:
-            Node(made, "--head", f"--port={made.port}", "--include-dashboard=false", "--no-monitor")
-            made.join()
+            Node(made)
+            Node(made)
+            assert made.address.startswith("127.0.0.1:")
             yield made
         finally:
             for node in reversed(made.nodes):
@@ -136,11 +135,11 @@ def cluster():
 
 
 @pytest.fixture
-def start(tmp_path):
+def start(cluster, tmp_path):
     """Starts a command in a folder of its own, which holds the user's files."""
     started = []
 
-    def begin(name, arguments):
+    def begin(name, arguments, **environment):
         folder = tmp_path / name
         shutil.copytree(SAMPLES, folder)
         (folder / "bot.py").write_text(BOT)
@@ -149,6 +148,7 @@ def start(tmp_path):
         process = subprocess.Popen(
             [*WARGYM, *shlex.split(arguments), "--json"],
             cwd=folder,
+            env=os.environ | cluster.token | environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
@@ -195,6 +195,15 @@ def test_stopping_the_command_stops_its_jobs(cluster, start, stop):
         (head / "hung").unlink(missing_ok=True)
 
 
+def test_a_wrong_token_gets_one_message(cluster, start):
+    line = f"{COMMANDS['match']} --ray {cluster.address}"
+    process, _ = start("ray", line, RAY_AUTH_TOKEN="wrong")
+    _, errors = process.communicate(timeout=PATIENCE)
+    assert process.returncode == 2
+    assert "Cannot join the Ray cluster" in errors
+    assert "Traceback" not in errors
+
+
 def test_a_node_that_is_killed_in_a_game_loses_nothing(cluster, start):
     doomed = cluster.nodes[1]
     line = f"{COMMANDS['match']} --games 300"
@@ -214,8 +223,24 @@ def test_a_node_with_another_wargym_is_refused(cluster, start, tmp_path):
     other = tmp_path / "other"
     shutil.copytree(wargym_agents.__path__[0], other / "wargym_agents")
     (other / "wargym_agents" / "extra.py").write_text("CHANGED = True")
-    cluster.join(PYTHONPATH=os.pathsep.join([str(other), *sys.path]))
+    Node(cluster, PYTHONPATH=os.pathsep.join([str(other), *sys.path]))
     process, _ = start("ray", f"{COMMANDS['match']} --games 2000 --ray {cluster.address}")
     _, errors = process.communicate(timeout=PATIENCE)
     assert process.returncode == 2
     assert "has another version" in errors
+    cluster.nodes[-1].kill()
+
+
+def test_the_loss_of_the_head_ends_the_command(cluster, start):
+    head = cluster.nodes[0]
+    (head.folder / "hang").touch()
+    # One job at a time stays on the head, and `auto` finds the cluster in Ray's own folder.
+    line = f"{COMMANDS['match']} --ray auto --workers 1"
+    process, _ = start("ray", line, RAY_TMPDIR=cluster.home)
+    wait_for(lambda: (head.folder / "hung").exists() or process.poll() is not None)
+    assert process.poll() is None, process.communicate()[1]
+    head.kill()
+    document, errors = process.communicate(timeout=PATIENCE)
+    print(process.returncode, errors)
+    assert process.returncode != 0
+    assert document == ""
