@@ -23,6 +23,7 @@ from wargym_training.arena.tournament.page import page_html
 from wargym_training.arena.tournament.run import Tournament
 from wargym_training.arena.tournament.sheets import sheets
 from wargym_training.arena.tournament.standings import Standings
+from wargym_training.arena.tournament.words import cautions
 from wargym_training.arena.workers import Workers
 from wargym_training.cli.standings import show_standings
 
@@ -86,6 +87,8 @@ def test_agents_that_play_alike_get_the_same_games_and_share_a_weight():
     assert alike.distances == {LUNGE: 0, "passive": 1}
     assert (alike.tags, alike.more, alike.less) == ({"strike": 1}, ["strike"], ["pass"])
     assert standings.behaviour["rogue"][2].families["pass"] == 1
+    assert standings.behaviour["rogue"][2].unfinished >= 0.33
+    assert "of the 540 games reached the engine's cap" in cautions(standings)[0]
 
 
 def test_a_trained_exploiter_tightens_the_bound_and_changes_no_rating():
@@ -173,6 +176,7 @@ def test_a_users_text_stays_text_in_the_page_and_the_sheets(tmp_path):
     page = page_html(standings, made.typical_games(standings))
     assert "+&lt;i&gt;.py:tire" in page
     assert "<i>.py" not in page
+    assert "cap unfinished" not in page
     assert "<script>x" not in page
     rows = list(csv.DictReader(io.StringIO(sheets(standings)["ratings.csv"])))
     assert [row["agent"] for row in rows] == [STRIKE, "'+<i>.py:tire"] * 2

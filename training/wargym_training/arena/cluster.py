@@ -31,6 +31,7 @@ AUTO: Final = "auto"
 JOBS_AHEAD: Final = 8  # for each of the cluster's CPUs
 KNOCK_SECONDS: Final = 10.0
 RECOUNT_SECONDS: Final = 5.0
+DECIDING_FILES: Final = ("py", "toml", "json", "safetensors")
 # Ray reads these when it is imported. The first stops it from finding its own address by opening
 # a socket to a public one, on any system; a driver takes its node's address in any case.
 RAY_ENVIRONMENT: Final = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
@@ -42,7 +43,8 @@ def fingerprint() -> str:
     digest = hashlib.sha256()
     for package in (wargym, wargym_agents, wargym_training):
         folder = Path(package.__path__[0])
-        files = [file for suffix in ("py", "toml") for file in folder.rglob(f"*.{suffix}")]
+        found = (file for suffix in DECIDING_FILES for file in folder.rglob(f"*.{suffix}"))
+        files = [file for file in found if file.name != "compiled.json"]  # builds play alike
         for file in sorted(files, key=Path.as_posix):
             digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()

@@ -3,7 +3,7 @@
 from typing import Final
 
 from wargym_training.arena.tournament.standings import Standings
-from wargym_training.arena.tournament.words import offenders, verdicts, with_interval
+from wargym_training.arena.tournament.words import cautions, offenders, verdicts, with_interval
 from wargym_training.cli.output import say, show_table
 
 HEADER_ROOM: Final = 64  # past this, the payoff table's columns are numbered by rank
@@ -28,7 +28,7 @@ def show_standings(standings: Standings) -> None:
         say(f"As {first.side}, {first.agent} forfeited {offender.count:,} of its games.")
         say(f"  With seed {first.seed}, in turn {first.turn}: {first.error}")
         say(f"  {first.reproduce}\n" if first.reproduce else "")
-    for line in [*standings.notes, *verdicts(standings)]:
+    for line in [*cautions(standings), *verdicts(standings)]:
         say(line)
 
 

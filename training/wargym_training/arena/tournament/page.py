@@ -11,7 +11,7 @@ from wargym.render.page import embed_replay, viewer_assets
 from wargym.render.replay import Replay
 from wargym_training.arena.tournament.behaviour import FAMILIES
 from wargym_training.arena.tournament.standings import Behaviour, Standings
-from wargym_training.arena.tournament.words import offenders, verdicts
+from wargym_training.arena.tournament.words import cautions, offenders, verdicts
 
 SEEDS_SHOWN: Final = 12  # of each agent's forfeits
 
@@ -50,6 +50,7 @@ def page_html(standings: Standings, games: Sequence[Replay]) -> str:
         standings=standings,
         opposed=len(standings.sides) == 2,
         verdicts=verdicts(standings),
+        cautions=cautions(standings),
         offenders=offenders(standings),
         seeds_shown=SEEDS_SHOWN,
         scales={side: _scale(standings, side) for side in standings.sides},

@@ -27,6 +27,14 @@ def verdicts(standings: Standings) -> list[str]:
     return lines
 
 
+def cautions(standings: Standings) -> list[str]:
+    """What a reader should know before trusting the ratings."""
+    unfinished = sum(payoff.unfinished for payoff in standings.payoffs)
+    games = standings.games * len(standings.payoffs)
+    capped = f"{unfinished:,} of the {games:,} games reached the engine's cap unfinished."
+    return [*([capped] if unfinished else []), *standings.notes]
+
+
 @dataclass(frozen=True)
 class Offender:
     count: int
