@@ -12,7 +12,7 @@ FROM_SOURCE := PYTHONPATH=envs:agents:training WARGYM_QUIET=1
 # The oldest Gymnasium that Wargym allows, which RLlib pins.
 OLDEST := .venv/oldest-gymnasium
 
-.PHONY: audit test test-ray lint install browser docs clean
+.PHONY: audit test test-ray lint install browser docs installs fuzz soak clean
 
 audit: install
 	$(BIN)/wargym audit $(SCENARIO) --budget $(BUDGET)
@@ -42,6 +42,16 @@ browser: .venv/ready
 # Rewrites the tables in docs/ that are made from the code.
 docs: install
 	$(BIN)/python docs/generate.py
+
+# The long checks, which `make test` leaves out.
+installs:
+	$(PYTHON) benchmarks/installs.py
+
+fuzz: install
+	$(BIN)/python -m benchmarks.fuzz
+
+soak: install
+	$(BIN)/python -m benchmarks.soak
 
 clean:
 	rm -rf .venv build *.egg-info

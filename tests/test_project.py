@@ -1,6 +1,7 @@
 """The project's own promises: every rule is tested, and the docs match the code."""
 
 import re
+import tomllib
 from pathlib import Path
 
 import wargym
@@ -8,6 +9,7 @@ from docs.generate import pages
 from wargym.api.loading import load_ruleset
 
 ROOT = Path(__file__).parent.parent
+PACKAGES = ["wargym", "wargym_agents", "wargym_training"]
 
 
 def test_every_rule_is_named_by_a_test_that_is_marked_as_a_rule_test():
@@ -30,3 +32,12 @@ def test_every_link_in_the_docs_leads_to_a_file():
     for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
         for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8")):
             assert (page.parent / target).exists(), (page.name, target)
+
+
+def test_a_wheel_takes_every_file_of_the_packages():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    patterns = ["*.py", "*.pyc", *project["tool"]["setuptools"]["package-data"]["*"]]
+    files = [path for path in ROOT.glob("*/wargym*/**/*") if path.is_file()]
+    own = [path for path in files if path.relative_to(ROOT).parts[1] in PACKAGES]
+    assert len(own) > 200
+    assert [path.name for path in own if not any(map(path.match, patterns))] == []
