@@ -6,7 +6,7 @@ python benchmarks/ladder.py monster-mash --evolve
 import argparse
 
 from wargym_agents.specs import AgentSpec
-from wargym_training.arena.arena import Arena, game_seeds
+from wargym_training.arena.arena import Arena, game_seeds, lineup_of
 from wargym_training.arena.budgets import budget_steps
 from wargym_training.arena.workers import Workers
 from wargym_training.audit.claims import with_interval
@@ -29,7 +29,10 @@ def main() -> None:
     rules = ruleset_from(args.scenario, args.set, None, None)
     tactician = AgentSpec.parse("tactician")
     print("| side | agent | mean score | gap to the row above |\n|---|---|--:|--:|")
+    seeds = game_seeds(TEST_SEED, args.games)
     with Workers(args.workers) as workers:
+        # The tactician against itself is a rung of every side's ladder.
+        [mirror] = Arena(rules, workers).play_each([lineup_of(rules, {"all": tactician})], seeds)
         for side in args.side or rules.sides:
             arena = Arena(rules, workers)
             agents = [AgentSpec.parse("random"), AgentSpec.parse("greedy"), tactician]
@@ -38,9 +41,13 @@ def main() -> None:
                     arena, side, tactician, budget_steps(args.evolve), TRAINING_SEED
                 )
                 agents.append(AgentSpec("evolved", trained.playbook))
-            scores = Contest(arena, side, tactician).values(
-                agents, game_seeds(TEST_SEED, args.games)
-            )
+            contest = Contest(arena, side, tactician)
+            scores = [
+                mirror.score(contest.seats)
+                if agent is tactician
+                else contest.values([agent], seeds)[0]
+                for agent in agents
+            ]
             for rung, agent in enumerate(agents):
                 gap = with_interval(scores[rung] - scores[rung - 1], "+.3f") if rung else ""
                 print(f"| {side} | {agent.name} | {scores[rung].mean():+.3f} | {gap} |", flush=True)
