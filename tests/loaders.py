@@ -20,6 +20,11 @@ from wargym.render.picture import draw_replay
 from wargym.render.replay import load_replay
 from wargym.render.text import replay_text
 from wargym_agents.specs import AgentSpec
+from wargym_training.arena.workers import Workers
+from wargym_training.audit.experiments import load_experiment
+from wargym_training.audit.figures import figures_of, showings_of
+from wargym_training.audit.study import Study
+from wargym_training.audit.trials import Trial, play
 
 SAMPLES = Path(__file__).parent / "samples"
 DECISIONS = 40  # played with what was loaded, since a file may load and then break a game
@@ -77,6 +82,14 @@ def _crash(path):
     return play_again(crash, unstarted(crash)).counters
 
 
+def _experiment(path):
+    rules = load_ruleset(f"{SAMPLES / 'duel.py'}:Duel", {})
+    experiment = load_experiment(path, rules)
+    trial = Trial(rules, experiment, experiment.seed)
+    play(Study(rules, Workers(1), 0, 0), [(trial, 3)])
+    return figures_of(trial), showings_of(trial)
+
+
 LOADERS = {
     "variant": Loader(["variant-v1.toml", "variant-zombies-v1.toml"], _variant, True),
     "army": Loader(["army-v1.toml"], lambda path: _played("containment", blue_army=path), True),
@@ -87,5 +100,6 @@ LOADERS = {
     ),
     "policy": Loader(["policy-v1.json", "mixture-v1.json"], _policy),
     "replay": Loader(["replay-v1.json"], _replay),
+    "experiment": Loader(["experiment-v1.json"], _experiment),
     "crash": Loader(["crash-v1.json"], _crash),
 }

@@ -1,84 +1,176 @@
-"""The audit, on a scenario that it has never met and whose faults are known."""
+"""The audit, on a scenario that it has never met, in which each kind of fault is planted."""
 
-import json
 import re
-import shlex
-import subprocess
-import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import wargym_training
 from tests.playing import SCENARIOS
-from wargym.api.loading import load_ruleset
+from wargym.api.loading import load_ruleset, read_variant
 from wargym.render.replay import load_replay
-from wargym_training.arena.arena import Arena
+from wargym_agents.specs import AgentSpec
+from wargym_training.arena.arena import Arena, game_seeds, lineup_of
 from wargym_training.arena.workers import Workers
+from wargym_training.audit.depth import QUICK
+from wargym_training.audit.dossier import Dossier
+from wargym_training.audit.origins import own_rules, own_tags
 from wargym_training.audit.run import run_audit
 from wargym_training.audit.study import Study
 
-DUEL = f"{Path(__file__).parents[1] / 'samples/duel.py'}:Duel"
+SAMPLES = Path(__file__).parents[1] / "samples"
+DUEL, FAULTS = f"{SAMPLES / 'duel.py'}:Duel", SAMPLES / "duel_faults.py"
+ROOMY = replace(QUICK, claims=9, restrictions=4)
 pytestmark = pytest.mark.slow
 
 
-def audit(folder, workers=1, steps=250_000, **settings):
-    words = [DUEL, *(w for name, value in settings.items() for w in ("--set", f"{name}={value}"))]
-    with Workers(workers) as pool:
-        result = run_audit(
-            Study(Arena(load_ruleset(DUEL, settings), pool), steps, 0, folder, words), "test"
-        )
-    return {(f.kind, f.side): f for f in result.findings if f.status == "confirmed"}
+class Found:
+    """An audit of the duel under some settings, and its confirmed findings."""
+
+    def __init__(self, folder, steps=70_000, patches=0, **settings):
+        self.folder, self.rules = folder, load_ruleset(DUEL, settings, FAULTS)
+        study = Study(self.rules, Workers(1), steps, 0)
+        self.audit = run_audit(study, Dossier(folder, [DUEL]), ROOMY, patches, "test")
+        self.confirmed = [f for f in self.audit.findings if f.status == "confirmed"]
+        self.kinds = {finding.kind for finding in self.confirmed}
+
+    def one(self, kind, side, subject):
+        [finding] = [
+            f for f in self.confirmed if (f.kind, f.side) == (kind, side) and subject in f.subject
+        ]
+        return finding
+
+    def replay(self, finding):
+        return load_replay(self.folder / finding.replay)
 
 
-def test_a_fair_game_has_no_exploit_but_its_dead_rule_is_named(tmp_path):
-    found = audit(tmp_path)
-    assert not {kind for kind, _ in found} & {"lopsided", "stall"}
-    assert found["dead-rule", "all"].subject == ["duel.thunder"]
-    page = (tmp_path / "report.html").read_text()
-    assert "<script" not in page
-    assert "<b>if" not in page
-    assert "&lt;/pre&gt;&lt;script&gt;x" in page
-    assert not re.search(r'(src|href)="(?!data:|#)', page)
+@pytest.fixture(scope="module")
+def fair(tmp_path_factory):
+    return Found(tmp_path_factory.mktemp("fair"), salute=True)
 
 
-def test_a_lopsided_game_is_measured_explained_and_reproduced(tmp_path):
-    finding = audit(tmp_path, knight_needs=2, rogue_needs=6)["lopsided", "knight"]
+@pytest.fixture(scope="module")
+def thrusting(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("thrusting")
+    return Found(folder, patches=1, knight_needs=6, rogue_needs=6, thrust_needs=2)
+
+
+def test_a_fair_game_has_no_exploit(fair):
+    assert not fair.kinds & {"lopsided", "stall", "farm", "lottery", "timing"}
+
+
+def test_a_trap_is_found(fair):
+    finding = fair.one("trap", "knight", "trip")
+    assert finding.recipe.startswith("Never trip over.")
+    assert fair.replay(finding).events[finding.moment].tag == "trip"
+    assert len(finding.figures[0].runs) == 3
+
+
+def test_rules_that_never_fire_or_change_nothing_are_named_and_no_others(fair):
+    dead = {f.subject[0]: f.title for f in fair.confirmed if f.kind == "dead-rule"}
+    assert dead == {
+        "fault.salute": "Removing the rule fault.salute changes nothing.",
+        "duel.thunder": "The rule duel.thunder never takes effect.",
+    }
+    assert "knight_needs=7" in fair.one("dead-rule", "all", "duel.thunder").evidence
+
+
+def test_the_report_works_offline_and_keeps_a_users_text_as_text(fair):
+    page = (fair.folder / "report.html").read_text()
+    assert "<script>x" not in page
+    assert "It thunders &lt;b&gt;if" in page
+    assert not re.search(
+        r'(src|href)="(?!data:|#)', re.sub(r"<script.*?</script>", "", page, flags=re.S)
+    )
+    assert set(re.findall(r'href="#([a-z0-9-]+)"', page)) <= set(re.findall(r'id="([^"]+)"', page))
+
+
+def test_a_lopsided_game_is_measured_and_its_recipe_wins(thrusting):
+    finding = thrusting.one("lopsided", "knight", "fault.thrust")
     # The knight hits 5 times in 6 and the rogue once: 30/31 going first, and 25/31 second.
     assert finding.ci[0] < 55 / 62 - 0.5 < finding.ci[1]
-    assert "When duelling: strike" in finding.recipe
-    assert load_replay(tmp_path / finding.replay).outcome.winners == ["knight_0"]
-    command = shlex.split(finding.reproduce.split(" && ")[0])[1:]
-    output = subprocess.check_output(
-        [sys.executable, "-m", "wargym_training.cli", *command, "--json"]
+    assert "thrust" in finding.recipe
+    assert thrusting.replay(finding).outcome.winners == ["knight_0"]
+    files = {"knight": finding.policy, "rogue": "policies/rogue-learned.json"}
+    agents = {side: AgentSpec.parse(thrusting.folder / file) for side, file in files.items()}
+    lineup = lineup_of(thrusting.rules, agents)
+    assert (
+        Arena(thrusting.rules, Workers(1)).play(lineup, game_seeds(9, 200)).wins([0]).mean() > 0.8
     )
-    assert json.loads(output)["seats"]["knight_0"]["mean_score"] / 2 == pytest.approx(
-        finding.effect
+
+
+def test_a_dominant_option_is_found_and_the_one_that_it_outdoes_is_not(thrusting):
+    finding = thrusting.one("dominant", "knight", "thrust")
+    # Without it the duel is even, and with it the knight's score is 2 * 55/62 - 1.
+    assert finding.ci[0] - 0.05 < 48 / 62 < finding.ci[1] + 0.05
+    assert finding.rules[0].id == "fault.thrust"
+    assert not [
+        f for f in thrusting.confirmed if f.side == "knight" and f.title.count('"strike" is')
+    ]
+
+
+def test_a_tiny_policy_that_is_as_good_as_any_is_found(thrusting):
+    assert "thrust" in thrusting.one("trivial", "knight", "thrust").recipe
+
+
+def test_a_patch_evens_the_game_and_is_a_variant(thrusting):
+    finding = thrusting.confirmed[0]
+    scenario, settings = read_variant(thrusting.folder / finding.patch.variant)
+    patched = load_ruleset(DUEL, settings, FAULTS).settings
+    assert scenario == "duel"
+    assert patched == thrusting.rules.settings | finding.patch.settings
+    # Whichever setting it chose, work out the knight's chances from the rules.
+    knight = (7 - min(patched["knight_needs"], patched["thrust_needs"] or 7)) / 6
+    rogue = (7 - patched["rogue_needs"]) / 6
+    wins = knight * (2 - rogue) / 2 / (knight + rogue - knight * rogue)
+    assert patched["curse"] or patched["ambush"] or 0.35 <= wins <= 0.65
+    assert finding.patch.before.effect > 0.15 > finding.patch.after.effect
+    assert len(finding.attempts) > 5
+
+
+def test_the_losing_side_is_found_to_stall_and_to_farm(tmp_path):
+    found = Found(tmp_path, 150_000, knight_needs=3, rogue_needs=6, dodging=True, breath=True)
+    stall = found.one("stall", "rogue", "dodge")
+    assert stall.effect > 0.2
+    assert not found.replay(stall).outcome.finished
+    assert found.one("farm", "rogue", "breath").rules[0].id == "fault.breath"
+    assert not [f for f in found.audit.findings if (f.kind, f.side) == ("farm", "knight")]
+
+
+def test_an_action_whose_worth_jumps_is_found(tmp_path):
+    found = Found(tmp_path, knight_needs=7, rogue_needs=7, ambush=True, max_turns=5)
+    finding = found.one("timing", "rogue", "ambush")
+    assert "more in turn 3 than in turn 2" in finding.title
+    assert finding.effect == 2.0
+
+
+def test_a_penalty_that_helps_is_found(tmp_path):
+    finding = Found(tmp_path, knight_penalty=1, rogue_needs=3).one(
+        "inversion", "knight", "knight_penalty"
     )
+    assert finding.rules[0].id == "fault.fury"
 
 
-def test_the_losing_side_is_found_to_stall(tmp_path):
-    finding = audit(tmp_path, knight_needs=3, rogue_needs=6, dodging=True)["stall", "rogue"]
-    assert "dodge" in finding.subject
-    assert finding.effect > 0.2
-    assert not load_replay(tmp_path / finding.replay).outcome.finished
-
-
-def test_the_result_does_not_depend_on_the_number_of_workers(tmp_path):
-    for workers in (1, 2):
-        audit(tmp_path, workers, 40_000, knight_needs=2)
-        (tmp_path / "findings.json").rename(tmp_path / f"{workers}.json")
-    assert (tmp_path / "1.json").read_text() == (tmp_path / "2.json").read_text()
+def test_a_game_that_the_set_up_decides_is_found(tmp_path):
+    found = Found(tmp_path, 30_000, curse=True, knight_needs=7, rogue_needs=7)
+    finding = found.one("lottery", "all", "cursed")
+    assert "badly if the knight is cursed" in finding.recipe
+    assert "lopsided" not in found.kinds
+    assert [way.wins for way in found.audit.balance if "cursed" in way.name] == [0.0, 1.0]
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_the_audits_code_names_no_scenario(scenario):
     rules = load_ruleset(scenario, {})
-    own = [rule for rule in rules.listed if not rule.id.startswith("core.")]
-    base_tags = {tag.name for rule in rules.listed if rule not in own for tag in rule.tags}
-    names = {rule.id for rule in own} | {tag.name for rule in own for tag in rule.tags}
-    names = (names - base_tags - {"pass", "behaviour"}) | {scenario}
+    names = {rule.id for rule in own_rules(rules)} | own_tags(rules) | {scenario}
+    names |= {column.name for column in rules.scenario.columns}
     package = Path(wargym_training.__file__).parent
-    for folder in ("audit", "learn", "arena"):
-        for file in (package / folder).glob("*.py"):
-            assert not [name for name in names if f'"{name}"' in file.read_text()], file
+    files = [*(package / "audit/templates").iterdir()]
+    files += [
+        file for part in ("audit", "learn", "arena") for file in (package / part).rglob("*.py")
+    ]
+    for file in files:
+        text = file.read_text()
+        assert not [name for name in names if f'"{name}"' in text], file
+        assert rules.scenario.title not in text, file

@@ -10,7 +10,8 @@ from wargym.observe.layout import IS_PASS
 from wargym_agents.playbook.book import Term, Terms
 from wargym_agents.playbook.player import ANY_OTHER
 from wargym_training.arena.results import Floats
-from wargym_training.audit.study import EXPLAINING, Study
+from wargym_training.audit.depth import EXPLAINING
+from wargym_training.audit.study import Study
 from wargym_training.learn.contest import Contest
 from wargym_training.learn.evolution import spelt_out
 from wargym_training.learn.genes import plain_terms

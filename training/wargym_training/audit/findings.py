@@ -4,15 +4,66 @@ from typing import Any, Final
 
 from msgspec import Struct
 
-from wargym.core.ruleset import Ruleset
-from wargym_training.arena.arena import Lineup, seats_of
-from wargym_training.arena.results import Results
-
 AUDIT_FORMAT: Final = "wargym-audit"
 AUDIT_VERSION: Final = 1
 CONFIRMED: Final = "confirmed"
 LEAD: Final = "lead"
-KINDS: Final = ["stall", "lopsided", "trivial", "dead-rule"]  # the most serious first
+DEAD_RULE: Final = "dead-rule"
+# The most serious first.
+KINDS: Final = [
+    *["stall", "farm", "lopsided", "dominant", "lottery"],
+    *["inversion", "trivial", "timing", "trap", DEAD_RULE],
+]
+
+
+class Figure(Struct):
+    measure: str
+    effect: float
+    ci: tuple[float, float]
+    games: int
+    runs: list[float] = []  # under each training seed, if there were several
+    least: float | None = None  # what a claim needs of it
+
+
+class Showing(Struct):
+    """How a side fared when it played in one way."""
+
+    name: str
+    score: float
+    ci: tuple[float, float]
+    wins: float
+    draws: float
+    unfinished: float
+    games: int
+
+
+class Involved(Struct):
+    id: str
+    why: str
+
+
+class Attempt(Struct):
+    """A change that was tried as a patch, with the policies frozen."""
+
+    settings: dict[str, Any]
+    effect: float
+    games: int
+    result: str
+
+
+class Patch(Struct, kw_only=True):
+    """`before` is the control: the same retraining under the rules as they were."""
+
+    settings: dict[str, Any]
+    text: str
+    variant: str  # a file for --variant
+    before: Figure
+    after: Figure
+    balance_before: Showing  # of the experiment's side, with the best play all round
+    balance_after: Showing
+    training_games: int  # for each training seed
+    next_exploit: str
+    reproduce: str
 
 
 class Finding(Struct, kw_only=True):
@@ -20,19 +71,28 @@ class Finding(Struct, kw_only=True):
     side: str  # the side that gains; "all" if none does
     status: str
     title: str
-    subject: list[str]  # rule ids, tags and counters
+    subject: list[str]  # rule ids, tags, counters and settings
     measure: str  # what `effect` is a figure of
     effect: float
     ci: tuple[float, float]
     games: int
     evidence: str
     recipe: str  # one step a line
+    name: str = ""  # of its files
     counter: str = ""  # the opponent's best answer
     p_value: float | None = None  # Holm-adjusted
+    figures: list[Figure] = []  # all that the claim needs; the first is the effect
+    player: str = ""  # the side that `showings` are of
+    showings: list[Showing] = []
+    rules: list[Involved] = []
     replay: str | None = None  # paths are relative to the audit's folder
+    moment: int | None = None  # the event of the replay that shows it
     policy: str | None = None
     reproduce: str = ""
-    patch: dict[str, Any] | None = None
+    play: str = ""  # a command that lets a person face it
+    take_over: str = ""  # and one that puts a person into the replay
+    patch: Patch | None = None
+    attempts: list[Attempt] = []
 
 
 class Pairing(Struct):
@@ -69,6 +129,24 @@ class Coverage(Struct):
     in_play: bool
 
 
+class Style(Struct):
+    """Some standing orders, and their gain over the side's usual play. It is a first look only."""
+
+    side: str
+    words: str
+    gain: float
+    error: float
+    games: int
+
+
+class Places(Struct):
+    """For one team, by row and column: models standing as a turn begins, and models lost."""
+
+    team: str
+    stood: list[list[int]]
+    fell: list[list[int]]
+
+
 class Audit(Struct, kw_only=True):
     format: str = AUDIT_FORMAT
     version: int = AUDIT_VERSION
@@ -83,21 +161,16 @@ class Audit(Struct, kw_only=True):
     steps: int
     verdict: str
     findings: list[Finding]
+    scores_are_results: bool = True
+    balance: list[Showing] = []  # of the first side: in all games, then split by the set-up
     probes: list[Pairing]
     strength: list[Pairing]
     payoffs: Payoffs
     curves: list[Curve]
+    restrictions: list[Style] = []
+    styles: list[Style] = []
+    exploiters: list[Figure] = []
+    table: tuple[float, float] = (48.0, 48.0)
+    places: list[Places] = []
     coverage: list[Coverage]
     not_searched: list[str]
-
-
-def pairing(rules: Ruleset, lineup: Lineup, results: Results) -> Pairing:
-    seats = {side: seats_of(rules, side) for side in rules.sides}
-    return Pairing(
-        {side: lineup[own[0]].name for side, own in seats.items()},
-        len(results),
-        {side: float(results.score(own).mean()) for side, own in seats.items()},
-        {side: float(results.wins(own).mean()) for side, own in seats.items()},
-        float(1.0 - results.finished.mean()),
-        float(results.turns.mean()),
-    )

@@ -1,15 +1,42 @@
-"""Scripted play: baselines, rule coverage, and games that never end."""
+"""Baselines: the bots against each other and against what was learned, and a look at good play."""
 
 import itertools
+from collections.abc import Iterator
 from typing import Final
 
+import numpy as np
+from numpy.typing import NDArray
+
+from wargym.render.scene import team_names
 from wargym_agents.specs import AgentSpec
-from wargym_training.arena.arena import lineup_of
-from wargym_training.audit.findings import Pairing, pairing
-from wargym_training.audit.study import PROBING, SCREENING, Study
+from wargym_training.arena.arena import Lineup, lineup_of, seats_of
+from wargym_training.audit.depth import GLANCE, PROBING, SURVEYING
+from wargym_training.audit.figures import showing_of
+from wargym_training.audit.findings import Pairing, Places, Showing
+from wargym_training.audit.retraining import mixtures
+from wargym_training.audit.series import Series, extend
+from wargym_training.audit.study import Study
+from wargym_training.audit.traces import Extras, counter_slots
 from wargym_training.learn.league import League
 
 PROBE_BOTS: Final = ["passive", "random", "greedy", "tactician"]
+FIRST_GAMES: Final = 1
+MOST_SURVEYED: Final = 2_000
+
+
+def _pairings(study: Study, lineups: list[Lineup], seeds: list[int]) -> list[Pairing]:
+    seats = {side: seats_of(study.rules, side) for side in study.rules.sides}
+    return [
+        Pairing(
+            {side: lineup[own[0]].name for side, own in seats.items()},
+            len(results),
+            {side: float(results.score(own).mean()) for side, own in seats.items()},
+            {side: float(results.wins(own).mean()) for side, own in seats.items()},
+            float(1.0 - results.finished.mean()),
+            float(results.turns.mean()),
+        )
+        for lineup, results in zip(lineups, study.arena.play_each(lineups, seeds), strict=True)
+    ]
 
 
 def probe(study: Study) -> list[Pairing]:
@@ -18,22 +45,58 @@ def probe(study: Study) -> list[Pairing]:
     bots = [AgentSpec.parse(name) for name in PROBE_BOTS]
     teams = itertools.product(bots, repeat=len(rules.sides))
     lineups = [lineup_of(rules, dict(zip(rules.sides, agents, strict=True))) for agents in teams]
-    study.arena.play_each(lineups, study.seeds.games(1))  # to learn what a game costs
-    played = study.arena.play_each(lineups, study.fresh_games(PROBING / len(lineups)))
-    return [
-        pairing(rules, lineup, results) for lineup, results in zip(lineups, played, strict=True)
-    ]
+    first = _pairings(study, lineups, study.seeds.games(FIRST_GAMES))  # to learn what games cost
+    games = study.games_for(PROBING / len(lineups), least=0)
+    return _pairings(study, lineups, study.seeds.games(games)) if games > FIRST_GAMES else first
 
 
 def strength(study: Study, league: League) -> list[Pairing]:
-    """Each side's strongest playbook against each bot."""
+    """Each side's best play against each bot."""
     rules = study.rules
-    lineups = []
-    for side in rules.sides:
-        learned = league.contest(side).agent(league.strongest(side), "learned")
-        for bot in PROBE_BOTS[1:] if len(rules.sides) > 1 else PROBE_BOTS[:1]:
-            lineups.append(lineup_of(rules, {"all": AgentSpec.parse(bot), side: learned}))
-    played = study.arena.play_each(lineups, study.fresh_games(SCREENING / 2))
-    return [
-        pairing(rules, lineup, results) for lineup, results in zip(lineups, played, strict=True)
+    lineups = [
+        lineup_of(rules, {"all": AgentSpec.parse(bot), side: AgentSpec.mixing("best", [(1, best)])})
+        for side, best in mixtures(league).items()
+        for bot in (PROBE_BOTS[1:] if len(rules.sides) > 1 else PROBE_BOTS[:1])
     ]
+    return _pairings(study, lineups, study.fresh_games(2 * GLANCE / len(lineups)))
+
+
+def survey(study: Study, league: League) -> Series:
+    """The best play found, all round, as the first side sees it."""
+    rules, extras = study.rules, Extras(places=True)
+    series = Series(rules, mixtures(league), rules.sides[0], study.seeds.fresh(), extras)
+    extend(study, [(series, min(MOST_SURVEYED, study.games_for(SURVEYING)))])
+    return series
+
+
+def set_up_facts(series: Series) -> Iterator[tuple[str, str, NDArray[np.bool_]]]:
+    """What differs between set-ups: in words, by a counter's or rule's name, and game by game."""
+    rules, opening = series.rules, series.results.opening
+    slots = len(rules.counter_names)
+    facts = [(f"{team_names(rules)[0]} has the first turn", "", opening[:, 0] == 0)]
+    for counter in rules.counters:
+        values = opening[:, 1 : 1 + slots][:, counter_slots(rules, counter.name)].sum(axis=1)
+        above = values[values > values.mean()].min(initial=values.max())
+        words = counter.text if counter.scale == 1.0 else f"{counter.text}: {above:g} or more"
+        facts.append((words, counter.name, values >= above))
+    for rule in rules.active:
+        facts.append((f"{rule.id} takes effect", rule.id, opening[:, 1 + slots + rule.slot] > 0))
+    return (fact for fact in facts if 0.1 <= fact[2].mean() <= 0.9)
+
+
+def balance(series: Series) -> list[Showing]:
+    """All the games, and then those on either side of who goes first, and of each role."""
+    flags = {counter.name for counter in series.rules.counters if counter.scale == 1.0}
+    showings = [showing_of("in all games", [series])]
+    seen: list[NDArray[np.bool_]] = []
+    for words, name, holds in set_up_facts(series):
+        if (not name or name in flags) and not any((holds != other).all() for other in seen):
+            seen.append(holds)
+            showings.append(showing_of(f"if {words}", [series], holds))
+            showings.append(showing_of(f"unless {words}", [series], ~holds))
+    return showings
+
+
+def places(series: Series) -> list[Places]:
+    grids = series.results.places.astype(int).tolist()
+    return [Places(team, *grid) for team, grid in zip(team_names(series.rules), grids, strict=True)]

@@ -1,19 +1,20 @@
 """The audit as one HTML file that works offline."""
 
-import base64
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Final
 
 import jinja2
+from markupsafe import Markup
 
+from wargym.render.page import embed_replay, viewer_assets
 from wargym.render.replay import load_replay
-from wargym.render.text import replay_text
-from wargym_training.audit.findings import CONFIRMED, Audit, Curve
+from wargym_training.audit.changes import spelt
+from wargym_training.audit.findings import CONFIRMED, DEAD_RULE, Audit, Curve, Finding
 
+TEMPLATES: Final = Path(__file__).parent / "templates"
 ON_FIRST_SCREEN: Final = 5
-LOG_LINES: Final = 1_500
 ORIGIN_WORDS: Final = {
     "written": "the author's",
     "ruling": "a ruling",
@@ -23,32 +24,12 @@ ORIGIN_WORDS: Final = {
 CHART: Final = (300, 110)
 
 
-@dataclass(frozen=True)
-class Exhibit:
-    """A finding's typical game."""
-
-    picture: str
-    log: str
-
-
-def _exhibit(path: Path) -> Exhibit:
-    from wargym.render.picture import draw_replay, png_bytes
-
-    replay = load_replay(path)
-    lines = replay_text(replay).split("\n")
-    if len(lines) > LOG_LINES:
-        gap = f"... {len(lines) - LOG_LINES:,} lines left out: `wargym replay` shows them all ..."
-        lines = [*lines[: LOG_LINES - 200], "", gap, "", *lines[-200:]]
-    picture = base64.b64encode(png_bytes(draw_replay(replay))).decode()
-    return Exhibit(f"data:image/png;base64,{picture}", "\n".join(lines))
-
-
 def _chart(curve: Curve) -> dict[str, Any]:
     games, scores = zip(*curve.points, strict=True)
     low, high = math.floor(min(scores) * 5) / 5, math.floor(max(scores) * 5 + 1) / 5
     width, height = CHART
     points = [
-        f"{width * g / games[-1]:.0f},{height * (high - s) / (high - low):.0f}"
+        f"{width * g / max(1, games[-1]):.0f},{height * (high - s) / (high - low):.0f}"
         for g, s in curve.points
     ]
     return {
@@ -60,21 +41,53 @@ def _chart(curve: Curve) -> dict[str, Any]:
     }
 
 
+def _shades(grid: Sequence[Sequence[int]]) -> list[tuple[int, int, str]]:
+    """Each cell that is not empty: its column, its row and its opacity."""
+    most = max(map(max, grid))
+    return [
+        (column, row, f"{math.sqrt(count / most):.2f}")
+        for row, counts in enumerate(grid)
+        for column, count in enumerate(counts)
+        if count
+    ]
+
+
 def report_html(audit: Audit, folder: Path) -> str:
     """`folder` holds the findings' replays."""
-    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+
+    def viewer(finding: Finding) -> Markup:
+        replay = load_replay(folder / str(finding.replay))
+        return embed_replay(replay, finding.moment, f"{finding.name}-game", finding.take_over)
+
     templates = jinja2.Environment(
-        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    confirmed = [finding for finding in audit.findings if finding.status == CONFIRMED]
-    replays = {finding.replay for finding in audit.findings if finding.replay}
+    templates.filters |= {
+        "count": "{:,}".format,
+        "percent": "{:.0%}".format,
+        "signed": "{:+.2f}".format,
+        "spelt": spelt,
+        "shades": _shades,
+    }
+    faults = [finding for finding in audit.findings if finding.kind != DEAD_RULE]
+    confirmed = [finding for finding in faults if finding.status == CONFIRMED]
+    templates.globals |= {
+        "audit": audit,
+        "folder": folder,
+        "rules": {rule.id: rule for rule in audit.coverage},
+        "origins": ORIGIN_WORDS,
+        "viewer": viewer,
+    }
     return templates.get_template("report.html").render(
-        audit=audit,
+        assets=viewer_assets(),
         top=confirmed[:ON_FIRST_SCREEN],
-        rest=[finding for finding in audit.findings if finding not in confirmed[:ON_FIRST_SCREEN]],
-        exhibits={replay: _exhibit(folder / replay) for replay in replays},
-        rules={rule.id: rule for rule in audit.coverage},
-        origins=ORIGIN_WORDS,
+        more=confirmed[ON_FIRST_SCREEN:],
+        leads=[finding for finding in faults if finding.status != CONFIRMED],
+        dead=[finding for finding in audit.findings if finding.kind == DEAD_RULE],
         charts=[_chart(curve) for curve in audit.curves if curve.points],
         chart_size=CHART,
     )

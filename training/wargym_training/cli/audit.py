@@ -1,22 +1,30 @@
 """`wargym audit`."""
 
+import sys
+import textwrap
+from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Final
 
-from typer import Option
+from typer import Exit, Option
 
+from wargym.core.errors import UserError, find_name
+from wargym.core.ruleset import Ruleset
 from wargym.data.files import unused_path
-from wargym_training.arena.arena import Arena
 from wargym_training.arena.budgets import budget_steps
 from wargym_training.arena.workers import Workers
-from wargym_training.audit.findings import CONFIRMED, Audit
-from wargym_training.audit.run import REPORT_FILE, run_audit
+from wargym_training.audit.depth import depth_of
+from wargym_training.audit.dossier import Dossier
+from wargym_training.audit.findings import CONFIRMED, DEAD_RULE, KINDS, Audit
+from wargym_training.audit.journal import Journal, is_journal_of
+from wargym_training.audit.run import REPORT_FILE, run_audit, total_steps
 from wargym_training.audit.study import Study
 from wargym_training.cli.flags import (
     BudgetFlag,
     HouseRulesFlag,
     JsonFlag,
     MethodFlag,
+    RayFlag,
     ScenarioArgument,
     SeedFlag,
     SetFlag,
@@ -28,25 +36,66 @@ from wargym_training.cli.flags import (
 from wargym_training.cli.output import Meter, check_writable, deliver, say
 from wargym_training.learn.outside import find_learner
 
+GUARD_FAILED: Final = 1
+ANY_KIND: Final = "any"
+MOST_PATCHES: Final = 30
+
+
+def _wrapped(text: str, indent: str = "   ") -> None:
+    say(textwrap.fill(text, 100, initial_indent=indent, subsequent_indent=" " * len(indent)))
+
 
 def _show(audit: Audit, folder: Path) -> None:
-    say(f"{audit.verdict}\n")
-    for number, finding in enumerate(audit.findings, 1):
-        say(f"{number}. [{finding.status}] {finding.kind}, {finding.side}: {finding.title}")
-        say(f"   {finding.evidence}")
-        for step in finding.recipe.splitlines() if finding.status == CONFIRMED else []:
-            say(f"   - {step}")
-    say(f"\n{audit.games:,} games. Report: {folder / REPORT_FILE}")
+    _wrapped(audit.verdict, "")
+    faults = [f for f in audit.findings if f.status == CONFIRMED and f.kind != DEAD_RULE]
+    for number, finding in enumerate(faults, 1):
+        say(f"\n{number}. {finding.kind}: {finding.title}")
+        _wrapped(finding.evidence)
+        for step in finding.recipe.splitlines():
+            _wrapped(step, "   - ")
+        if finding.patch:
+            _wrapped(f"Patch: {finding.patch.text} (--variant {folder / finding.patch.variant})")
+        elif finding.attempts:
+            _wrapped(f"No patch was found among {len(finding.attempts)} changes of setting.")
+    lesser = [finding for finding in audit.findings if finding not in faults]
+    say(
+        "\n".join(["", *(f"[{f.status}] {f.kind}: {f.title}" for f in lesser), ""])
+        if lesser
+        else ""
+    )
+    say(f"{audit.games:,} games. Report: {folder / REPORT_FILE}")
+
+
+def _guarded_kinds(typed: list[str] | None) -> set[str]:
+    names = [name.strip() for names in typed or [] for name in names.split(",")]
+    kinds = {find_name("kind of finding", name, [*KINDS, ANY_KIND]) for name in names}
+    return set(KINDS) if ANY_KIND in kinds else kinds
+
+
+def _default_folder(rules: Ruleset, purpose: str) -> Path:
+    """That of the same audit, if it was interrupted; or else a new one."""
+    first = Path("audits", rules.name)
+    earlier = sorted(first.parent.iterdir()) if first.parent.is_dir() else []
+    return next((f for f in earlier if is_journal_of(f, purpose)), unused_path(first))
 
 
 def audit(
     scenario: ScenarioArgument,
+    patches: Annotated[
+        int | None,
+        Option(metavar="N", help="Patch the first N findings. Default: 0, 1 or 5, by budget."),
+    ] = None,
+    fail_on: Annotated[
+        list[str] | None,
+        Option(metavar="KIND", help="Exit 1 if a finding of this kind, or `any`, is confirmed."),
+    ] = None,
     method: MethodFlag = "evolve",
     sets: SetFlag = None,
     variant: VariantFlag = None,
     house_rules: HouseRulesFlag = None,
     seed: SeedFlag = 0,
     workers: WorkersFlag = None,
+    ray: RayFlag = None,
     budget: BudgetFlag = "quick",
     out: Annotated[
         Path | None,
@@ -54,16 +103,36 @@ def audit(
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Find how a scenario's rules can be abused, and write a report."""
+    """Find how a scenario's rules can be abused, and write a report.
+
+    If it is interrupted, the same command carries on from where it stopped.
+    """
     rules = ruleset_from(scenario, sets, variant, house_rules)
-    learner = find_learner(method)
-    steps = budget_steps(budget)
-    with Workers(workers) as pool:
-        folder = out or unused_path(Path("audits", rules.name))
+    learner, guarded, steps = find_learner(method), _guarded_kinds(fail_on), budget_steps(budget)
+    depth = depth_of(steps)
+    patches = depth.patches if patches is None else patches
+    if not 0 <= patches <= MOST_PATCHES:
+        raise UserError(f"--patches must be from 0 to {MOST_PATCHES}, not {patches}.")
+    settings, house = sorted(rules.settings.items()), rules.recipe.house_fingerprints()
+    purpose = ascii((version("wargym"), rules.name, settings, house, method, seed, steps))
+    with Workers(workers, ray) as pool:
+        folder = out or _default_folder(rules, purpose)
         check_writable(folder / REPORT_FILE)
-        words = ruleset_words(scenario, sets, variant, house_rules)
-        with Meter("Auditing", steps) as meter:
-            arena = Arena(rules, pool, meter.count_steps)
-            study = Study(arena, steps, seed, folder, words, meter.announce, learner)
-            result = run_audit(study, budget)
+        dossier = Dossier(folder, ruleset_words(scenario, sets, variant, house_rules))
+        with Journal(pool, folder, purpose) as journal:
+            if journal.resumed:
+                print(f"Resuming the audit in {folder}.", file=sys.stderr)
+            try:
+                with Meter("Auditing", total_steps(steps, depth, patches)) as meter:
+                    study = Study(
+                        rules, journal, steps, seed, learner, meter.announce, meter.count_steps
+                    )
+                    result = run_audit(study, dossier, depth, patches, budget)
+            except KeyboardInterrupt:
+                print("Interrupted. The same command carries on from here.", file=sys.stderr)
+                raise
     deliver(result, as_json, None, lambda: _show(result, folder))
+    failed = [f for f in result.findings if f.status == CONFIRMED and f.kind in guarded]
+    if failed:
+        print(f"Failed on {', '.join(dict.fromkeys(f.kind for f in failed))}.", file=sys.stderr)
+        raise Exit(GUARD_FAILED)

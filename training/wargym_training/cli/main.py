@@ -16,11 +16,14 @@ from wargym.render.text import printable
 from wargym_training.cli import (
     army,
     audit,
+    balance,
     bench,
     check,
+    compare,
     match,
     play,
     replay,
+    reproduce,
     rerun,
     rules,
     tournament,
@@ -41,6 +44,9 @@ app = typer.Typer(
 )
 COMMANDS: Final[list[Callable[..., None]]] = [
     audit.audit,
+    reproduce.reproduce,
+    compare.compare,
+    balance.balance,
     rules.rules,
     army.army,
     match.match,

@@ -1,0 +1,134 @@
+"""`audit`, `reproduce`, `compare` and `balance`, as a designer runs them."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+from wargym.api.loading import read_variant
+from wargym_training.audit.traces import TraceJob
+from wargym_training.cli.main import main
+
+DUEL = f"{Path(__file__).parents[1] / 'samples/duel.py'}:Duel"
+UNEVEN = f"{DUEL} --set knight_needs=2 --set rogue_needs=6"
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def wargym(tmp_path, monkeypatch, capfd):
+    """Runs a command in this process, and gives its exit status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(command):
+        words = shlex.split(command.removeprefix("wargym "))
+        workers = [] if "--workers" in words else ["--workers", "1"]
+        monkeypatch.setattr(sys, "argv", ["wargym", *words, *workers])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capfd.readouterr()
+
+    return run
+
+
+def test_every_confirmed_figure_is_reproduced_and_fail_on_sets_the_status(wargym):
+    status, output, errors = wargym(
+        f"audit {UNEVEN} --budget 40000 --fail-on stall,Lopsided --json"
+    )
+    assert (status, errors.splitlines()[-1]) == (1, "Failed on lopsided.")
+    confirmed = [f for f in json.loads(output)["findings"] if f["status"] == "confirmed"]
+    assert {"lopsided", "dead-rule"} < {finding["kind"] for finding in confirmed}
+    for finding in confirmed:
+        again = json.loads(wargym(f"{finding['reproduce']} --json")[1])
+        if finding["kind"] == "dead-rule":
+            assert again["fired"][finding["subject"][0]] == 0
+        else:
+            assert [again[key] for key in ("effect", "ci", "games")] == [
+                finding[key] for key in ("effect", "ci", "games")
+            ]
+    under_other_rules = f"{confirmed[0]['reproduce']} --set knight_needs=6 --games 400 --json"
+    assert abs(json.loads(wargym(under_other_rules)[1])["effect"]) < 0.1
+
+
+def test_an_interrupted_audit_resumes_and_ends_as_if_it_had_never_stopped(wargym, monkeypatch):
+    command, run, played = f"audit {UNEVEN} --budget 15000 --fail-on stall", TraceJob.run, []
+
+    def counted(job):
+        played.append(job)
+        if len(played) == 40:
+            raise KeyboardInterrupt
+        return run(job)
+
+    monkeypatch.setattr(TraceJob, "run", counted)
+    status, _, errors = wargym(command)
+    assert status == 130
+    assert "same command" in errors
+    status, output, errors = wargym(command)
+    assert (status, "Resuming" in errors) == (0, True)
+    assert "lopsided: The knight side" in output
+    assert sum(job == played[10] for job in played) == 1
+    assert [path.name for path in Path("audits").iterdir()] == ["duel"]
+    assert not list(Path("audits/duel").glob("*.sqlite"))
+
+    resumed = Path("audits/duel/findings.json").read_text()
+    wargym(f"{command} --out audits/duel --workers 2")
+    assert Path("audits/duel/findings.json").read_text() == resumed
+
+
+def test_compare_measures_what_a_variant_is_worth_after_retraining(wargym):
+    Path("a.toml").write_text("")
+    Path("b.toml").write_text("knight_needs = 2\nrogue_needs = 6\n")
+    result = json.loads(
+        wargym(f"compare {DUEL} a.toml b.toml --side rogue --budget 90000 --json")[1]
+    )
+    assert result["difference"] == pytest.approx(0.5 - 55 / 62, abs=0.06)
+    assert result["ci"][0] < result["difference"] < result["ci"][1] < 0
+    assert len(result["runs"]) == 3
+    assert "+0.0%" in (same := wargym(f"compare {DUEL} b.toml b.toml --budget 5000")[1])
+    assert "No difference is shown" in same
+
+
+def test_balance_finds_the_even_game_and_writes_it_as_a_variant(wargym):
+    flags = "--set rogue_needs=3 --tune knight_needs=1..7 --target rogue=50% --out even.toml"
+    result = json.loads(wargym(f"balance {DUEL} {flags} --budget 50000 --json")[1])
+    assert result["settings"] == {"knight_needs": 3}
+    assert result["ci"][0] < 0.5 < result["ci"][1]
+    assert read_variant("even.toml") == ("duel", {"knight_needs": 3, "rogue_needs": 3})
+
+
+def test_balance_says_when_its_target_is_out_of_reach(wargym):
+    output = wargym(f"balance {DUEL} --tune knight_needs=5..6 --target knight=0.9 --budget 20000")[
+        1
+    ]
+    assert "With knight_needs=5" in output
+    assert "nearest found" in output
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("audit DUEL --fail-on stal", "stall"),
+        ("audit DUEL --patches -1", "0 to 30"),
+        ("balance DUEL", "--tune NAME=LO..HI"),
+        ("balance DUEL --tune knight_need=1..3", "knight_needs"),
+        ("balance DUEL --tune dodging=0..1", "needs a number"),
+        ("balance DUEL --tune knight_needs=5..2", "the lower first"),
+        ("balance DUEL --tune knight_needs=1..9", "from 1 to 7"),
+        ("balance DUEL --tune knight_needs=1..3 --target knave=0.5", "knight"),
+        ("balance DUEL --tune knight_needs=1..3 --target rogue=50", "from 0 to 1"),
+        ("balance last-stand --tune extra_x=0..3", "hero=5"),
+        ("compare DUEL a.toml missing.toml", "missing.toml"),
+        ("compare DUEL a.toml a.toml --side rouge", "rogue"),
+        ("reproduce DUEL a.toml", "experiment file"),
+        ("reproduce monster-mash EXPERIMENT", "knight and rogue"),
+    ],
+)
+def test_a_mistake_gets_one_message(wargym, command, words):
+    Path("a.toml").write_text("")
+    sample = Path(DUEL).with_name("experiment-v1.json")
+    status, output, errors = wargym(
+        command.replace("DUEL", DUEL).replace("EXPERIMENT", str(sample))
+    )
+    assert (status, output) == (2, "")
+    assert words in errors

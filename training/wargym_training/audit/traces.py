@@ -1,0 +1,186 @@
+"""Games that are watched turn by turn, for what their results alone do not show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Final
+
+import numpy as np
+
+from wargym.api.loading import Recipe, build_ruleset
+from wargym.core.dice import derive_seed, seeded_dice
+from wargym.core.game import SET_UP, Game, start_game
+from wargym.core.ruleset import Ruleset
+from wargym.core.view import Policy, View
+from wargym_agents.specs import AgentSpec
+from wargym_training.arena.arena import Lineup, build_policies, seats_of
+from wargym_training.arena.playout import play_out
+from wargym_training.arena.results import Floats, Results
+from wargym_training.audit.ablation import Choice, choice_of, plays_differently
+
+GRID: Final = 24  # cells along each edge of the table
+PLAIN_BOT: Final = "greedy"
+
+
+@dataclass(frozen=True)
+class Extras:
+    """What to find out besides the usual, at some cost."""
+
+    places: bool = False  # where models stand and fall
+    twins: bool = False  # how each game goes when it is played again from its set-up
+    without: tuple[str, ...] = ()  # whether it goes differently without each of these rules
+
+
+@dataclass(frozen=True)
+class Traced(Results):
+    """A turn is quiet if the side loses no wounds in it, and the enemy neither loses nor gains."""
+
+    farmed: Floats  # by counter slot: what it gained in quiet turns
+    farming_turns: Floats  # by counter slot: the quiet turns in which it gained
+    opening: Floats  # as play begins: the first team, the counter slots, and which rules have fired
+    twins: Floats  # the side's score in the twin game
+    changed: Floats  # by rule left out: 1 if the game differed, and NaN if that was not tried
+    places: Floats  # summed over the games: by team, standing or falling, row and column
+
+
+def join_traced(parts: Sequence[Traced]) -> Traced:
+    names = ["farmed", "farming_turns", "opening", "twins", "changed"]
+    arrays: dict[str, Any] = {
+        name: np.concatenate([getattr(part, name) for part in parts]) for name in names
+    }
+    places = np.sum([part.places for part in parts], axis=0)
+    return Traced(**_fields_of(Results.joined(parts)), **arrays, places=places)
+
+
+def _fields_of(results: Results) -> dict[str, Any]:
+    return {field.name: getattr(results, field.name) for field in fields(Results)}
+
+
+def counter_slots(rules: Ruleset, name: str) -> list[int]:
+    """A counter's slots: one, or one for each seat that has its own."""
+    return [slot for slot, held in enumerate(rules.counter_names) if held.split(".")[0] == name]
+
+
+class _Watch:
+    """One game's notes. It looks at the table at the first decision of each turn."""
+
+    def __init__(self, game: Game, team: int, extras: Extras, places: Floats) -> None:
+        self.game = game
+        self.team = team
+        self.extras = extras
+        self.places = places
+        self.turn = 0
+        self.tallies = np.zeros(len(game.rules.counter_names))
+        self.farmed = np.zeros_like(self.tallies)
+        self.farming_turns = np.zeros_like(self.tallies)
+        self.forces = (0, 0, -1)
+        self.opening: list[float] = []
+        self.twin: Game | None = None
+        self.cells: dict[int, tuple[int, int, int, int]] = {}  # by model: unit, team, row, column
+        self.choices: list[Choice] = []
+
+    def look(self) -> None:
+        game = self.game
+        tallies = np.array(list(game.tallies), dtype=np.float64)
+        own, enemy = (sum(u.wounds for u in game.force(self.team ^ whose)) for whose in (0, 1))
+        if own >= self.forces[0] and (enemy, game.next_model_id) == self.forces[1:]:
+            gains = np.maximum(0.0, tallies - self.tallies)
+            self.farmed += gains
+            self.farming_turns += gains > 0
+        if not self.opening:
+            self.opening = [game.first, *tallies, *(count > 0 for count in game.firings)]
+            self.twin = game.clone() if self.extras.twins and not game.over else None
+        if self.extras.places:
+            self._map()
+        self.turn, self.tallies, self.forces = game.turn, tallies, (own, enemy, game.next_model_id)
+
+    def _map(self) -> None:
+        game, table = self.game, self.game.table
+        cells = {
+            model.id: (unit.id, team, _cell(model.y, table.depth), _cell(model.x, table.width))
+            for team in (0, 1)
+            for unit in game.force(team)
+            for model in unit.models
+        }
+        for _, team, row, column in cells.values():
+            self.places[team, 0, row, column] += 1
+        for id, (unit_id, team, row, column) in self.cells.items():
+            if id not in cells and all(model.id != id for model in game.unit(unit_id).models):
+                self.places[team, 1, row, column] += 1
+        self.cells = cells
+
+
+def _cell(inches: float, edge: float) -> int:
+    return min(GRID - 1, max(0, int(GRID * inches / edge)))
+
+
+class _Watched(Policy):
+    def __init__(self, policy: Policy, watch: _Watch) -> None:
+        self.policy = policy
+        self.watch = watch
+
+    def reseed(self, seed: int) -> None:
+        self.policy.reseed(seed)
+
+    def act(self, view: View) -> int:
+        watch = self.watch
+        if view.turn != watch.turn and view.phase != SET_UP:
+            watch.look()
+        index = self.policy.act(view)
+        if watch.extras.without:
+            watch.choices.append(choice_of(view.asked(), index))
+        return index
+
+
+@dataclass(frozen=True)
+class TraceJob:
+    """The same games as a match on these seeds, seen from one side."""
+
+    recipe: Recipe
+    lineup: Lineup
+    seeds: list[int]
+    side: str
+    extras: Extras = Extras()
+
+    def run(self) -> Traced:
+        rules = build_ruleset(self.recipe)
+        policies = build_policies(rules, self.lineup)
+        fired = np.zeros(len(rules.listed), dtype=np.int64)
+        places = np.zeros((2, 2, GRID, GRID) if self.extras.places else 0)
+        changed = np.full((len(self.seeds), len(self.extras.without)), np.nan)
+        rows, watches = [], []
+        for number, seed in enumerate(self.seeds):
+            game = start_game(rules, seed)
+            watch = _Watch(game, rules.team_of(self.side), self.extras, places)
+            rows.append(play_out(game, [_Watched(policy, watch) for policy in policies]))
+            watch.look()
+            watches.append(watch)
+            fired += np.array(list(game.firings))
+            for column, id in enumerate(self.extras.without):
+                if game.firings[game.rule(id).slot] and not (changed[:, column] == 1).any():
+                    changed[number, column] = plays_differently(game, watch.choices, id)
+        return Traced(
+            **_fields_of(Results.of(rows, fired)),
+            farmed=np.array([watch.farmed for watch in watches]),
+            farming_turns=np.array([watch.farming_turns for watch in watches]),
+            opening=np.array([watch.opening for watch in watches], dtype=np.float64),
+            twins=np.array([self._twin_score(watch, policies) for watch in watches]),
+            changed=changed,
+            places=places,
+        )
+
+    def _twin_score(self, watch: _Watch, policies: list[Policy]) -> float:
+        """Play on from the set-up with fresh dice, and a plain bot in the winner's place."""
+        twin, outcome = watch.twin, watch.game.outcome
+        if not self.extras.twins or outcome is None:
+            return np.nan
+        seats = seats_of(watch.game.rules, self.side)
+        scores = list(outcome.scores.values())
+        if twin is not None:
+            twin.seed = derive_seed(twin.seed, 1) >> 10
+            twin.dice = seeded_dice(twin.seed)
+            bot = AgentSpec.parse(PLAIN_BOT).build(0)
+            played = [
+                bot if score > 0 else own for score, own in zip(scores, policies, strict=True)
+            ]
+            scores = play_out(twin, played).scores
+        return float(np.mean([scores[seat] for seat in seats]))

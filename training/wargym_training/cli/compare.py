@@ -1,0 +1,89 @@
+"""`wargym compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from wargym_training.arena.budgets import budget_steps
+from wargym_training.arena.workers import Workers
+from wargym_training.audit.compare import Comparison
+from wargym_training.audit.compare import compare as compare_variants
+from wargym_training.audit.study import Study
+from wargym_training.cli.flags import (
+    BudgetFlag,
+    HouseRulesFlag,
+    JsonFlag,
+    OutFlag,
+    RayFlag,
+    ScenarioArgument,
+    SeedFlag,
+    SetFlag,
+    WorkersFlag,
+    ruleset_from,
+)
+from wargym_training.cli.output import Meter, check_writable, deliver, say, show_table
+
+
+def _show(result: Comparison, files: list[Path], are_results: bool) -> None:
+    form = "{:.1%}" if are_results else "{:.2f}"
+    rows = [
+        (
+            f"{variant.showing.name}: {file}",
+            f"{form} [{form}, {form}]".format(variant.value.effect, *variant.value.ci),
+            ", ".join(map(form.format, variant.value.runs)),
+            f"{variant.showing.draws * are_results:.0%}",
+            f"{variant.showing.unfinished:.0%}",
+            f"{variant.mean_turns:.1f}",
+            f"{variant.value.games:,}",
+        )
+        for variant, file in zip([result.a, result.b], files, strict=True)
+    ]
+    columns = [
+        "variant",
+        "value [95%]",
+        "by training seed",
+        "drawn",
+        "unfinished",
+        "turns",
+        "games",
+    ]
+    show_table(f"{result.scenario}: the {result.side} side's {result.measure}", columns, rows)
+    low, high = result.ci
+    verdict = "No difference is shown" if low <= 0 <= high else f"{'AB'[low > 0]} favours it more"
+    signed = form.replace(":", ":+")
+    say(
+        f"B less A: {signed} [{signed}, {signed}]. ".format(result.difference, low, high)
+        + f"{verdict}."
+    )
+
+
+def compare(
+    scenario: ScenarioArgument,
+    a: Annotated[
+        Path, Argument(metavar="A.toml", help="A variant. An empty file is the defaults.")
+    ],
+    b: Annotated[Path, Argument(metavar="B.toml", help="The variant to compare with it.")],
+    side: Annotated[
+        str | None, Option("--side", metavar="SIDE", help="Whose result. Default: the first side.")
+    ] = None,
+    sets: SetFlag = None,
+    house_rules: HouseRulesFlag = None,
+    seed: SeedFlag = 0,
+    workers: WorkersFlag = None,
+    ray: RayFlag = None,
+    budget: BudgetFlag = "quick",
+    out: OutFlag = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Compare two variants, with every side retrained under each."""
+    first, second = (ruleset_from(scenario, sets, variant, house_rules) for variant in (a, b))
+    side = first.sides[0] if side is None else side.lower()
+    for rules in (first, second):
+        rules.team_of(side)  # which refuses a side that is not there
+    steps = budget_steps(budget)
+    check_writable(out)
+    with Workers(workers, ray) as pool, Meter("Comparing", steps) as meter:
+        study = Study(first, pool, steps, seed, announce=meter.announce, listener=meter.count_steps)
+        result = compare_variants(study, first, second, side)
+    deliver(result, as_json, out, lambda: _show(result, [a, b], study.are_results))
