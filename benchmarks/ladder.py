@@ -9,7 +9,7 @@ from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Arena, game_seeds, lineup_of
 from wargym_training.arena.budgets import budget_steps
 from wargym_training.arena.workers import Workers
-from wargym_training.audit.claims import with_interval
+from wargym_training.audit.estimates import estimate
 from wargym_training.cli.flags import ruleset_from
 from wargym_training.learn.contest import Contest
 from wargym_training.learn.training import train_playbook
@@ -49,7 +49,7 @@ def main() -> None:
                 for agent in agents
             ]
             for rung, agent in enumerate(agents):
-                gap = with_interval(scores[rung] - scores[rung - 1], "+.3f") if rung else ""
+                gap = estimate(scores[rung] - scores[rung - 1]).words("+.3f") if rung else ""
                 print(f"| {side} | {agent.name} | {scores[rung].mean():+.3f} | {gap} |", flush=True)
 
 

@@ -79,7 +79,7 @@ class Explorer:
             return 0.0, 0.0
         scores, usual = self.styles[style].scores, self.styles[()].scores
         gains = scores - usual[: len(scores)]
-        prior = max(float(usual.var()), 4.0 * self.study.smallest**2)
+        prior = max(float(usual.var()), (4.0 * self.study.smallest) ** 2)
         variance = (len(gains) * gains.var() + PRIOR_GAMES * prior) / (len(gains) + PRIOR_GAMES)
         return float(gains.mean()), math.sqrt(variance / len(gains))
 

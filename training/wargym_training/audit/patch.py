@@ -22,7 +22,7 @@ from wargym_training.audit.dossier import Dossier
 from wargym_training.audit.experiments import Experiment, Test, cast_of
 from wargym_training.audit.explore import Explorer, scores_as_well
 from wargym_training.audit.figures import figure_of, showing_of
-from wargym_training.audit.findings import Attempt, Finding, Patch
+from wargym_training.audit.findings import Attempt, Finding, Involved, Patch
 from wargym_training.audit.gauges import CAP
 from wargym_training.audit.origins import own_rules, owners
 from wargym_training.audit.retraining import (
@@ -185,6 +185,7 @@ class PatchSearch:
                 continue
             self.results[finalist] = "the patch"
             self.finding.patch = self._patch(dossier, self.tried[finalist], test, control, patched)
+            self._name_rules(self.tried[finalist])
             break
         played = sorted(
             (t for t in self.tried if t.games), key=lambda t: (-t.games, -self._merit(t))
@@ -193,6 +194,14 @@ class PatchSearch:
             Attempt(self.tried[trial], trial.effect.mean, trial.games, self._result(trial))
             for trial in played
         ]
+
+    def _name_rules(self, change: Change) -> None:
+        """A rule whose setting removes a finding is involved in it."""
+        finding = self.finding
+        for name in change:
+            new = [id for id in owners(self.rules, name)[:1] if id not in finding.subject]
+            finding.rules[:0] = [Involved(id, f"its {name} is the patch") for id in new]
+            finding.subject = list(dict.fromkeys([*new, *finding.subject, name]))
 
     def _result(self, trial: Trial) -> str:
         if trial in self.results:

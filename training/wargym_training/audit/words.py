@@ -19,7 +19,7 @@ DEEDS: Final = {"is_pass": "do nothing", "is_move": "move", "is_attack": "attack
 
 
 def sentence(words: str) -> str:
-    return f"{words[:1].upper()}{words[1:]}."
+    return f"{words[:1].upper()}{words[1:]}{'.' * (not words.endswith('!'))}"
 
 
 def tag_words(rules: Ruleset, name: str) -> str:
