@@ -121,7 +121,7 @@ class Replay(Struct, kw_only=True):
 
 
 def _entry(event: Event, statlines: dict[Statline, int]) -> Entry:
-    lines = {id: statline_of(profile) for id, profile in getattr(event, "profiles", {}).items()}
+    lines = {id: statline_of(profile) for id, profile in event.profiles.items()}
     return Entry(
         event.turn,
         event.phase,
@@ -136,11 +136,11 @@ def _entry(event: Event, statlines: dict[Statline, int]) -> Entry:
         known_to=event.known_to,
         models=event.models,
         removed=event.removed,
-        slain=getattr(event, "slain", []),
+        slain=event.slain,
         profiles={id: statlines.setdefault(line, len(statlines)) for id, line in lines.items()},
         traces=[
             (sort, round(x, 2), round(y, 2), round(to_x, 2), round(to_y, 2), round(radius, 2))
-            for sort, x, y, to_x, to_y, radius in getattr(event, "traces", [])
+            for sort, x, y, to_x, to_y, radius in event.traces
         ],
         scenery=None if event.table is None else scenery_of(event.table),
         counters=event.counters,

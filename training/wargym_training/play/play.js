@@ -138,9 +138,8 @@ class Player extends Viewer {
   }
 
   show(moment, ...rest) {
-    this.moment = moment;
-    this.ask(); // first, as the log scrolls within the room that the panel leaves
     super.show(moment, ...rest);
+    this.ask();
     this.parts.menu.hidden = true;
   }
 

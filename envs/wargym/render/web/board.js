@@ -5,7 +5,7 @@ const REACH = { mouse: 4, touch: 14, pen: 8 }; // pixels by which a pointer may 
 
 class Board {
   camera = new Camera();
-  ground = document.createElement("canvas");
+  ground = el("canvas.table");
   groundKey = "";
   pointers = new Map();
   measuring = false;
@@ -84,9 +84,10 @@ class Board {
     return [...this.shown.after.models.values()];
   }
 
-  /** The models at exactly a model's place: markers may lie on one another. */
+  /** A model with any markers that lie on it, if it is one itself. */
   stackOf(model) {
-    return this.models.filter((other) => apart(other, model) < 0.1 && other.z === model.z);
+    const isMarker = ({ words }) => words.includes("unknown");
+    return isMarker(model) ? this.models.filter((other) => isMarker(other) && apart(other, model) < 0.1) : [model];
   }
 
   modelAt(point, pointer) {
@@ -121,16 +122,13 @@ class Board {
     camera.settle();
     this.canvas.classList.toggle("held", camera.zoom > 1 || this.measuring);
 
-    // Scenery has thousands of strokes and seldom changes, so it is kept as a picture.
+    // Scenery has thousands of strokes and seldom changes, so it has a canvas of its own.
     const key = [camera.scale, camera.left, camera.top, camera.width, camera.height, window.devicePixelRatio].join();
     if (key !== this.groundKey || table !== this.groundTable) {
       drawGround(new Pen(this.ground, camera, reel.colours), table, reel.pieces);
       [this.groundKey, this.groundTable] = [key, table];
     }
     const pen = new Pen(this.canvas, camera, reel.colours);
-    const corner = camera.toTable({ x: 0, y: 0 });
-    pen.context.drawImage(this.ground, corner.x, corner.y, camera.width * pen.hair, camera.height * pen.hair);
-
     for (const model of shown.fallen) drawFallen(pen, model);
     this.drawModels(pen);
     drawTraces(pen, traces, time);
@@ -170,7 +168,7 @@ class Board {
   /** How many markers are in a stack, and what only one team knows of a unit, where there is room. */
   drawNotes(pen) {
     if (this.shown.time < 1 && !this.shown.traces.length) return; // the models are on their way
-    for (const model of this.models.filter(({ words }) => words.includes("unknown"))) {
+    for (const model of this.models) {
       const stack = this.stackOf(model);
       if (stack.length < 2 || stack[0] !== model) continue;
       pen.write(`×${stack.length}`, model.x + model.radius + 12 * pen.hair, model.y - 8 * pen.hair, 10, pen.colours.paper, 1, true);

@@ -23,7 +23,7 @@ function el(kind, properties = {}, ...children) {
 }
 
 function fill(node, ...children) {
-  node.replaceChildren(...children.flat(2).filter((child) => child || child === 0));
+  node.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
   return node;
 }
 

@@ -77,7 +77,8 @@ function drawModel(pen, model, line, alpha = 1) {
 
   if (has("burning")) drawFlames(pen, model, alpha);
   const drop = 0.08 + Math.min(0.4, model.z * 0.08);
-  outline(pen, { ...model, x: x + drop, y: y + drop }).paint("#000", 0, 0.35 * alpha);
+  const casts = model.z > 0 || radius > 9 * hair; // a small shadow is not worth a crowd's time
+  if (casts) outline(pen, { ...model, x: x + drop, y: y + drop }).paint("#000", 0, 0.35 * alpha);
   if (unknown) {
     pen.circle(x, y, radius + 0.55).paint(colour, 0, 0.14 * alpha);
     pen.dashed(() => pen.paint(colour, hair, 0.9 * alpha));

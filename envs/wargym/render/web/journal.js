@@ -90,7 +90,9 @@ class Journal {
     fill(this.log, el("div.earlier", {}, earlier), current.length > 0 && now);
     this.explain(rule);
     const whole = moment === timeline.beatEnd(moment) && current.length > 0;
-    this.log.scrollTop = whole ? now.offsetTop - 8 : this.log.scrollHeight;
+    // Scrolling lays the page out, so it is done once for each frame, however often this is called.
+    cancelAnimationFrame(this.scrolling);
+    this.scrolling = requestAnimationFrame(() => (this.log.scrollTop = whole ? now.offsetTop - 8 : this.log.scrollHeight));
   }
 
   toggle() {

@@ -75,7 +75,7 @@ class Viewer extends HTMLElement {
     });
     fill(parts.speed, SPEEDS.map((speed) => el("option", { value: speed, selected: speed === 1 }, `${speed}×`)));
     parts.play.classList.add("main");
-    parts.stage = el("div.stage", {}, board.canvas, parts.banner, parts.card);
+    parts.stage = el("div.stage", {}, board.ground, board.canvas, parts.banner, parts.card);
     parts.frame = el("div.frame", { tabIndex: 0 },
       el("header", {}, el("div.titles", {}, parts.title, parts.phase), parts.eyes, parts.actions,
         iconButton("help", "Help", () => this.showHelp())),

@@ -1,0 +1,142 @@
+"""The play page."""
+
+import json
+
+from playwright.sync_api import expect
+
+import wargym
+from tests.browser.looking import (
+    PHONE,
+    SPY,
+    VIEWER,
+    are_the_same,
+    fits_the_window,
+    moment,
+    on_screen,
+    shows_as_text,
+)
+from tests.watching import MARKUP, SAMPLES, places, play_until, session_of
+
+STILL = {"reduced_motion": "reduce"}
+
+
+def act(page, action, *arguments):
+    """Do something that sends an order, and wait until its answer is shown."""
+    with page.expect_response(lambda response: response.request.method == "POST"):
+        action(*arguments)
+    page.wait_for_selector('.frame[aria-busy="false"]')
+
+
+def shows_the_table(page, session):
+    table = session.game.table
+    drawn = page.evaluate("size => basesOn(...size)", [table.width, table.depth])
+    return are_the_same(drawn, places(session.game))
+
+
+def test_a_whole_game_by_clicking(sit_down, tmp_path):
+    session = session_of("monster-mash", "monster_0", tmp_path)
+    page = sit_down(session, script=SPY, **STILL)
+    on_the_table = 0
+    while decision := session.game.decision:
+        assert page.locator(".options .option").count() == len(decision.options)
+        assert shows_the_table(page, session)
+        made, index = len(session.choices), session.hint()["index"]
+        option = decision.options[index]
+        target = session.game.unit(option.target).lead
+        spot = (option.x, option.y) if option.has_place else (target.x, target.y)
+        rivals = [
+            o
+            for o in decision.options
+            if o.has_place and abs(o.x - spot[0]) + abs(o.y - spot[1]) < 0.2
+        ]
+        alone = (
+            len(rivals) == 1 if option.has_place else target.id >= 0 and decision.kind == "charge"
+        )
+        if alone:
+            act(page, page.mouse.click, *on_screen(page, *spot))
+        else:
+            act(page, page.locator(".options .option").nth(index).click)
+        on_the_table += alone
+        assert session.choices[made] == index
+    assert on_the_table >= 3
+    won = "monster_0" in session.game.outcome.winners
+    expect(page.locator(".question")).to_contain_text("You win" if won else "You lose")
+    assert shows_the_table(page, session)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the replay").click()
+    assert wargym.load_replay(download.value.path()) == wargym.load_replay(tmp_path / "game.json")
+
+
+def test_keys_hint_undo_finish_save_and_reload(sit_down, tmp_path):
+    session = play_until(session_of("everywhere", "defender_0", tmp_path), "move", 2)
+    page = sit_down(session, script=SPY, **STILL)
+    made, question = len(session.choices), page.locator(".question").inner_text()
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("ArrowDown")
+    act(page, page.keyboard.press, "Enter")
+    assert session.choices[made] == 2
+    act(page, page.keyboard.press, "u")
+    assert (len(session.choices), page.locator(".question").inner_text()) == (made, question)
+    act(page, page.keyboard.press, "2")
+    assert session.choices[made] == 1
+
+    act(page, page.get_by_role("button", name="Hint").click)
+    assert page.locator(".option:has(em) kbd").inner_text() == str(session.hint()["index"] + 1)
+    act(page, page.get_by_role("button", name="finish phase").click)
+    assert session.game.phase != "movement"
+    act(page, page.get_by_role("button", name="Save").click)
+    expect(page.locator(".notice")).to_contain_text("game.json")
+    assert wargym.load_replay(tmp_path / "game.json").choices == session.choices
+
+    everything = f"JSON.stringify({VIEWER}.timeline.events)"
+    before = json.loads(page.evaluate(everything)), page.locator("aside").inner_text()
+    page.reload()
+    page.wait_for_selector(".option")
+    assert (json.loads(page.evaluate(everything)), page.locator("aside").inner_text()) == before
+    act(page, page.get_by_role("button", name="Undo").click)
+    assert session.game.phase == "movement"
+    assert shows_the_table(page, session)
+
+
+def test_the_agents_moves_are_played_through_and_one_can_go_back(sit_down, tmp_path):
+    session = play_until(session_of("monster-mash", "monster_0", tmp_path), "move", 2)
+    page = sit_down(session, script=SPY)
+    then, position = moment(page), places(session.game)
+    for _ in range(3):
+        act(page, page.keyboard.press, "f")
+    page.wait_for_function(f"() => {VIEWER}.present")
+    assert shows_the_table(page, session)
+    assert places(session.game) != position
+    page.get_by_label("Moment", exact=True).fill(str(then - 1))
+    act(page, page.get_by_role("button", name="Play on from here").click)
+    assert (moment(page), places(session.game)) == (then, position)
+
+
+def test_a_second_window_cannot_act_on_an_old_position(sit_down, faults, tmp_path):
+    session = play_until(session_of("monster-mash", "monster_0", tmp_path), "move", 2)
+    page = sit_down(session, script=SPY, **STILL)
+    session.choose(1)
+    choices = list(session.choices)
+    act(page, page.keyboard.press, "3")
+    expect(page.locator(".notice")).to_contain_text("another window")
+    assert session.choices == choices
+    assert shows_the_table(page, session)
+    assert "409" in faults.pop()
+
+
+def test_on_a_phone_a_tap_asks_first_and_markup_in_a_name_stays_text(sit_down, tmp_path):
+    army = tmp_path / "army.toml"
+    army.write_text((SAMPLES / "army-v1.toml").read_text().replace('"Hunters"', f'"{MARKUP}"'))
+    session = session_of("everywhere", "defender_0", tmp_path, defender_army=str(army))
+    while MARKUP not in session.game.unit(play_until(session, "move").game.decision.unit_id).name:
+        session.choose(0)
+    page = sit_down(session, **PHONE | STILL)
+    assert shows_as_text(page, ".question", MARKUP)
+    assert fits_the_window(page)
+    made, option = len(session.choices), session.game.decision.options[-1]
+    page.touchscreen.tap(*on_screen(page, option.x, option.y))
+    assert len(session.choices) == made
+    label = option.label.replace(", ", ",\N{NO-BREAK SPACE}")
+    act(page, page.locator(".menu").get_by_text(label, exact=True).first.tap)
+    assert [entry.text for entry in session.game.events if entry.seat][made] == option.label
+    assert shows_as_text(page, ".log", MARKUP)

@@ -1,0 +1,245 @@
+"""A person's game: the session, the server's guards, and the command."""
+
+import json
+import signal
+import socket
+import subprocess
+import sys
+import urllib.request
+
+import msgspec
+import pytest
+
+import wargym
+from tests.playing import SCENARIOS
+from tests.watching import DUEL, SAMPLES, places, play_until, session_of, watched
+from wargym import UserError
+from wargym.api.plugins import Source
+from wargym.scenarios.everywhere.secrets import squad_behind
+from wargym_training.cli.play import play
+from wargym_training.play.server import make_app, open_server
+from wargym_training.play.takeover import bots_of, choices_until, rules_of
+
+HERE = "http://127.0.0.1:8000"
+
+
+def order(client, session, action, value=0, **more):
+    body = {"version": session.version, "value": value}
+    return client.post(f"/{action}", json=body, base_url=HERE, **more)
+
+
+def test_undo_takes_back_a_choice_and_the_answer_to_it(tmp_path):
+    session = play_until(session_of("monster-mash", "monster_0", tmp_path), "move", 2)
+    before = places(session.game), session.state()["reel"]
+    session.choose(1)
+    after = places(session.game)
+    session.finish_phase()
+    session.undo()
+    assert places(session.game) == after != before[0]
+    session.undo()
+    assert (places(session.game), session.state()["reel"]) == before
+
+
+def test_the_bot_finishes_one_phase_and_no_more(tmp_path):
+    session = play_until(session_of("monster-mash", "troops_0", tmp_path), "move", 2)
+    made = len(session.choices)
+    session.finish_phase()
+    assert len(session.choices) > made + 1
+    assert (session.game.turn, session.game.phase) == (2, "shooting")
+
+
+def test_a_person_who_follows_every_hint_plays_the_bots_own_game(tmp_path):
+    session = session_of("monster-mash", "troops_0", tmp_path)
+    while not session.game.over:
+        session.choose(session.hint()["index"])
+    saved = wargym.load_replay(tmp_path / "game.json")
+    assert saved.choices == watched("monster-mash")[0].choices
+    assert saved.agents == {"monster_0": "tactician", "troops_0": "a person"}
+
+
+def test_playing_on_from_a_moment_counts_only_the_events_that_were_shown(tmp_path):
+    session = play_until(session_of("everywhere", "defender_0", tmp_path), "move", 2)
+    shown = session.state()["reel"]["events"]
+    assert len(shown) < len(session.game.events)
+    at = max(at for at, entry in enumerate(shown) if entry.seat == "defender_0")
+    session.rewind(at - 1)
+    assert session.state()["reel"]["events"][:-1] == shown[:at]
+
+
+def test_an_agent_that_fails_loses_nothing_and_tells_the_browser_nothing(tmp_path, capsys):
+    (tmp_path / "bot.py").write_text("def bot(view):\n    raise KeyError('my secret plan')\n")
+    session = session_of(DUEL, "knight_0", tmp_path, f"{tmp_path / 'bot.py'}:bot", seed=1)
+    if session.state()["question"]:
+        session.choose(0)
+    state = msgspec.json.encode(session.state()).decode()
+    assert "rogue_0 failed" in state
+    assert "secret plan" not in state
+    assert "secret plan" in capsys.readouterr().err
+    session.save()
+    assert wargym.load_replay(tmp_path / "game.json").choices == session.choices
+
+
+def test_the_defenders_browser_cannot_tell_two_deals_apart(tmp_path):
+    """Two games differ in seed and in what each blip is, and in nothing that is public."""
+    twins = [session_of("everywhere", "defender_0", tmp_path, "passive") for _ in range(2)]
+    twins[1].game.dice.neutral += 1000
+    twins[1].game.seed = twins[1].seed = 987654321
+    clients = [make_app(session).test_client() for session in twins]
+    compared = 0
+    while twins[0].game.turn < 3:
+        answers = [
+            [order(client, session, action).data for action in ("hint", "finish")]
+            for client, session in zip(clients, twins, strict=True)
+        ]
+        assert answers[0] == answers[1]
+        deals = [[squad_behind(s.game, unit).id for unit in s.game.units] for s in twins]
+        compared += deals[0] != deals[1]
+    assert compared >= 2
+    hidden = [unit for unit in twins[0].game.units if unit.team == 0 and not unit.has("blip")]
+    known = json.loads(answers[0][1])["reel"]
+    named = {entry.get("unit") for entry in known["events"]}
+    assert all(unit.id in named or str(unit.id) not in known["units"] for unit in hidden)
+    assert any(unit.id not in named for unit in hidden)
+
+
+def test_the_attacker_is_told_its_own_blips(tmp_path):
+    session = play_until(session_of("everywhere", "attacker_0", tmp_path), "blip-entry")
+    assert "is secretly" in msgspec.json.encode(session.state()).decode()
+
+
+def test_the_replay_stays_on_the_server_until_the_game_ends(tmp_path):
+    session = session_of(DUEL, "knight_0", tmp_path, "passive", seed=987654321)
+    client = make_app(session).test_client()
+    saved = order(client, session, "save")
+    assert wargym.load_replay(tmp_path / "game.json").seed == 987654321
+    assert b"987654321" not in saved.data
+    for form in ("json", "html"):
+        assert client.get(f"/replay.{form}", base_url=HERE).status_code == 403
+    order(client, session, "choose", 1)  # it trips
+    assert json.loads(client.get("/replay.json", base_url=HERE).data)["seed"] == 987654321
+    assert b"<wargym-replay" in client.get("/replay.html", base_url=HERE).data
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "elsewhere.example:8000"},
+        {"Host": "127.0.0.1.elsewhere.example:8000"},
+        {"Host": "127.0.0.1:8001"},
+        {"Origin": "http://elsewhere.example"},
+        {"Origin": "http://127.0.0.1:8001"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site"},
+        {"Sec-Fetch-Site": "same-site"},
+    ],
+)
+def test_other_hosts_and_origins_are_refused(tmp_path, headers):
+    session = session_of(DUEL, "knight_0", tmp_path, "passive")
+    client = make_app(session).test_client()  # it calls the app, and opens no socket
+    assert client.get("/state", base_url=HERE, headers=headers).status_code == 403
+    assert order(client, session, "choose", headers=headers).status_code == 403
+    assert not session.acts
+    assert order(client, session, "choose", headers={"Origin": HERE}).status_code == 200
+
+
+def test_a_bad_or_stale_order_changes_nothing(tmp_path):
+    session = session_of(DUEL, "knight_0", tmp_path, "passive")
+    client = make_app(session).test_client()
+    before = session.state()
+    for action, value in [("choose", 3), ("choose", -1), ("choose", "x"), ("undo", 0)]:
+        assert order(client, session, action, value).status_code == 400
+    assert order(client, session, "rewind", 10**6).status_code == 400
+    assert client.post("/choose", json={"version": 0}, base_url=HERE).status_code == 409
+    assert client.post("/choose", data="version=1", base_url=HERE).status_code == 415
+    assert client.post("/choose", json="x" * 10**5, base_url=HERE).status_code == 413
+    assert session.state() == before
+
+
+def test_the_server_listens_on_loopback_only_and_names_a_port_that_is_taken(tmp_path):
+    session = session_of(DUEL, "knight_0", tmp_path, "passive")
+    with open_server(session) as server:
+        assert (server.socket.family, server.socket.getsockname()[0]) == (
+            socket.AF_INET,
+            "127.0.0.1",
+        )
+        with pytest.raises(UserError, match=f"Cannot use port {server.port}"):
+            open_server(session, server.port)
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_a_saved_game_can_be_taken_over_at_any_moment(scenario, tmp_path):
+    replay, truth = watched(scenario)
+    replay.save(tmp_path / "game.json")
+    replay = wargym.load_replay(tmp_path / "game.json")
+    rules = rules_of(replay, None, [])
+    next_choice = sorted(truth)[len(truth) // 2]
+    game = wargym.new_game(rules, replay.seed)
+    for choice in choices_until(replay, rules, next_choice - 1):
+        game.apply(choice)
+    assert places(game) == truth[next_choice]
+
+
+def test_a_game_that_would_now_go_differently_is_taken_over_only_before_it_does():
+    replay = watched("monster-mash")[0]
+    rules = rules_of(msgspec.structs.replace(replay, settings={"rampage_on": 6}), None, [])
+    with pytest.raises(UserError, match="goes differently") as refusal:
+        choices_until(replay, rules, -1)
+    assert choices_until(replay, rules, int(str(refusal.value).split("--at ")[1].split()[0]))
+
+
+def test_a_replay_cannot_name_code_to_run():
+    replay = wargym.replay_of(wargym.new_game(DUEL, 0, record=True), {"knight_0": DUEL})
+    assert bots_of(replay) == {}
+    with pytest.raises(UserError, match="not installed"):
+        rules_of(msgspec.structs.replace(replay, scenario=DUEL), None, [])
+    assert rules_of(replay, DUEL, []).name == "duel"
+
+
+def test_a_game_with_house_rules_needs_them_again():
+    file = SAMPLES / "body_count.py"
+    replay = wargym.replay_of(wargym.new_game("monster-mash", 0, record=True, house_rules=[file]))
+    with pytest.raises(UserError, match=r"body_count\.py.*--house-rules"):
+        rules_of(replay, None, [])
+    assert "house.body-count" in rules_of(replay, None, [Source.read(file)]).by_id
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({}, "Name a scenario"),
+        ({"scenario": "monster-mash", "seat": "trops"}, "Did you mean 'troops'"),
+        ({"scenario": "zombies", "seat": "zombies"}, "unless horde"),
+        ({"scenario": "monster-mash", "agents": ["mnster=greedy"]}, "Did you mean 'monster'"),
+        ({"scenario": "monster-mash", "opponent": "gredy"}, "Did you mean 'greedy'"),
+        ({"scenario": "monster-mash", "at": 3}, "needs --from"),
+        ({"scenario": "monster-mash", "port": 70_000}, "0 to 65535"),
+        ({"source": SAMPLES / "replay-v1.json", "seed": 1}, "give no others"),
+        ({"source": SAMPLES / "replay-v1.json", "at": 10**6}, "moments 0 to"),
+        ({"source": SAMPLES / "replay-v1.json"}, "That game is over"),
+    ],
+)
+def test_a_mistake_is_named(arguments, words, tmp_path):
+    with pytest.raises(UserError, match=words):
+        play(**arguments, out=tmp_path / "game.json", browser=False)
+
+
+def test_the_command_saves_when_it_is_stopped_and_says_how_to_go_on(tmp_path):
+    def run(words):
+        command = [sys.executable, "-m", "wargym_training.cli", *words, "--no-browser"]
+        with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                address = next(line for line in server.stdout if "Play at" in line).split()[-1]
+                direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+                first = json.load(direct.open(f"{address}state"))
+                body = json.dumps({"version": first["version"]}).encode()
+                headers = {"Content-Type": "application/json"}
+                request = urllib.request.Request(f"{address}finish", body, headers)
+                second = json.load(direct.open(request))
+            finally:
+                server.send_signal(signal.SIGTERM)
+            return first, second, server.stdout.read()
+
+    _, stopped, said = run(["play", "monster-mash", "--seat", "troops", "--opponent", "greedy"])
+    assert (tmp_path / "games/monster-mash-1.json").exists()
+    resumed, _, _ = run(said.split("To go on: wargym ")[1].split())
+    assert (resumed["question"], resumed["reel"]) == (stopped["question"], stopped["reel"])
