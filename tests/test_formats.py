@@ -13,6 +13,7 @@ from wargym.render.replay import load_replay
 from wargym.render.text import replay_text
 from wargym_agents import make_agent
 from wargym_training.audit.findings import Audit
+from wargym_training.learn.neural.checkpoint import read_checkpoint
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -54,6 +55,8 @@ def test_every_format_and_version_has_a_sample():
     assert len(stored) == len(re.findall(r'FORMAT\b[^=\n]*= "wargym-', source)) > 0
     wanted = {(name, old + 1) for name, newest in stored for old in range(int(newest))}
     documents = [json.loads(path.read_bytes()) for path in SAMPLES.rglob("*.json")]
+    for path in SAMPLES.rglob("checkpoint.safetensors"):
+        documents.append(msgspec.to_builtins(read_checkpoint(path)[0]))
     assert wanted - {(one.get("format"), one.get("version")) for one in documents} == set()
     manual = (SAMPLES.parents[1] / "docs" / "files.md").read_text("utf-8")
     assert [name for name, _ in stored if f"`{name}`" not in manual] == []

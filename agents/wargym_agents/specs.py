@@ -11,11 +11,14 @@ from wargym.api.plugins import Reference, installed
 from wargym.core.errors import IllegalActionError, UserError, find_name, plain_name, quoted
 from wargym.core.ruleset import Ruleset
 from wargym.core.view import Policy, View
-from wargym.data.files import check_document, read_json
+from wargym_agents.loading import load_policy
 from wargym_agents.mixed import MixedPolicy
+from wargym_agents.network.file import Network
 from wargym_agents.orders import Orders, under_orders
-from wargym_agents.playbook.book import POLICY_FORMAT, POLICY_VERSION, Playbook, policy_file
-from wargym_agents.playbook.mixture import MIXTURE_FORMAT, MIXTURE_VERSION, Member, Mixture
+from wargym_agents.playbook.book import Playbook
+from wargym_agents.playbook.mixture import Member, Mixture
+from wargym_agents.pretrained import Pretrained
+from wargym_agents.search import MAX_ROLLOUTS, Search
 
 AGENTS: Final = "wargym.agents"
 
@@ -25,11 +28,13 @@ class AgentSpec:
     """A spec with its files already read, so that it can be sent to any worker."""
 
     name: str
-    source: Reference | Playbook | Mixture
+    source: "Reference | Playbook | Network | Mixture | Searching"
 
     @staticmethod
     def parse(spec: str | Path) -> "AgentSpec":
         text = str(spec)
+        if text.strip().lower().startswith("search:"):
+            return AgentSpec(text, Searching.parse(text))
         is_named = any(plain_name(text) == name for name in agent_names())
         looks_like_path = ":" not in text[2:] and (
             "/" in text or "\\" in text or text.endswith(".json")
@@ -70,16 +75,19 @@ class AgentSpec:
 
     def check(self, rules: Ruleset, side: str) -> None:
         """Raise now, and not in some worker, if this agent cannot play that side."""
-        if isinstance(self.source, Playbook):
+        if isinstance(self.source, Playbook | Network):
             self.source.check(rules, side, self.name)
         elif isinstance(self.source, Mixture):
             for member in self.source.members:
                 _member_spec(member).check(rules, side)
-        else:
-            self.build(0)
+        elif isinstance(self.source, Searching):
+            for guided in rules.sides:
+                self.source.guide.check(rules, guided)
+        elif isinstance(agent := self.build(0), Pretrained):
+            agent.check(rules, side)
 
     def build(self, seed: int) -> Policy:
-        if isinstance(self.source, Playbook):
+        if isinstance(self.source, Playbook | Network):
             return self.source.player()
         agent: Policy
         if isinstance(self.source, Mixture):
@@ -89,10 +97,32 @@ class AgentSpec:
                     for m in self.source.members
                 ]
             )
+        elif isinstance(self.source, Searching):
+            agent = Search(self.source.rollouts, self.source.guide.build(seed))
         else:
             agent = _as_policy(self.source.load(), self.name)
         agent.reseed(seed)
         return agent
+
+
+@dataclass(frozen=True)
+class Searching:
+    """search:ROLLOUTS, or search:ROLLOUTS:GUIDE where the guide is any other spec."""
+
+    rollouts: int
+    guide: AgentSpec
+
+    @staticmethod
+    def parse(text: str) -> "Searching":
+        count, _, guide = (part.strip() for part in text.partition(":")[2].partition(":"))
+        if not (count.isdecimal() and len(count) < 9 and 2 <= int(count) <= MAX_ROLLOUTS):
+            raise UserError(
+                f"search takes from 2 to {MAX_ROLLOUTS:,} rollouts a decision, as in search:64 "
+                f"or search:64:tactician; not {quoted(text)}."
+            )
+        if guide.lower().partition(":")[0] == "search":
+            raise UserError("A search cannot be guided by another search.")
+        return Searching(int(count), AgentSpec.parse(guide or "greedy"))
 
 
 def _member_spec(member: Member) -> AgentSpec:
@@ -102,14 +132,6 @@ def _member_spec(member: Member) -> AgentSpec:
         if member.playbook is None
         else AgentSpec(member.name, member.playbook)
     )
-
-
-def load_policy(path: Path) -> Playbook | Mixture:
-    file = policy_file(path)
-    data = read_json(file, "policy")
-    if isinstance(data, dict) and data.get("format") == MIXTURE_FORMAT:
-        return check_document(data, file, MIXTURE_FORMAT, MIXTURE_VERSION, Mixture)
-    return check_document(data, file, POLICY_FORMAT, POLICY_VERSION, Playbook)
 
 
 class Adapted(Policy):

@@ -148,6 +148,11 @@ class Arena:
             self.listener(part)
         return part
 
+    def count_others(self, games: int, steps: int) -> None:
+        """Take note of games that left no results here."""
+        self.games += games
+        self.steps += steps
+
     def run(self, jobs: Iterable[Job[Results]]) -> list[Results]:
         return [self.count(part) for part in self.workers.run(jobs)]
 

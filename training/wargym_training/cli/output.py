@@ -129,7 +129,13 @@ class Meter:
         self.bar.update(self.task, completed=self.done, description=self.label)
         if self.bar.disable and time.monotonic() - self.last_line > PLAIN_PROGRESS_EVERY:
             self.last_line = time.monotonic()
-            print(f"{self.done / self.total:4.0%} {printable(self.label)}", file=sys.stderr)
+            left = self.bar.tasks[0].time_remaining
+            estimate = "" if left is None else f", about {left // 60:.0f}:{left % 60:02.0f} left"
+            line = f"{self.done / self.total:4.0%} {printable(self.label)}{estimate}"
+            print(line, file=sys.stderr)
+
+    def reach(self, done: float) -> None:
+        self.advance(done - self.done)
 
     def count_games(self, results: Results) -> None:
         self.advance(len(results))

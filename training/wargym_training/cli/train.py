@@ -1,24 +1,27 @@
 """`wargym train`."""
 
 import shlex
+from contextlib import closing
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
-from wargym.core.errors import UserError
-from wargym.data.files import unused_path
-from wargym_agents.playbook.book import policy_file
+from wargym.api.loading import changed_settings
+from wargym.core.errors import UserError, plain_name
+from wargym.core.ruleset import Ruleset
+from wargym.data.files import to_json, unused_path
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Arena
 from wargym_training.arena.budgets import budget_steps
+from wargym_training.arena.journal import Journal
 from wargym_training.arena.stats import score_interval
 from wargym_training.arena.workers import Workers
 from wargym_training.cli.flags import (
     BudgetFlag,
     HouseRulesFlag,
     JsonFlag,
-    MethodFlag,
+    RayFlag,
     ScenarioArgument,
     SeedFlag,
     SetFlag,
@@ -26,15 +29,25 @@ from wargym_training.cli.flags import (
     WorkersFlag,
     ruleset_from,
 )
-from wargym_training.cli.output import Meter, check_writable, deliver, say
-from wargym_training.learn.outside import find_learner
-from wargym_training.learn.training import train_into
+from wargym_training.cli.output import Meter, deliver, say
+from wargym_training.learn.exploiter import require_trainer
+from wargym_training.learn.logbook import Logbook
+from wargym_training.learn.outside import NEURAL, find_learner
+from wargym_training.learn.runs import RUN_FILE, Request, clear_scaffolding, open_run
+from wargym_training.learn.training import Saved, network_run_steps, train_into, train_network
 
 
 def train(
     scenario: ScenarioArgument,
     side: Annotated[str | None, Option("--side", metavar="SIDE", help="The side to train.")] = None,
-    method: MethodFlag = "evolve",
+    method: Annotated[
+        str,
+        Option(
+            "--method",
+            metavar="evolve|ppo|sb3|FILE.py:NAME",
+            help="A playbook; a network on top of one, by our PPO or MaskablePPO; or your learner.",
+        ),
+    ] = "evolve",
     opponent: Annotated[
         str | None, Option(metavar="SPEC", help="The agent to beat. Default: self-play.")
     ] = None,
@@ -43,45 +56,102 @@ def train(
     house_rules: HouseRulesFlag = None,
     seed: SeedFlag = 0,
     workers: WorkersFlag = None,
+    ray: RayFlag = None,
     budget: BudgetFlag = "quick",
+    device: Annotated[
+        str, Option(metavar="auto|cpu|cuda", help="Where a network learns. auto: a GPU, if any.")
+    ] = "auto",
     out: Annotated[
-        Path | None, Option(metavar="DIR", help="The policy's folder. Default: a new one in runs/.")
+        Path | None, Option(metavar="DIR", help="The run's folder. Default: a new one in runs/.")
     ] = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Carry on the run that this same command started.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Learn a policy for one side. Its folder is then an agent spec."""
     rules = ruleset_from(scenario, sets, variant, house_rules)
-    learner = find_learner(method)
-    if side is None and len(rules.sides) > 1:
-        raise UserError(f"Name the side to train, with --side. Choices: {', '.join(rules.sides)}.")
-    side = rules.sides[0] if side is None else side.strip().lower()
-    rules.team_of(side)
+    is_neural = plain_name(method) in NEURAL
+    method = plain_name(method) if is_neural else method
+    learner = None if is_neural else find_learner(method, NEURAL)
+    side = _checked_side(rules, side)
     rival = None if opponent is None else AgentSpec.parse(opponent)
     for other in rules.sides:
         if rival is not None and other != side:
             rival.check(rules, other)
     steps = budget_steps(budget)
-    with Workers(workers) as pool:
-        folder = out or unused_path(Path("runs", f"{rules.name}-{side}"))
-        check_writable(policy_file(folder))
-        with Meter(f"Training {side}", steps) as meter:
-            arena = Arena(rules, pool, meter.count_steps)
-            trained = train_into(folder, arena, side, rival, steps, seed, learner)
-    score = float(trained.scores.mean())
-    low, high = score_interval(trained.scores, type(rules.scenario).scores_are_results)
-    document = {
-        "policy": trained.policy,
-        "side": side,
-        "opponent": trained.opponent,
-        "games": trained.games,
-        "test_games": len(trained.scores),
-        "score": score,
-        "score_ci": [low, high],
-    }
-    text = (
-        f"Played {trained.games:,} games. Against {trained.opponent}, on "
-        f"{len(trained.scores):,} new seeds, "
-        f"{side} scores {score:+.3f} [{low:+.3f}, {high:+.3f}].\n"
-        f"Play it with: --agent {shlex.quote(f'{side}={trained.policy}')}"
+    if is_neural:
+        if ray is not None:
+            raise UserError(f"--ray works with --method evolve, not {method}.")
+        require_trainer(method, device)
+    request = Request(
+        scenario=rules.name,
+        side=side,
+        method=method,
+        opponent=opponent,
+        steps=steps,
+        seed=seed,
+        settings=changed_settings(rules),
+        house_rules=rules.recipe.house_fingerprints(),
     )
-    deliver(document, as_json, None, lambda: say(text))
+    with Workers(workers, ray) as pool:
+        folder = out or _default_folder(Path("runs", f"{rules.name}-{side}"), resume)
+        run = open_run(folder, request, resume)
+        if run.result is None:
+            meter = Meter(f"Training {side}", network_run_steps(steps) if is_neural else steps)
+            log = Logbook(folder, meter.reach)
+            with Journal(pool, folder, to_json(request)) as journal, meter, closing(log):
+                arena: Arena = Arena(rules, journal, lambda _: meter.reach(arena.steps))
+                task = (folder, arena, side, rival, steps, seed)
+                if is_neural:
+                    saved = train_network(*task, method, device, log)
+                else:
+                    saved = train_into(*task, learner, log)
+                run.result = _document(rules, side, saved)
+                run.save(folder)
+        clear_scaffolding(folder)
+    document = run.result
+    deliver(document, as_json, None, lambda: say(_summary(document, is_neural)))
+
+
+def _checked_side(rules: Ruleset, side: str | None) -> str:
+    if side is None and len(rules.sides) > 1:
+        raise UserError(f"Name the side to train, with --side. Choices: {', '.join(rules.sides)}.")
+    side = rules.sides[0] if side is None else side.strip().lower()
+    rules.team_of(side)
+    return side
+
+
+def _default_folder(first: Path, resume: bool) -> Path:
+    """A new folder, or to resume the latest that was used."""
+    runs = [*first.glob(RUN_FILE), *first.parent.glob(f"{first.name}-[0-9]*/{RUN_FILE}")]
+    if resume and runs:
+        return max(runs, key=lambda file: file.stat().st_mtime_ns).parent
+    return unused_path(first)
+
+
+def _document(rules: Ruleset, side: str, saved: Saved) -> dict[str, Any]:
+    return {
+        "policy": saved.policy,
+        "side": side,
+        "opponent": saved.opponent,
+        "games": saved.games,
+        "test_games": len(saved.scores),
+        "score": float(saved.scores.mean()),
+        "score_ci": list(score_interval(saved.scores, type(rules.scenario).scores_are_results)),
+        "networks": saved.networks,
+    }
+
+
+def _summary(document: dict[str, Any], is_neural: bool) -> str:
+    side, (low, high) = document["side"], document["score_ci"]
+    lines = [
+        f"Played {document['games']:,} games. Against {document['opponent']}, on "
+        f"{document['test_games']:,} new seeds, "
+        f"{side} scores {document['score']:+.3f} [{low:+.3f}, {high:+.3f}]."
+    ]
+    if is_neural and side not in document["networks"]:
+        lines.append("No network beat the evolved playbook in a paired trial, so that is kept.")
+    return "\n".join(
+        [*lines, f"Play it with: --agent {shlex.quote(side + '=' + document['policy'])}"]
+    )

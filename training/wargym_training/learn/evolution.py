@@ -1,56 +1,50 @@
 """Evolving a playbook.
 
 Each generation plays pairs of games on one seed. The two games nudge the same few genes in
-opposite directions, and a gene moves only when the evidence that it has gathered stands out
-from the dice. Genes that earn nothing are pulled back to zero, which keeps playbooks small.
+opposite directions. A gene drifts a little with any evidence, and strides when its evidence
+stands out from the dice. Genes that have hardly moved stay at zero, which keeps playbooks small.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Final
 
 import msgspec
 import numpy as np
 
-from wargym.core.ruleset import Ruleset
-from wargym_agents.playbook.book import Term, Terms
+from wargym_agents.playbook.book import Terms
 from wargym_agents.playbook.player import ANY_OTHER
 from wargym_training.arena.results import Floats
+from wargym_training.arena.stats import standard_error
 from wargym_training.learn.contest import Contest, Seeds
-from wargym_training.learn.genes import Gene, genome
-from wargym_training.learn.imitation import scaled, unit_design
+from wargym_training.learn.genome import Genome, genome
+from wargym_training.learn.imitation import scaled
+from wargym_training.learn.judge import Judge
 from wargym_training.learn.samples import Samples
 
 GENERATIONS: Final = 24
-NUDGED: Final = 14  # genes in each pair of games, on average
-NUDGE_SIZES: Final = [0.4, 0.8, 1.6]
-MEMORY: Final = 0.7  # of the evidence, from one generation to the next
-DOUBT: Final = 1.2  # evidence below this moves nothing
-STEP: Final = 0.2
-SHRINK: Final = 0.004
-CHECK_SHARE: Final = 0.14  # of the budget, for choosing among the checkpoints
-CHECKPOINTS: Final = 3
+LEAST_PAIRS: Final = 12  # a small budget has fewer generations, not smaller ones
 MAX_PAIRS: Final = 20_000
+NUDGED: Final = 14  # genes in each pair of games, on average
+NUDGE_SIZES: Final = [0.7, 1.0, 1.5]
+DRIFT: Final = 0.25  # how far the dice alone move a gene in a whole run,
+FULL_DRIFT_GAMES: Final = 8_000  # if it has this many games; fewer tell less
+MEMORY: Final = 0.85  # of the evidence, from one generation to the next
+DOUBT: Final = 2.0  # standard errors of evidence, below which a gene only drifts
+STRIDE: Final = 0.25
+DEAD_ZONE: Final = 0.6  # times the drift
+# All that has changed so far is one more gene, so that a run finds its own pace.
+STRETCH_NUDGE: Final = 0.4
+STRETCH: Final = 0.06
+CHECK_SHARE: Final = 0.1  # of the budget, for choosing among the checkpoints
+
+Note = Callable[[Contest, float], None]  # it is told each generation's mean objective
 
 
 @dataclass(frozen=True)
 class Evolved:
     terms: Terms
     curve: list[tuple[int, float]]  # games so far, and the mean objective of the nudged playbooks
-
-
-def in_units(rules: Ruleset, samples: Samples, genes: list[Gene], terms: Terms) -> Floats:
-    """A playbook as multiples of genes, with each kind's scores brought to a spread of 1."""
-    weights: dict[Term, float] = {term.weighing(0.0): term.weight for term in terms}
-    amounts = np.array([weights.get(g.term.weighing(0.0), 0.0) / g.term.weight for g in genes])
-    for kind, sample in samples.items():
-        own = [
-            index for index, gene in enumerate(genes) if gene.term.kind == kind and amounts[index]
-        ]
-        if own:
-            design = unit_design(rules, sample, [genes[index].term for index in own])
-            amounts[own] /= max(0.05, float((design * amounts[own]).sum(axis=1).std()))
-    return amounts
 
 
 def spelt_out(terms: Terms, kinds: Iterable[str]) -> Terms:
@@ -62,47 +56,81 @@ def spelt_out(terms: Terms, kinds: Iterable[str]) -> Terms:
     )
 
 
-def evolve(contest: Contest, samples: Samples, start: Terms, steps: float, seeds: Seeds) -> Evolved:
+def evolve(
+    contest: Contest,
+    samples: Samples,
+    start: Terms,
+    steps: float,
+    seeds: Seeds,
+    note: Note | None = None,
+) -> Evolved:
     """The best playbook found in some engine steps. It is `start` unless one did better."""
     arena, rng = contest.arena, seeds.generator()
-    expanded = spelt_out(start, samples)
-    genes = genome(contest.rules, samples, expanded, rng)
-    if not genes:
+    space = genome(contest.rules, samples, spelt_out(start, samples), rng)
+    if not len(space.genes):
         return Evolved(start, [])
-    unmet = tuple(term for term in start if term.kind not in samples)
-    terms = tuple(gene.term for gene in genes)
-    amounts = in_units(contest.rules, samples, genes, expanded)
-    # A kind that is seldom met can still decide the game, so its genes are not starved.
-    attention = np.array([gene.share**0.3 for gene in genes])
-    evidence = np.zeros(len(genes))
-    checkpoints, curve, played = [start], [], 0
+    cost = max(1.0, arena.steps_per_game)
     deadline = arena.steps + steps * (1.0 - CHECK_SHARE)
-    cost = arena.steps_per_game
-    for generation in range(GENERATIONS):
-        allowance = (deadline - arena.steps) / (GENERATIONS - generation)
-        pairs = int(np.clip(allowance / max(1.0, cost) / 2, 2, MAX_PAIRS))
-        keen = attention * (1.0 + np.minimum(np.abs(evidence), 3.0))
-        nudged = rng.random((pairs, len(genes))) < np.minimum(0.5, NUDGED * keen / keen.sum())
-        signs = nudged * rng.choice([-1.0, 1.0], nudged.shape)
-        nudges = signs * rng.choice(NUDGE_SIZES, nudged.shape)
-        weights = np.stack([amounts + nudges, amounts - nudges], axis=1).reshape(2 * pairs, -1)
-        weights = np.c_[weights, np.ones((2 * pairs, len(unmet)))]
-        results = contest.trials(
-            terms + unmet, weights, [s for s in seeds.games(pairs) for _ in "+-"]
-        )
+    generations = int(np.clip(steps / cost / 2 / LEAST_PAIRS, 1, GENERATIONS))
+    drift = DRIFT * min(1.0, steps / cost / FULL_DRIFT_GAMES) ** 0.5
+    # A kind that is seldom met can still decide the game, so its genes are not starved.
+    attention = space.reach**0.4
+    wandered, evidence = np.zeros(len(attention)), np.zeros(len(attention))
+    amounts, checkpoints, curve, played = wandered.copy(), [start], [], 0
+    judge = Judge()
+    for generation in range(generations):
+        allowance = (deadline - arena.steps) / (generations - generation)
+        pairs = int(np.clip(allowance / cost / 2, 2, MAX_PAIRS))
+        nudges = _nudges(attention * (1.0 + np.minimum(evidence**2, 9.0) / 2), pairs, rng)
+        stretches = rng.choice([-1.0, 1.0], (pairs, 1))
+        apart = nudges + STRETCH_NUDGE * stretches * amounts
+        tried = np.stack([amounts + apart, amounts - apart], axis=1).reshape(2 * pairs, -1)
+        twice = [seed for seed in seeds.games(pairs) for _ in "+-"]
+        results = contest.trials(space.terms, _weights(space, tried), twice)
         values = contest.objective(results, contest.seats)
-        cost = float(results.steps.mean())
+        cost = max(1.0, float(results.steps.mean()))
         played += len(results)
         curve.append((played, float(values.mean())))
+        if note is not None:
+            note(contest, curve[-1][1])
 
-        gains = (values[::2] - values[1::2])[:, None] * nudges
-        evidence = MEMORY * evidence + gains.sum(axis=0) / np.sqrt((gains**2).sum(axis=0) + 1e-9)
-        amounts += STEP * _shrunk(evidence, DOUBT)
-        amounts = _shrunk(amounts, SHRINK)
-        if (generation + 1) % (GENERATIONS // CHECKPOINTS) == 0:
-            checkpoints.append(scaled(terms, amounts) + unmet)
-    games = max(4, int(steps * CHECK_SHARE / len(checkpoints) / max(1.0, cost)))
-    return Evolved(contest.best(checkpoints, seeds.games(games)), curve)
+        merits = judge.merits(results, values)
+        gains = np.c_[_gaps(merits) * nudges, _gaps(values) * stretches]
+        errors = gains.sum(axis=0) / np.sqrt((gains**2).sum(axis=0) + 1e-9)
+        evidence = MEMORY * evidence + (1.0 - MEMORY**2) ** 0.5 * errors[:-1]
+        wandered *= np.exp(STRETCH * errors[-1])
+        wandered += drift / generations**0.5 * errors[:-1] + STRIDE * _shrunk(evidence, DOUBT)
+        amounts = _shrunk(wandered, DEAD_ZONE * drift)
+        if generation + 1 in (generations // 2, generations):
+            checkpoints.append(scaled(space.terms, _weights(space, amounts[None])[0]))
+    games = max(4, int(steps * CHECK_SHARE / len(checkpoints) / cost))
+    return Evolved(_pick(contest, checkpoints, seeds.games(games)), curve)
+
+
+def _gaps(values: Floats) -> Floats:
+    return np.asarray(values[::2] - values[1::2])[:, None]
+
+
+def _nudges(keenness: Floats, pairs: int, rng: np.random.Generator) -> Floats:
+    chances = np.minimum(0.5, NUDGED * keenness / keenness.sum())
+    nudged = rng.random((pairs, len(keenness))) < chances
+    signs = nudged * rng.choice([-1.0, 1.0], nudged.shape)
+    return np.asarray(signs * rng.choice(NUDGE_SIZES, nudged.shape))
+
+
+def _weights(space: Genome, amounts: Floats) -> Floats:
+    # Not a matrix product: a threaded library may add in another order on another machine.
+    weights = np.tile(space.start, (len(amounts), 1))
+    for gene, term in zip(*np.nonzero(space.genes), strict=True):
+        weights[:, term] += amounts[:, gene] * space.genes[gene, term]
+    return weights
+
+
+def _pick(contest: Contest, checkpoints: list[Terms], seeds: list[int]) -> Terms:
+    """The last, which has the most evidence behind it, unless another is clearly better."""
+    values = contest.values([contest.agent(terms) for terms in checkpoints], seeds)
+    leads = [(v - values[-1]).mean() - 0.5 * standard_error(v - values[-1]) for v in values]
+    return checkpoints[int(np.argmax(leads))]
 
 
 def _shrunk(values: Floats, by: float) -> Floats:

@@ -8,6 +8,7 @@ from typing import Final
 import numpy as np
 
 from wargym.core.errors import UserError
+from wargym.core.ruleset import Ruleset
 from wargym_agents.playbook.book import Terms
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Arena, lineup_of, seats_of
@@ -19,6 +20,11 @@ from wargym_training.learn.responses import TEACHER, Respond, Schooling, best_re
 
 BOTS: Final = ["greedy", "tactician"]
 TABLE_SHARE: Final = 0.14
+
+
+def require_opposed_sides(rules: Ruleset) -> None:
+    if len({rules.team_of(side) for side in rules.sides}) != len(rules.sides):
+        raise UserError(f"Self-play needs one side on each team; {rules.name} has allied sides.")
 
 
 @dataclass
@@ -47,10 +53,7 @@ class League:
         self, arena: Arena, steps: float, rounds: int, seeds: Seeds, method: Respond = best_response
     ) -> None:
         rules = arena.rules
-        if len({rules.team_of(side) for side in rules.sides}) != len(rules.sides):
-            raise UserError(
-                f"Self-play needs one side on each team; {rules.name} has allied sides."
-            )
+        require_opposed_sides(rules)
         self.arena = arena
         self.seeds = seeds
         self.rounds = rounds

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 LEARNERS: Final = "wargym.learners"
 BUILT_IN: Final = "evolve"
+NEURAL: Final = ("ppo", "sb3")
 COPYING_SHARE: Final = 0.1
 MAX_WEIGHT: Final = 1e6
 
@@ -153,11 +154,11 @@ class Learner:
         return Evolved(imitate(contest.arena, samples), [])
 
 
-def find_learner(method: str) -> Learner | None:
-    """None for the built-in one."""
+def find_learner(method: str, others: Sequence[str] = ()) -> Learner | None:
+    """None for the built-in one. `others` are what the caller also takes, for the error."""
     if ":" not in method and not method.lower().endswith(".py"):
         try:
-            if find_name("method", method, [BUILT_IN, *installed(LEARNERS)]) == BUILT_IN:
+            if find_name("method", method, [BUILT_IN, *others, *installed(LEARNERS)]) == BUILT_IN:
                 return None
         except UserError as error:
             raise UserError(f"{error} FILE.py:NAME also works.") from None

@@ -7,7 +7,7 @@ from typing import Final
 from wargym_agents.playbook.book import Term, Terms
 from wargym_agents.specs import AgentSpec
 from wargym_training.learn.contest import Contest, Seeds
-from wargym_training.learn.evolution import Evolved, evolve
+from wargym_training.learn.evolution import Evolved, Note, evolve
 from wargym_training.learn.genes import obvious_play
 from wargym_training.learn.imitation import imitate
 from wargym_training.learn.samples import Samples, merge_samples, watch
@@ -49,8 +49,13 @@ def school(contest: Contest, steps: float, seeds: Seeds) -> Schooling:
 
 
 def best_response(
-    contest: Contest, schooling: Schooling, known: Sequence[Terms], steps: float, seeds: Seeds
+    contest: Contest,
+    schooling: Schooling,
+    known: Sequence[Terms],
+    steps: float,
+    seeds: Seeds,
+    note: Note | None = None,
 ) -> Evolved:
     starts = [*known, *schooling.starts]
     start = contest.best(starts, seeds.games(contest.games_for(steps * START_SHARE / len(starts))))
-    return evolve(contest, schooling.samples, start, steps * (1.0 - START_SHARE), seeds)
+    return evolve(contest, schooling.samples, start, steps * (1.0 - START_SHARE), seeds, note)

@@ -13,12 +13,12 @@ from wargym.api.loading import Recipe, build_ruleset
 from wargym.core.ruleset import Ruleset
 from wargym.core.view import Policy, View
 from wargym.observe.layout import feature_names
-from wargym_agents.playbook.book import Term
+from wargym_agents.playbook.book import Term, When
 from wargym_agents.playbook.player import FACTS, Fact
 from wargym_training.arena.arena import Arena, Lineup, build_policies, play_games
 from wargym_training.arena.results import Floats
 
-DECISIONS_PER_JOB: Final = 300  # of each kind
+DECISIONS_PER_JOB: Final = 600  # of each kind
 Ints = NDArray[np.int64]
 
 
@@ -57,11 +57,16 @@ class Sample:
         means = np.add.reduceat(values, self.starts) / self.sizes[:, None]
         return np.asarray(values - self.each_option(means))
 
+    def holds(self, facts: list[str], when: When) -> NDArray[np.bool_]:
+        """By decision. `facts` are the ruleset's `fact_names`."""
+        fact = self.facts[:, facts.index(when.fact)]
+        return fact <= when.value if when.test == "<=" else fact >= when.value
+
     def design(self, rules: Ruleset, terms: Sequence[Term]) -> Floats:
         """What each term, at a weight of 1, would add to each option, centred."""
         features = {name: column for column, name in enumerate(feature_names(rules))}
         tags = {tag.name: number for number, tag in enumerate(rules.tags)}
-        facts = {name: column for column, name in enumerate(fact_names(rules))}
+        facts = fact_names(rules)
         design = np.zeros((len(self.tags), len(terms)))
         for index, term in enumerate(terms):
             design[:, index] = (
@@ -70,11 +75,7 @@ class Sample:
                 else self.tags == tags[term.tag]
             )
             if term.when is not None:
-                fact = self.facts[:, facts[term.when.fact]]
-                holds = (
-                    fact <= term.when.value if term.when.test == "<=" else fact >= term.when.value
-                )
-                design[:, index] *= self.each_option(holds)
+                design[:, index] *= self.each_option(self.holds(facts, term.when))
         return self.centred(design)
 
 

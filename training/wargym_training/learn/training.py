@@ -1,8 +1,9 @@
 """`wargym train`: one side's policy, against an opponent or in self-play."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Final
+from typing import Any, Final
 
 from wargym.api.loading import changed_settings
 from wargym.data.files import make_folder
@@ -11,13 +12,18 @@ from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Arena
 from wargym_training.arena.results import Floats
 from wargym_training.learn.contest import Contest, Seeds
-from wargym_training.learn.league import League
+from wargym_training.learn.league import League, require_opposed_sides
+from wargym_training.learn.logbook import Logbook
 from wargym_training.learn.outside import BUILT_IN, Learner
-from wargym_training.learn.responses import best_response, school
+from wargym_training.learn.responses import TEACHER, Respond, best_response, school
+from wargym_training.learn.runs import CHECKPOINT_FILE
 
 SELF_PLAY_ROUNDS: Final = 2
 TEST_SHARE: Final = 0.06
 MOST_TEST_GAMES: Final = 4_000
+# A run that trains a network first spends this share on playbooks.
+PLAYBOOK_SHARE: Final = 0.5
+NETWORK_COST: Final = 2.5  # a step of a network's game counts as this many, as it takes as long
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,7 @@ class Saved:
     opponent: str
     scores: Floats
     games: int
+    networks: list[str] = field(default_factory=list)  # the sides whose network beat its playbook
 
 
 def train_playbook(
@@ -42,11 +49,12 @@ def train_playbook(
     steps: int,
     seed: int,
     learner: Learner | None = None,
+    log: Logbook | None = None,
 ) -> Trained:
     """With no opponent both sides learn, and the playbook can then play either."""
     rules, seeds = arena.rules, Seeds(seed)
     learning = steps * (1.0 - TEST_SHARE)
-    respond = learner.respond if learner else best_response
+    respond = learner.respond if learner else _logged_response(log or Logbook())
     if opponent is None and len(rules.sides) > 1:
         league = League(arena, learning, SELF_PLAY_ROUNDS, seeds, respond)
         league.run()
@@ -57,8 +65,8 @@ def train_playbook(
         schooling = school(contest, learning, seeds)
         sides = {side: respond(contest, schooling, [], learning, seeds).terms}
     scores = _test(contest, contest.agent(sides[side]), steps, seeds)
-    playbook = _labelled(sides, arena, opponent, steps, seed, learner)
-    return Trained(playbook, _opponent_name(contest), scores)
+    about = _about(arena, opponent, steps, seed, learner.name if learner else BUILT_IN)
+    return Trained(_playbook(arena, sides, about), _opponent_name(contest), scores)
 
 
 def train_into(
@@ -69,11 +77,12 @@ def train_into(
     steps: int,
     seed: int,
     learner: Learner | None,
+    log: Logbook | None = None,
 ) -> Saved:
     """Against a fixed opponent, a learner's agent is kept as it is, whatever its sort."""
     policy = str(folder)
     if learner is None or (opponent is None and len(arena.rules.sides) > 1):
-        trained = train_playbook(arena, side, opponent, steps, seed, learner)
+        trained = train_playbook(arena, side, opponent, steps, seed, learner, log)
         trained.playbook.save(folder)
         against, scores = trained.opponent, trained.scores
     else:
@@ -83,13 +92,67 @@ def train_into(
         contest.play([agent], seeds.games(4))  # to learn what a game costs
         against, scores = _opponent_name(contest), _test(contest, agent, steps, seeds)
         if isinstance(agent.source, Playbook):
-            _labelled(agent.source.sides, arena, opponent, steps, seed, learner).save(folder)
+            about = _about(arena, opponent, steps, seed, learner.name)
+            _playbook(arena, agent.source.sides, about).save(folder)
         else:
             policy = agent.name
     return Saved(policy, against, scores, arena.games + (learner.env_games if learner else 0))
 
 
-def _test(contest: Contest, agent: AgentSpec, steps: int, seeds: Seeds) -> Floats:
+def network_run_steps(steps: int) -> float:
+    """The engine steps that `train_network` really plays on a budget."""
+    return steps * (PLAYBOOK_SHARE + (1.0 - PLAYBOOK_SHARE) / NETWORK_COST)
+
+
+def train_network(
+    folder: Path,
+    arena: Arena,
+    side: str,
+    opponent: AgentSpec | None,
+    steps: int,
+    seed: int,
+    method: str,
+    device: str,
+    log: Logbook,
+) -> Saved:
+    """Evolve playbooks, then train networks on top. With no opponent every side learns."""
+    from wargym_training.learn.neural.coach import Coach, Course
+
+    rules, seeds = arena.rules, Seeds(seed)
+    if opponent is None:
+        require_opposed_sides(rules)
+    sides = rules.sides if opponent is None else [side]
+    rival = opponent or AgentSpec.parse(TEACHER)
+    each = steps * PLAYBOOK_SHARE / len(sides)
+    schoolings, terms = {}, {}
+    for name in sides:
+        contest = Contest(arena, name, rival)
+        schoolings[name] = school(contest, steps, seeds)
+        terms[name] = _logged_response(log)(contest, schoolings[name], [], each, seeds).terms
+    playbook = _playbook(arena, terms, _about(arena, opponent, steps, seed, method))
+    playbook.save(folder / "playbook.json")
+    if not (folder / CHECKPOINT_FILE).exists():
+        playbook.save(folder)
+    left = steps * (1.0 - PLAYBOOK_SHARE - TEST_SHARE) / NETWORK_COST
+    fixed = rival if len(sides) == 1 else None
+    course = Course(playbook, schoolings, sides, fixed, left, method, device)
+    coach = Coach(arena, course, seeds, log, folder / CHECKPOINT_FILE, lambda p: p.save(folder))
+    policy = coach.run()
+    policy.save(folder)
+    contest = Contest(arena, side, rival)
+    scores = _test(contest, AgentSpec("policy", policy), steps / NETWORK_COST, seeds)
+    networks = [] if isinstance(policy, Playbook) else list(policy.sides)
+    return Saved(str(folder), _opponent_name(contest), scores, arena.games, networks)
+
+
+def _logged_response(log: Logbook) -> Respond:
+    def note(contest: Contest, score: float) -> None:
+        log.add(contest.side, "evolve", contest.arena.games, contest.arena.steps, {"score": score})
+
+    return partial(best_response, note=note)
+
+
+def _test(contest: Contest, agent: AgentSpec, steps: float, seeds: Seeds) -> Floats:
     games = min(MOST_TEST_GAMES, contest.games_for(steps * TEST_SHARE))
     return contest.values([agent], seeds.games(games))[0]
 
@@ -98,20 +161,18 @@ def _opponent_name(contest: Contest) -> str:
     return contest.opponent.name if len(contest.rules.sides) > 1 else "the written behaviour"
 
 
-def _labelled(
-    sides: dict[str, Terms],
-    arena: Arena,
-    opponent: AgentSpec | None,
-    steps: int,
-    seed: int,
-    learner: Learner | None,
-) -> Playbook:
-    about = {
-        "method": learner.name if learner else BUILT_IN,
+def _playbook(arena: Arena, sides: dict[str, Terms], about: dict[str, Any]) -> Playbook:
+    return Playbook(scenario=arena.rules.name, sides=sides, training=about)
+
+
+def _about(
+    arena: Arena, opponent: AgentSpec | None, steps: int, seed: int, method: str
+) -> dict[str, Any]:
+    return {
+        "method": method,
         "seed": seed,
         "steps": steps,
         "opponent": opponent.name if opponent else "self-play",
         "settings": changed_settings(arena.rules),
         "house_rules": arena.rules.recipe.house_fingerprints(),
     }
-    return Playbook(scenario=arena.rules.name, sides=sides, training=about)

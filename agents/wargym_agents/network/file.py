@@ -1,0 +1,111 @@
+"""A network policy as data, and its two files: JSON, and the safetensors that it names."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Final
+
+import msgspec
+import safetensors.numpy
+from msgspec import Struct
+
+from wargym.core.errors import UserError
+from wargym.core.ruleset import Ruleset
+from wargym.data.files import check_document, to_json, write_atomically
+from wargym_agents.network.player import NetworkPlayer
+from wargym_agents.network.weights import Names, Weights, flaw_in
+from wargym_agents.playbook.book import Playbook, policy_file
+
+NETWORK_FORMAT: Final = "wargym-network"
+NETWORK_VERSION: Final = 1
+MAX_WEIGHT_BYTES: Final = 64 << 20
+
+
+class Header(Struct, kw_only=True):
+    format: str = NETWORK_FORMAT
+    version: int = NETWORK_VERSION
+    # Of the weights. It is also in their file's name, so a save switches both files at once.
+    digest: Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{16}\Z")]
+    sides: Annotated[list[str], msgspec.Meta(max_length=16)]  # those that have a network
+    names: Names
+    playbook: Playbook
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    playbook: Playbook
+    names: Names
+    sides: dict[str, Weights]
+
+    def check(self, rules: Ruleset, side: str, name: str) -> None:
+        self.playbook.check(rules, side, name)
+
+    def player(self) -> NetworkPlayer:
+        return NetworkPlayer(self.playbook, self.names, self.sides)
+
+    def save(self, path: Path) -> None:
+        file = policy_file(path)
+        content = pack_arrays(self.sides)
+        header = Header(
+            digest=_digest(content),
+            sides=list(self.sides),
+            names=self.names,
+            playbook=self.playbook,
+        )
+        current = _weights_file(file, header.digest)
+        write_atomically(current, content)
+        write_atomically(file, to_json(header, indent=0))
+        for other in file.parent.iterdir():
+            if other != current and other == _weights_file(file, other.stem[-16:]):
+                with suppress(OSError):
+                    other.unlink()
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def _weights_file(file: Path, digest: str) -> Path:
+    return file.with_name(f"{file.stem}-{digest}.safetensors")
+
+
+def pack_arrays(groups: dict[str, Weights]) -> bytes:
+    flat = {
+        f"{group}/{name}": array.copy(order="C")
+        for group, arrays in groups.items()
+        for name, array in arrays.items()
+    }
+    return safetensors.numpy.save(flat)
+
+
+def unpack_arrays(content: bytes, path: Path) -> dict[str, Weights]:
+    try:
+        flat = safetensors.numpy.load(content)
+    except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise UserError(f"{path} is damaged: {error}.") from None
+    groups: dict[str, Weights] = {}
+    for key, array in flat.items():
+        group, _, name = key.rpartition("/")
+        groups.setdefault(group, {})[name] = array
+    return groups
+
+
+def read_network(data: object, file: Path) -> Network:
+    """`data` is what `file` holds."""
+    header = check_document(data, file, NETWORK_FORMAT, NETWORK_VERSION, Header)
+    path = _weights_file(file, header.digest)
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(MAX_WEIGHT_BYTES + 1)
+    except OSError as error:
+        raise UserError(f"Cannot read {path}, the weights of {file}: {error.strerror}.") from None
+    if len(content) > MAX_WEIGHT_BYTES:
+        raise UserError(f"{path} is over the limit of {MAX_WEIGHT_BYTES >> 20} MB for weights.")
+    if _digest(content) != header.digest:
+        raise UserError(f"{path} is damaged: it does not match the digest in its name.")
+    groups = unpack_arrays(content, path)
+    for side in header.sides:
+        if flaw := flaw_in(groups.get(side, {}), header.names):
+            raise UserError(f"{path} is not a network for {side}: {flaw}.")
+    return Network(header.playbook, header.names, {side: groups[side] for side in header.sides})

@@ -1,0 +1,128 @@
+"""Trying a few options in games drawn from the view, with a guide playing on for every seat."""
+
+import random
+from typing import Any, Final
+
+import numpy as np
+
+from wargym.core.decisions import Option
+from wargym.core.game import Game
+from wargym.core.view import Policy, View
+from wargym_agents.greedy import GREED, Greedy
+from wargym_agents.scoring import Taste
+
+ROLLOUTS: Final = 16
+MAX_ROLLOUTS: Final = 100_000
+TRIES_EACH: Final = 4  # there is one candidate for this many rollouts
+MAX_STEPS: Final = 2_000  # in one rollout
+CAUTION: Final = 1.0  # standard errors by which another option must beat the guide's
+NEARNESS: Final = 0.002  # what an inch nearer the objective is worth, a whole force being 1
+OBVIOUS: Final = Taste(GREED)
+
+
+def strength(game: Game, team: int) -> float:
+    """The points that a team has left, a wounded model counting in part."""
+    return sum(
+        (model.profile.points or 1) * model.wounds / max(1, model.profile.wounds)
+        for unit in game.units
+        if unit.team == team and not unit.gone
+        for model in unit.models
+    )
+
+
+def distance_to_go(game: Game, team: int) -> float:
+    """The mean distance from a team's units to their objectives."""
+    goals = [(unit.lead, game.rules.scenario.objective(game, unit)) for unit in game.force(team)]
+    gaps = [goal.distance(model.x, model.y) for model, goal in goals if goal is not None]
+    return sum(gaps) / max(1, len(gaps))
+
+
+def heuristic(game: Game, seat: int, start: tuple[float, float]) -> float:
+    """The score so far, and the share of each force that is left. `start` is by team."""
+    rules = game.rules
+    team = rules.seats[seat].team
+    own, theirs = (strength(game, t) / max(1.0, start[t]) for t in (team, 1 - team))
+    if game.outcome is not None:
+        return game.outcome.scores[rules.seat_names[seat]] + own - theirs
+    score = rules.scenario.unfinished_scores(game)[seat]
+    return score + own - theirs - NEARNESS * distance_to_go(game, team)
+
+
+class Search(Policy):
+    """Successive halving over candidates, which all meet the same draws of dice and secrets."""
+
+    def __init__(self, rollouts: int = ROLLOUTS, guide: Policy | None = None) -> None:
+        self.rollouts = rollouts
+        self.guide = guide or Greedy()
+        self.draw = random.Random(0)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Search, (self.rollouts, self.guide), {"draw": self.draw}
+
+    def __setstate__(self, state: dict[str, random.Random]) -> None:
+        self.draw = state["draw"]
+
+    def reseed(self, seed: int) -> None:
+        self.draw.seed(seed)
+        self.guide.reseed(seed)
+
+    def act(self, view: View) -> int:
+        values = self.try_options(view)
+        usual, *others = values
+        longest = max(len(tried) for tried in values.values())
+        best, lead = usual, 0.0
+        for option in (other for other in others if len(values[other]) == longest):
+            gains = np.subtract(values[option], values[usual])
+            if (sure := gains.mean() - CAUTION * gains.std() / longest**0.5) > lead:
+                best, lead = option, sure
+        return best
+
+    def try_options(self, view: View) -> dict[int, list[float]]:
+        """Each candidate's value in each rollout that it got. The guide's choice is first."""
+        values: dict[int, list[float]] = {option: [] for option in self._candidates(view)}
+        usual, *rivals = values
+        options = view.asked().options
+        left, rounds = self.rollouts, len(rivals).bit_length()
+        for stage in range(rounds):
+            tries = max(1, left // (rounds - stage) // (1 + len(rivals)))
+            for _ in range(min(tries, left // (1 + len(rivals)))):
+                world = view.sample(self.draw.getrandbits(52))
+                start = strength(world, 0), strength(world, 1)
+                for option in [usual, *rivals]:
+                    later = self._roll(world, option, options[option])
+                    values[option].append(heuristic(later, view.seat_index, start))
+                    left -= 1
+            rivals = sorted(rivals, key=lambda option: -sum(values[option]))[: len(rivals) // 2]
+        return values
+
+    def _candidates(self, view: View) -> list[int]:
+        """The guide's choice, then the best-looking of each tag, then the rest."""
+        options = view.asked().options
+        looks = getattr(self.guide, "scores", OBVIOUS.scores)(view)
+        ranked = sorted(range(len(options)), key=lambda index: -looks[index])
+        usual = self.guide.act(view)
+        by_tag = {options[usual].tag: usual}
+        for index in ranked:
+            by_tag.setdefault(options[index].tag, index)
+        ordered = list(dict.fromkeys([*by_tag.values(), *ranked]))
+        return ordered[: max(2, self.rollouts // TRIES_EACH)]
+
+    def _roll(self, world: Game, index: int, option: Option) -> Game:
+        """Play on until this side's phase has ended in the next turn."""
+        game = world.clone()
+        views = [View(game, seat) for seat in range(len(game.rules.seats))]
+        moment, came_round = (world.active, world.phase), False
+        # A question whose options depend on a secret is put again in a sample.
+        offered = [] if world.decision is None else world.decision.options
+        if offered[index : index + 1] == [option]:
+            game.pick(index)
+        elif option.label in (labels := [other.label for other in offered]):
+            game.pick(labels.index(option.label))
+        while game.decision is not None and game.steps < world.steps + MAX_STEPS:
+            if game.turn > world.turn:
+                is_now = (game.active, game.phase) == moment
+                if game.turn > world.turn + 1 or (came_round and not is_now):
+                    break
+                came_round = came_round or is_now
+            game.pick(self.guide.act(views[game.decision.seat_index]))
+        return game

@@ -1,0 +1,134 @@
+"""Each method really learns, on a duel in which only striking wins."""
+
+import numpy as np
+import pytest
+import torch
+
+import wargym
+from tests.loaders import SAMPLES
+from wargym.api.loading import load_ruleset
+from wargym_agents.network.file import Network
+from wargym_agents.network.player import Scorer
+from wargym_agents.network.reading import ROWS_AT, Reader
+from wargym_agents.network.weights import names_of
+from wargym_agents.playbook.book import Playbook, Term
+from wargym_agents.specs import AgentSpec
+from wargym_training.arena.arena import Arena
+from wargym_training.arena.results import Results
+from wargym_training.arena.workers import Workers
+from wargym_training.learn.contest import Contest, Seeds
+from wargym_training.learn.evolution import evolve
+from wargym_training.learn.exploiter import ppo_exploiter
+from wargym_training.learn.genes import obvious_play
+from wargym_training.learn.judge import Judge
+from wargym_training.learn.logbook import Logbook
+from wargym_training.learn.neural.coach import Coach, Course
+from wargym_training.learn.neural.model import Actor, Decisions
+from wargym_training.learn.neural.rollouts import Pairing, RolloutJob
+from wargym_training.learn.neural.scales import Scales
+from wargym_training.learn.responses import school
+
+DUEL = f"{SAMPLES / 'duel.py'}:Duel"
+WAITS = (Term("bout", 1.0, "is_pass"), Term("bout", -1.0, tag="trip"))
+STRIKES = (Term("bout", 1.0, tag="strike"), Term("bout", -1.0, tag="trip"))
+STRIKER = AgentSpec("striker", Playbook(scenario="duel", sides={"rogue": STRIKES}))
+UNSEEN = list(range(400))
+
+
+@pytest.fixture
+def duel():
+    """Waiting nearly always loses it, and striking wins half."""
+    return Contest(Arena(load_ruleset(DUEL, {}), Workers(1)), "knight", STRIKER)
+
+
+def score(contest, policy):
+    return contest.values([AgentSpec("learned", policy)], UNSEEN)[0].mean()
+
+
+def book(**sides):
+    return Playbook(scenario="duel", sides=sides)
+
+
+def test_evolution_learns_to_strike(duel):
+    assert score(duel, book(knight=WAITS)) < -0.9
+    samples = school(duel, 10_000, Seeds(0)).samples
+    assert score(duel, book(knight=evolve(duel, samples, WAITS, 10_000, Seeds(1)).terms)) > -0.15
+
+
+@pytest.mark.parametrize(("method", "steps"), [("ppo", 15_000), ("sb3", 80_000)])
+def test_a_network_learns_to_strike_over_a_playbook_that_waits(duel, method, steps):
+    assert score(duel, book(knight=WAITS)) < -0.9
+    course = Course(book(knight=WAITS), {}, ["knight"], STRIKER, steps, method)
+    policy = Coach(duel.arena, course, Seeds(0), Logbook()).run()
+    assert policy.playbook.sides["knight"] == WAITS
+    assert score(duel, policy) > -0.15
+
+
+def test_a_network_that_is_no_better_is_not_shipped(duel):
+    start = book(knight=STRIKES)
+    score(duel, start)
+    assert ppo_exploiter(duel, start, 0, 5_000).source is start
+
+
+def test_a_league_trains_both_sides_against_every_sort_of_rival(duel, monkeypatch):
+    met, run = set(), RolloutJob.run
+    monkeypatch.setattr(
+        RolloutJob,
+        "run",
+        lambda job: met.update((p.learners, p.opponent.name) for p, _ in job.games) or run(job),
+    )
+    sides = ["knight", "rogue"]
+    schoolings = {
+        s: school(Contest(duel.arena, s, AgentSpec.parse("passive")), 1, Seeds(0)) for s in sides
+    }
+    course = Course(book(knight=WAITS, rogue=WAITS), schoolings, sides, None, 30_000)
+    policy = Coach(duel.arena, course, Seeds(0), Logbook()).run()
+    rivals = {"tactician", "greedy", "playbook", "past", "exploiter"}
+    assert met == {((s,), name) for s in sides for name in rivals} | {(tuple(sides), "playbook")}
+    passive = AgentSpec.parse("passive")
+    assert [score(Contest(duel.arena, s, passive), policy) > 0.9 for s in sides] == [True, True]
+
+
+def test_a_narrow_loss_outranks_a_rout_but_never_a_win():
+    rng = np.random.default_rng(0)
+    kills, noise = rng.integers(10, size=(2, 300))
+    values = np.where(kills + rng.integers(3, size=300) >= 10, 1.0, -1.0)
+    results = Results([], *[None] * 5, np.c_[noise, kills], None, None)
+    merits = Judge().merits(results, values)
+    assert merits[values > 0].min() > merits[values < 0].max()
+    lost = [set(merits[(values < 0) & (kills == number)]) for number in range(8)]
+    assert all(len(one) == 1 for one in lost)
+    assert [min(one) for one in lost] == sorted({min(one) for one in lost})
+
+
+def test_numpy_scores_as_torch_does_and_an_untrained_network_as_its_playbook():
+    rules = load_ruleset("containment", {})
+    names, playbook = (
+        names_of(rules),
+        Playbook(scenario=rules.name, sides={"red": obvious_play(rules)}),
+    )
+    untrained = Actor(names, Scales.plain(names)).export()
+    games = [(Pairing(("red",), AgentSpec.parse("greedy"), 0), 1)]
+    seen = (
+        RolloutJob(rules.recipe, Network(playbook, names, {"red": untrained}), games)
+        .run()
+        .sides["red"]
+    )
+    assert seen.scores == pytest.approx(seen.priors)
+    torch.manual_seed(0)
+    actor = Actor(names, Scales.of(seen, names))
+    for weights in actor.parameters():
+        weights.data += 0.1 * torch.randn_like(weights)
+    scorer, reader = Scorer(actor.export()), Reader(playbook, rules)
+    game, compared = wargym.new_game("containment", 2), 0
+    while compared < 40:
+        view = game.view(game.decision.seat)
+        if view.side == "red":
+            reading = reader.read(view, view.observation())
+            assert reading.prior == pytest.approx(playbook.player().scores(view), abs=1e-4)
+            rows = reading.seen[ROWS_AT:].reshape(len(reading.prior), -1)
+            parts = reading.seen[None, :ROWS_AT], [reading.kind], [len(rows)], rows, reading.prior
+            expected = actor(Decisions(*map(torch.tensor, parts))).detach().numpy()
+            assert scorer.scores(reading) == pytest.approx(expected, abs=2e-3)
+            compared += 1
+        game.apply(len(game.decision.options) // 2)

@@ -1,0 +1,125 @@
+"""Resuming an audit or a training run that was interrupted.
+
+Each is a fixed function of its seed. So the journal keeps the result of each job of games under
+a hash of that job, and a second run finds them there and races to where the first stopped.
+"""
+
+import hashlib
+import io
+import pickle
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, Final, cast
+
+import msgspec
+import numpy as np
+
+from wargym.core.errors import UserError
+from wargym_training.arena.jobs import Job, Result
+from wargym_training.arena.results import Results
+from wargym_training.arena.workers import Workers
+
+JOURNAL_FILE: Final = "unfinished.sqlite"
+JOURNAL_VERSION: Final = 1
+
+
+def _key(job: object) -> bytes:
+    """Pickle only spells the job out for hashing. Nothing is ever unpickled."""
+    spelt = io.BytesIO()
+    pickler = pickle.Pickler(spelt, protocol=4)
+    pickler.fast = True  # no memo, so that equal jobs are spelt alike whatever objects they share
+    pickler.dump(job)
+    return hashlib.sha256(spelt.getvalue()).digest()
+
+
+def _encode(results: Results) -> bytes:
+    values = {field.name: getattr(results, field.name) for field in fields(results)}
+    arrays = {
+        name: (value.dtype.str, value.shape, value.tobytes())
+        for name, value in values.items()
+        if isinstance(value, np.ndarray)
+    }
+    plain = {name: value for name, value in values.items() if name not in arrays}
+    return zlib.compress(msgspec.msgpack.encode((type(results).__name__, plain, arrays)), 1)
+
+
+def _decode(blob: bytes) -> Results | None:
+    try:
+        sort, plain, arrays = msgspec.msgpack.decode(zlib.decompress(blob))
+        for name, (dtype, shape, data) in arrays.items():
+            plain[name] = np.frombuffer(data, dtype).reshape(shape).copy()
+        sorts: list[type[Results]] = [Results, *Results.__subclasses__()]
+        return {kept.__name__: kept for kept in sorts}[sort](**plain)
+    except (zlib.error, ValueError, TypeError, KeyError, AttributeError):
+        return None  # damaged, so it is played again
+
+
+def is_journal_of(folder: Path, purpose: str) -> bool:
+    """Whether a folder holds unfinished work that was started in just this way."""
+    if (folder / JOURNAL_FILE).is_file():
+        with suppress(sqlite3.Error), closing(sqlite3.connect(folder / JOURNAL_FILE)) as store:
+            found = store.execute("SELECT version, purpose FROM about").fetchall()
+            return found == [(JOURNAL_VERSION, purpose)]
+    return False
+
+
+class Journal(Workers):
+    """Workers that play nothing twice. `purpose` is whatever decides the result."""
+
+    def __init__(self, workers: Workers, folder: Path, purpose: str) -> None:
+        super().__init__(workers.count)
+        self.workers = workers
+        self.path = folder / JOURNAL_FILE
+        self.resumed = is_journal_of(folder, purpose)
+        self._checked = not self.resumed
+        try:
+            if not self.resumed:
+                self.path.unlink(missing_ok=True)
+            self._store = sqlite3.connect(self.path, isolation_level=None)
+            self._store.execute("PRAGMA synchronous = OFF")  # losing it loses only time
+            if not self.resumed:
+                self._store.execute("CREATE TABLE jobs (key BLOB PRIMARY KEY, result BLOB)")
+                self._store.execute("CREATE TABLE about (version, purpose)")
+                self._store.execute("INSERT INTO about VALUES (?, ?)", (JOURNAL_VERSION, purpose))
+        except (OSError, sqlite3.Error) as error:
+            raise UserError(f"Cannot write {self.path}: {error}.") from None
+
+    def run(self, jobs: Iterable[Job[Result]]) -> Iterator[Result]:
+        listed = list(jobs)
+        keys = [_key(job) for job in listed]
+        kept = [self._find(key, job) for key, job in zip(keys, listed, strict=True)]
+        fresh = self.workers.run(
+            [job for job, old in zip(listed, kept, strict=True) if old is None]
+        )
+        for key, old in zip(keys, kept, strict=True):
+            result: Any = next(fresh) if old is None else old
+            if old is None and isinstance(result, Results):
+                with suppress(sqlite3.Error):  # a full disk costs the resuming, and not the work
+                    self._store.execute("REPLACE INTO jobs VALUES (?, ?)", (key, _encode(result)))
+            yield cast(Result, result)
+        next(fresh, None)  # so that the workers see their batch end
+
+    def _find(self, key: bytes, job: Job[Any]) -> Results | None:
+        with suppress(sqlite3.Error):
+            row = self._store.execute("SELECT result FROM jobs WHERE key = ?", (key,)).fetchone()
+            if row and not self._checked:
+                # One job is played again, in case the installed rules have changed meanwhile.
+                self._checked = True
+                if _encode(job.run()) != row[0]:
+                    self._store.execute("DELETE FROM jobs")
+                    return None
+            return _decode(row[0]) if row else None
+        return None
+
+    def __enter__(self) -> "Journal":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        """The journal is kept only if the work was cut short."""
+        self._store.close()
+        if error[0] is None:
+            self.path.unlink(missing_ok=True)

@@ -1,0 +1,174 @@
+"""The same practice through Stable-Baselines3: MaskablePPO, with our network as its policy."""
+
+import math
+import sys
+from collections.abc import Iterator
+from typing import Any, Final
+
+import numpy as np
+import torch
+from gymnasium.spaces import Box
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.vec_env import VecEnvWrapper
+from torch import Tensor
+
+from wargym.core.decisions import MAX_OPTIONS
+from wargym.core.view import View
+from wargym.observe.layout import ROW
+from wargym_agents.network.reading import ROWS_AT, Array, Reader
+from wargym_agents.playbook.book import Playbook
+from wargym_agents.specs import AgentSpec
+from wargym_training.arena.arena import Arena
+from wargym_training.learn.neural import ppo
+from wargym_training.learn.neural.model import Decisions
+from wargym_training.sb3 import SeatVecEnv
+
+ENVS: Final = 16
+ROLLOUT: Final = 128
+PRIORS_AT: Final = ROWS_AT + MAX_OPTIONS * ROW
+KIND_AT: Final = PRIORS_AT + MAX_OPTIONS
+COUNT_AT: Final = KIND_AT + 1
+
+
+class Readings(VecEnvWrapper):  # type: ignore[misc]
+    """Each observation becomes all that the network is given, padded to one size."""
+
+    def __init__(self, env: SeatVecEnv, playbook: Playbook, units: list[float]) -> None:
+        super().__init__(env, Box(-np.inf, np.inf, (COUNT_AT + 1,), np.float32))
+        self.batch = env.batch
+        self.reader = Reader(playbook, env.rules)
+        self.mean, self.spread = units
+        self.scores: list[float] = []
+        self.decisions = self.turns = 1
+
+    def reset(self) -> Array:
+        return self._read(self.venv.reset())
+
+    def step_wait(self) -> tuple[Array, Array, Any, list[dict[str, Any]]]:
+        observations, rewards, dones, infos = self.venv.step_wait()
+        self.decisions += len(dones)
+        for row in np.flatnonzero(dones):
+            # A game that reaches the cap is scored like any other, not valued as if it went on.
+            del infos[row]["terminal_observation"]
+            self.scores.append(infos[row]["score"])
+            self.turns += infos[row]["turn"]
+        return self._read(observations), (rewards - self.mean * dones) / self.spread, dones, infos
+
+    def _read(self, observations: Array) -> Array:
+        padded = np.zeros((len(observations), COUNT_AT + 1), np.float32)
+        padded[:, COUNT_AT] = 1
+        for game, observation, row in zip(self.batch.games, observations, padded, strict=True):
+            if game.decision is not None:
+                view = View(game, game.decision.seat_index)
+                row[KIND_AT], seen, prior = self.reader.read(view, observation)
+                row[: len(seen)], row[PRIORS_AT : PRIORS_AT + len(prior)] = seen, prior
+                row[COUNT_AT] = len(prior)
+        return padded
+
+
+class RowPolicy(MaskableActorCriticPolicy):  # type: ignore[misc]
+    """It has no layers of its own: the pupil's actor and critic do the work."""
+
+    def __init__(self, *args: Any, pupil: ppo.Ppo, **options: Any) -> None:
+        super().__init__(*args, net_arch=[], **options)
+        self.pupil = pupil
+        self.optimizer = pupil.optimiser
+
+    def _build(self, lr_schedule: Any) -> None:
+        pass
+
+    def _judge(self, padded: Tensor, masks: Any) -> tuple[Any, Tensor]:
+        sizes, kinds = padded[:, COUNT_AT].long(), padded[:, KIND_AT].long()
+        live = torch.arange(MAX_OPTIONS, device=padded.device) < sizes[:, None]
+        rows = padded[:, ROWS_AT:PRIORS_AT].unflatten(1, (MAX_OPTIONS, ROW))[live]
+        priors = padded[:, PRIORS_AT:KIND_AT][live]
+        decisions = Decisions(padded[:, :ROWS_AT], kinds, sizes, rows, priors)
+        choices = self.action_dist.proba_distribution(decisions.padded(self.pupil.actor(decisions)))
+        choices.apply_masking(masks)
+        critic = self.pupil.critic
+        output = critic(critic.inputs(decisions), kinds, torch.zeros_like(kinds))
+        return choices, self.pupil.value(output)[:, None]
+
+    def forward(
+        self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        choices, values = self._judge(obs, action_masks)
+        actions = choices.get_actions(deterministic=deterministic)
+        return actions, values, choices.log_prob(actions)
+
+    def evaluate_actions(
+        self, obs: Tensor, actions: Tensor, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        choices, values = self._judge(obs, action_masks)
+        return values, choices.log_prob(actions), choices.entropy()
+
+    def get_distribution(self, obs: Tensor, action_masks: Any = None) -> Any:
+        return self._judge(obs, action_masks)[0]
+
+    def predict_values(self, obs: Tensor) -> Tensor:
+        return self._judge(obs, None)[1]
+
+
+class OwnRates(MaskablePPO):  # type: ignore[misc]
+    def _update_learning_rate(self, optimizers: Any) -> None:
+        """The pupil sets a rate for each group of weights, which one rate would undo."""
+
+
+class Practice:
+    """One side's share of a round. Its games run in this process."""
+
+    def __init__(
+        self,
+        arena: Arena,
+        side: str,
+        opponents: list[AgentSpec],
+        playbook: Playbook,
+        pupil: ppo.Ppo,
+        seed: int,
+    ) -> None:
+        self.arena, self.pupil = arena, pupil
+        games = SeatVecEnv(arena.rules, ENVS, seat=side, opponent=opponents, illegal="raise")
+        self.env = Readings(games, playbook, pupil.units.tolist())
+        self.model = OwnRates(
+            RowPolicy,
+            self.env,
+            n_steps=ROLLOUT,
+            batch_size=ppo.MINIBATCH // 2,
+            n_epochs=1,
+            gamma=1.0,
+            clip_range=ppo.CLIP,
+            ent_coef=ppo.ENTROPY,
+            max_grad_norm=ppo.LONGEST_GRADIENT,
+            policy_kwargs={"pupil": pupil},
+            seed=seed % 2**31,
+            device=pupil.units.device,
+        )
+        self.model.set_logger(Logger(None, []))
+
+    def run(self, steps: float, progress: float, span: float) -> Iterator[dict[str, float]]:
+        """A report for each update. These steps take the run from `progress` on by `span`."""
+        env, model, used, share = self.env, self.model, 0, 0.0
+        while used < steps:
+            minibatches = ENVS * ROLLOUT / model.batch_size
+            self.pupil.pace(
+                progress + span * used / steps, minibatches / share if share else math.inf
+            )
+            if env.turns > ENVS:
+                memory = math.exp(-env.turns / (ppo.CREDIT_TURNS * env.decisions))
+                model.rollout_buffer.gae_lambda = memory
+            model.learn(ENVS * ROLLOUT, reset_num_timesteps=False, log_interval=sys.maxsize)
+            taken, used = env.batch.steps - used, env.batch.steps
+            share = span * min(1.0, taken / steps)
+            self.pupil.average(share)
+            self.arena.count_others(len(env.scores), taken)
+            if env.scores:
+                told = model.logger.name_to_value
+                yield {
+                    "score": float(np.mean(env.scores)),
+                    "entropy": -float(told["train/entropy_loss"]),
+                    "kl": float(told["train/approx_kl"]),
+                    "value_loss": float(told["train/value_loss"]),
+                }
+                env.scores.clear()

@@ -1,0 +1,156 @@
+"""The row-scoring network and its critic, in torch."""
+
+import dataclasses
+from typing import Final, NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from wargym.core.decisions import MAX_OPTIONS
+from wargym.observe.layout import ROW, TAG_NUMBER
+from wargym_agents.network.player import TAG_SCALE
+from wargym_agents.network.reading import ROWS_AT
+from wargym_agents.network.weights import Names, Weights
+from wargym_training.learn.neural.scales import Scales
+
+WIDE: Final = 48
+NARROW: Final = 32
+CRITIC_WIDTH: Final = 64
+RIVALS: Final = 8
+RIVAL_PACE: Final = 6.0  # Adam moves every weight at one pace, and these few have far to go
+NEVER: Final = -1.0e9
+
+
+class Decisions(NamedTuple):
+    """Some decisions, with their live options packed end to end."""
+
+    situations: Tensor
+    kinds: Tensor
+    sizes: Tensor
+    rows: Tensor
+    priors: Tensor
+
+    def owners(self) -> Tensor:
+        """Each option's decision."""
+        return torch.repeat_interleave(self.sizes)
+
+    def padded(self, scores: Tensor) -> Tensor:
+        """A row of `MAX_OPTIONS` for each decision, in which a softmax ignores the spare."""
+        live = torch.arange(MAX_OPTIONS, device=scores.device) < self.sizes[:, None]
+        return scores.new_full(live.shape, NEVER).masked_scatter(live, scores)
+
+
+class Scaled(nn.Module):  # type: ignore[misc]
+    situation_mean: Tensor
+    situation_scale: Tensor
+    row_mean: Tensor
+    row_scale: Tensor
+    lean_scale: Tensor
+    trust: Tensor
+
+    def __init__(self, scales: Scales) -> None:
+        super().__init__()
+        for name, array in dataclasses.asdict(scales).items():
+            self.register_buffer(name, torch.tensor(array, dtype=torch.float32))
+
+    def situation_of(self, decisions: Decisions) -> Tensor:
+        return (decisions.situations - self.situation_mean) * self.situation_scale
+
+
+def _zeros(*shape: int) -> nn.Parameter:
+    return nn.Parameter(torch.zeros(*shape))
+
+
+def _random(rows: int, columns: int, spread: float) -> nn.Parameter:
+    return nn.Parameter(torch.randn(rows, columns) * spread)
+
+
+class Actor(Scaled):
+    """Untrained, it ranks options exactly as the playbook does."""
+
+    def __init__(self, names: Names, scales: Scales) -> None:
+        super().__init__(scales)
+        kinds, tags = len(names.kinds), len(names.tags)
+        self.situation = _random(ROWS_AT, WIDE, 0.12)
+        self.situation_by_kind = _random(kinds, WIDE, 0.5)
+        self.steer = _random(WIDE, NARROW, 0.12)
+        self.steer_by_kind = _zeros(kinds, NARROW)
+        self.lean = _zeros(WIDE, ROW)
+        self.lean_by_kind = _zeros(kinds, ROW)
+        self.option = _random(ROW, NARROW, 0.2)
+        self.option_by_tag = _random(tags, NARROW, 0.5)
+        self.verdict = _zeros(kinds, NARROW)
+        self.bonus = _zeros(kinds, tags)
+        self.doubt = _zeros(kinds)
+
+    def _leans(self) -> tuple[Tensor, Tensor]:
+        return self.lean * self.row_scale, self.lean_by_kind * self.lean_scale
+
+    def _trust(self) -> Tensor:
+        return self.trust * torch.exp(-self.doubt)
+
+    def forward(self, decisions: Decisions) -> Tensor:
+        """A score for each live option."""
+        kinds, rows, owners = decisions.kinds, decisions.rows, decisions.owners()
+        tags = (rows[:, TAG_NUMBER] * float(TAG_SCALE)).long()
+        situation = self.situation_of(decisions) @ self.situation
+        wide = torch.relu(situation + self.situation_by_kind.index_select(0, kinds))
+        steer = wide @ self.steer + self.steer_by_kind.index_select(0, kinds)
+        lean, lean_by_kind = self._leans()
+        leaning = wide @ lean + lean_by_kind.index_select(0, kinds)
+        narrow = ((rows - self.row_mean) * self.row_scale) @ self.option
+        narrow = narrow + self.option_by_tag.index_select(0, tags) + steer.index_select(0, owners)
+        kinds = kinds.index_select(0, owners)
+        verdict = torch.relu(narrow) * self.verdict.index_select(0, kinds)
+        bonus = self.bonus.flatten().index_select(0, kinds * self.bonus.shape[1] + tags)
+        return (
+            verdict.sum(1)
+            + (rows * leaning.index_select(0, owners)).sum(1)
+            + bonus
+            + self._trust().index_select(0, kinds) * decisions.priors
+        )
+
+    def export(self) -> Weights:
+        """The arrays that play, with the scales folded in."""
+        situation = self.situation * self.situation_scale[:, None]
+        option = self.option * self.row_scale[:, None]
+        lean, lean_by_kind = self._leans()
+        tensors = {
+            "situation": situation,
+            "situation_by_kind": self.situation_by_kind - self.situation_mean @ situation,
+            "steer": self.steer,
+            "steer_by_kind": self.steer_by_kind - self.row_mean @ option,
+            "lean": lean,
+            "lean_by_kind": lean_by_kind,
+            "option": option,
+            "option_by_tag": self.option_by_tag,
+            "verdict": self.verdict,
+            "bonus": self.bonus,
+            "trust": self._trust(),
+        }
+        return {name: tensor.detach().cpu().numpy().copy() for name, tensor in tensors.items()}
+
+
+class Critic(Scaled):
+    """The return to expect, from the situation, the best that is on offer, and the opponent."""
+
+    def __init__(self, names: Names, scales: Scales) -> None:
+        super().__init__(scales)
+        self.first = nn.Linear(ROWS_AT + 2 * ROW, CRITIC_WIDTH)
+        self.by_kind = _zeros(len(names.kinds), CRITIC_WIDTH)
+        self.second = nn.Linear(CRITIC_WIDTH, CRITIC_WIDTH // 2)
+        self.last = nn.Linear(CRITIC_WIDTH // 2, 1)
+        self.direct = _zeros(ROWS_AT + 2 * ROW)
+        self.by_rival = _zeros(RIVALS)
+
+    def inputs(self, decisions: Decisions) -> Tensor:
+        """The situation, then the rows of the first option and of the playbook's choice."""
+        starts = decisions.sizes.cumsum(0) - decisions.sizes
+        liked = starts + decisions.padded(decisions.priors).argmax(1)
+        rows = [(decisions.rows[at] - self.row_mean) * self.row_scale / 2 for at in (starts, liked)]
+        return torch.cat([self.situation_of(decisions), *rows], 1)
+
+    def forward(self, inputs: Tensor, kinds: Tensor, rivals: Tensor) -> Tensor:
+        hidden = torch.relu(self.first(inputs) + self.by_kind.index_select(0, kinds))
+        deep: Tensor = self.last(torch.relu(self.second(hidden)))[:, 0]
+        return deep + inputs @ self.direct + self.by_rival.index_select(0, rivals) * RIVAL_PACE

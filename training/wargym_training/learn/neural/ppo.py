@@ -1,0 +1,263 @@
+"""Masked PPO for one side, on whole games and packed options."""
+
+import copy
+from pathlib import Path
+from typing import Any, Final
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy.signal import lfilter
+from torch import Tensor
+from torch.nn import functional
+
+from wargym.core.errors import UserError, quoted
+from wargym_agents.network.reading import Array
+from wargym_agents.network.weights import Names, Weights
+from wargym_training.learn.neural.model import Actor, Critic, Decisions
+from wargym_training.learn.neural.rollouts import Experience
+from wargym_training.learn.neural.scales import Scales
+
+# Dice make each weight wander by its rate times the root of the number of steps. So the rates
+# are these lengths over that root: long for the few weights that act directly, short for the rest.
+STRIDE: Final = 0.6
+DIRECT: Final = {"lean_by_kind": 0.6, "bonus": 1.5, "doubt": 0.4, "verdict": 0.15, "lean": 0.01}
+HIDDEN: Final = 0.03
+LESSON_RATE: Final = 0.1
+LESSON_MINIBATCH: Final = 256
+SMOOTHING: Final = 0.05  # the share of a lesson that goes to every option, to leave room to explore
+CRITIC_RATE: Final = 1.5e-3
+CRITIC_DECAY: Final = 0.05
+LAST_RATE: Final = 0.15  # the share of those rates that is left at the end
+MINIBATCH: Final = 1_024
+CRITIC_MINIBATCH: Final = 512
+CLIP: Final = 0.25
+LONGEST_GRADIENT: Final = 2.0
+ENTROPY: Final = 0.003
+CREDIT_TURNS: Final = 1.0  # how long a decision takes credit for what follows it
+TARGET_TURNS: Final = 2.0  # and how far the critic's targets look ahead
+WARM_UP: Final = 3  # updates in which only the critic learns
+AVERAGED: Final = 0.08  # the share of a run that the shipped weights are an average over
+
+
+class Ppo(torch.nn.Module):  # type: ignore[misc]
+    """`steady` is a running average of `actor`. It has less of the dice in it, so it is shipped."""
+
+    units: Tensor
+    updates: Tensor
+
+    def __init__(
+        self, names: Names, scales: Scales, are_results: bool, device: str = "cpu"
+    ) -> None:
+        super().__init__()
+        self.actor = Actor(names, scales)
+        self.steady = copy.deepcopy(self.actor).requires_grad_(False)
+        self.critic = Critic(names, scales)
+        self.are_results = are_results
+        self.register_buffer("units", torch.tensor([0.0, 1.0]))  # the mean and spread of points
+        self.register_buffer("updates", torch.tensor(0))
+        self.to(find_device(device))
+        self.optimiser = torch.optim.AdamW(
+            [
+                {"params": self.critic.parameters(), "weight_decay": CRITIC_DECAY},
+                *actor_groups(self.actor),
+            ],
+            fused=True,
+        )
+
+    def update(
+        self, seen: Experience, progress: float, share: float, rng: np.random.Generator
+    ) -> dict[str, float]:
+        """Learn from games that took `share` of the run, of which `progress` has gone."""
+        self.pace(progress, max(1.0, len(seen) / MINIBATCH) / share)
+        surprises, report = self._appraise(seen, rng)
+        if self.updates > WARM_UP:
+            report |= self._improve(seen, _credited(seen, surprises, CREDIT_TURNS), rng)
+            self.average(share)
+        return report
+
+    def imitate(
+        self, seen: Experience, progress: float, rng: np.random.Generator
+    ) -> dict[str, float]:
+        """Learn the choices that a teacher made. The critic learns from its games meanwhile."""
+        self._set_rates(CRITIC_RATE, LESSON_RATE * (1.0 - 0.95 * min(1.0, progress)))
+        report = self._appraise(seen, rng)[1]
+        agreement = []
+        for picked in _minibatches(len(seen), LESSON_MINIBATCH, rng):
+            decisions = self._decisions(seen, picked)[0]
+            owners, chosen = decisions.owners(), self._tensor(seen.chosen[picked])
+            logs = _log_softmax(self.actor(decisions), owners, len(picked))
+            taught = logs[decisions.sizes.cumsum(0) - decisions.sizes + chosen].mean()
+            spread = (logs.clamp(min=-6.0) / decisions.sizes[owners]).sum() / len(picked)
+            self._descend(-taught - SMOOTHING * spread, self.actor)
+            agreement.append((decisions.padded(logs).argmax(1) == chosen).float().mean().item())
+        self.average(1.0)
+        return report | {"agreement": float(np.mean(agreement))}
+
+    def pace(self, progress: float, minibatches: float) -> None:
+        """Set the rates for a run of this many minibatches in all."""
+        left = 1.0 - (1.0 - LAST_RATE) * min(1.0, progress)
+        self._set_rates(CRITIC_RATE * left, STRIDE * left / max(minibatches, 100.0) ** 0.5)
+
+    def _set_rates(self, critic: float, actor: float) -> None:
+        for group in self.optimiser.param_groups:
+            group["lr"] = actor * group["stride"] if "stride" in group else critic
+
+    def average(self, share: float) -> None:
+        """Bring `steady` towards `actor`, after this share of a run."""
+        for steady, live in zip(self.steady.parameters(), self.actor.parameters(), strict=True):
+            steady.lerp_(live.detach(), min(1.0, share / AVERAGED))
+
+    def arrays(self) -> Weights:
+        """Its whole state, the optimiser's included."""
+        tensors = dict(self.state_dict())
+        for number, moments in self.optimiser.state_dict()["state"].items():
+            tensors |= {f"adam.{number}.{name}": value for name, value in moments.items()}
+        return {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
+
+    def restore(self, arrays: Weights, path: Path) -> None:
+        own, moments = {}, self.optimiser.state_dict()
+        try:
+            for name, array in arrays.items():
+                if name.startswith("adam."):
+                    _, number, part = name.split(".")
+                    moments["state"].setdefault(int(number), {})[part] = torch.tensor(array)
+                else:
+                    own[name] = torch.tensor(array)
+            self.load_state_dict(own)
+            self.optimiser.load_state_dict(moments)
+        except (RuntimeError, ValueError):
+            raise UserError(
+                f"{path} does not fit these rules. Delete it, and the networks start again."
+            ) from None
+
+    def _appraise(
+        self, seen: Experience, rng: np.random.Generator
+    ) -> tuple[Array, dict[str, float]]:
+        """The surprises in some games. Only then does the critic learn from them."""
+        if not (self.are_results or self.updates):
+            self.units = self._tensor(
+                np.array([seen.returns.mean(), seen.returns.std() + 0.1], "f")
+            )
+        everything = self._decisions(seen, np.arange(len(seen)))[0]
+        rivals = self._tensor(np.repeat(seen.rivals, seen.lengths))
+        told = self.critic.inputs(everything), everything.kinds, rivals
+        with torch.no_grad():
+            values = self.value(self.critic(*told)).cpu().numpy()
+        mean, spread = self.units.tolist()
+        surprises = _surprises(seen, values, (seen.returns - mean) / spread)
+        targets = values + _credited(seen, surprises, TARGET_TURNS if self.updates else 100.0)
+        report = {"value_loss": self._fit_critic(told, self._tensor(targets), rng)}
+        self.updates += 1
+        return surprises, report
+
+    def value(self, output: Tensor) -> Tensor:
+        # Log-odds keep their meaning for a side that hardly ever wins.
+        return torch.tanh(output / 2) if self.are_results else output
+
+    def _fit_critic(
+        self, told: tuple[Tensor, ...], targets: Tensor, rng: np.random.Generator
+    ) -> float:
+        losses = []
+        for picked in _minibatches(len(targets), CRITIC_MINIBATCH, rng):
+            at = self._tensor(picked)
+            output, target = self.critic(*(one[at] for one in told)), targets[at]
+            if self.are_results:
+                loss = functional.binary_cross_entropy_with_logits(output, (target + 1) / 2)
+            else:
+                loss = functional.mse_loss(output, target)
+            self._descend(loss, self.critic)
+            losses.append(functional.mse_loss(self.value(output.detach()), target).item())
+        return float(np.mean(losses))
+
+    def _improve(
+        self, seen: Experience, gains: Array, rng: np.random.Generator
+    ) -> dict[str, float]:
+        gains = (gains - gains.mean()) / (gains.std() + 1e-3)
+        entropies, drifts = [], []
+        for picked in _minibatches(len(seen), MINIBATCH, rng):
+            decisions, options = self._decisions(seen, picked)
+            owners = decisions.owners()
+            taken = decisions.sizes.cumsum(0) - decisions.sizes + self._tensor(seen.chosen[picked])
+            logs = _log_softmax(self.actor(decisions), owners, len(picked))
+            before = _log_softmax(self._tensor(seen.scores[options]), owners, len(picked))
+            drift = logs[taken] - before[taken]
+            ratio, gain = drift.clamp(max=2.0).exp(), self._tensor(gains[picked])
+            earned = torch.minimum(ratio * gain, ratio.clamp(1 - CLIP, 1 + CLIP) * gain).mean()
+            entropy = -(logs.exp() * logs).sum() / len(picked)
+            self._descend(-earned - ENTROPY * entropy, self.actor)
+            entropies.append(entropy.item())
+            drifts.append((ratio - 1 - drift).mean().item())
+        return {"entropy": float(np.mean(entropies)), "kl": float(np.mean(drifts))}
+
+    def _descend(self, loss: Tensor, module: torch.nn.Module) -> None:
+        self.optimiser.zero_grad()
+        torch.autograd.backward(loss)
+        torch.nn.utils.clip_grad_norm_(module.parameters(), LONGEST_GRADIENT, foreach=True)
+        self.optimiser.step()
+
+    def _tensor(self, array: NDArray[Any]) -> Tensor:
+        return torch.as_tensor(array, device=self.units.device)
+
+    def _decisions(self, seen: Experience, picked: NDArray[Any]) -> tuple[Decisions, NDArray[Any]]:
+        sizes = seen.sizes[picked]
+        shifts = np.repeat(seen.starts[picked] - (np.cumsum(sizes) - sizes), sizes)
+        options = shifts + np.arange(len(shifts))
+        parts = (seen.situations[picked], seen.kinds[picked], sizes)
+        packed = (seen.rows.take(options, 0), seen.priors[options])
+        return Decisions(*map(self._tensor, (*parts, *packed))), options
+
+
+def find_device(name: str) -> torch.device:
+    """auto is the GPU if there is one."""
+    found = torch.accelerator.current_accelerator(check_available=True)
+    choices = ["auto", "cpu"]
+    if found is not None:
+        count = torch.accelerator.device_count()
+        choices += [found.type, *(f"{found.type}:{number}" for number in range(count))]
+    name = name.strip().lower()
+    if name not in choices:
+        raise UserError(f"There is no device {quoted(name)} here. Choices: {', '.join(choices)}.")
+    return torch.device((found or "cpu") if name == "auto" else name)
+
+
+def actor_groups(actor: Actor) -> list[dict[str, Any]]:
+    by_stride: dict[float, list[Tensor]] = {}
+    for name, weights in actor.named_parameters():
+        by_stride.setdefault(DIRECT.get(name, HIDDEN), []).append(weights)
+    return [
+        {"params": weights, "stride": stride, "weight_decay": 0.0, "eps": 1e-6}
+        for stride, weights in by_stride.items()
+    ]
+
+
+def _minibatches(count: int, size: int, rng: np.random.Generator) -> list[NDArray[np.int64]]:
+    return np.array_split(rng.permutation(count), max(1, round(count / size)))
+
+
+def _log_softmax(scores: Tensor, owners: Tensor, count: int) -> Tensor:
+    tops = scores.new_zeros(count).scatter_reduce(
+        0, owners, scores.detach(), "amax", include_self=False
+    )
+    behind = scores - tops.index_select(0, owners)
+    totals = scores.new_zeros(count).index_add(0, owners, behind.exp())
+    return behind - totals.log().index_select(0, owners)
+
+
+def _surprises(seen: Experience, values: Array, returns: Array) -> Array:
+    """How much the outlook changed after each decision. Only a game's end pays."""
+    following = np.roll(values, -1)
+    played = seen.lengths > 0
+    following[np.cumsum(seen.lengths)[played] - 1] = returns[played]
+    return following - values
+
+
+def _credited(seen: Experience, surprises: Array, turns: float) -> Array:
+    """Generalised advantages, whose memory is set in game turns: sides differ in their pace."""
+    sums = []
+    for end, length in zip(np.cumsum(seen.lengths), seen.lengths, strict=True):
+        if length:
+            played = seen.turns[end - 1] - seen.turns[end - length] + 1
+            memory = np.exp(-played / (turns * length))
+            sums.append(lfilter([1.0], [1.0, -memory], surprises[end - length : end][::-1])[::-1])
+    return np.concatenate(sums).astype(np.float32)
