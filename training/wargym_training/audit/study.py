@@ -4,7 +4,6 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-<<<<<<< HEAD
 import numpy as np
 
 from wargym.api.loading import Recipe
@@ -14,12 +13,6 @@ from wargym_training.arena.arena import Arena
 from wargym_training.arena.results import Results
 from wargym_training.arena.workers import Workers
 from wargym_training.audit.traces import Traced, TraceJob
-=======
-from wargym.api.plugins import Reference
-from wargym_agents.specs import AgentSpec, Searching
-from wargym_training.arena.arena import Arena, Lineup, replay_game, seats_of
-from wargym_training.arena.results import Floats
->>>>>>> 23808e4 (wip)
 from wargym_training.learn.contest import Seeds
 from wargym_training.learn.outside import Learner
 from wargym_training.learn.responses import Respond, best_response
@@ -119,32 +112,5 @@ class Study:
     def fresh_games(self, share: float) -> list[int]:
         return self.seeds.games(self.games_for(share))
 
-<<<<<<< HEAD
     def rival(self, side: str) -> str | None:
         return next((other for other in self.rules.sides if other != side), None)
-=======
-    def smallest_effect(self, scores: Floats) -> float:
-        """The least difference in score that matters: five points of win rate, or a tenth."""
-        return 0.1 if self.are_results else 0.1 * max(1.0, abs(float(scores.mean())))
-
-    def save_agent(self, agent: AgentSpec, name: str) -> str:
-        """An agent spec that plays as this agent does: a bot's name, or a new file's path."""
-        if isinstance(agent.source, Reference | Searching):
-            return agent.name
-        path = self.folder / "policies" / f"{name}.json"
-        agent.source.save(path)
-        return str(path)
-
-    def match_command(self, lineup: Lineup, name: str, seed: int, games: int) -> str:
-        """The command that plays `game_seeds(seed, games)` again with this line-up."""
-        words = ["wargym", "match", *self.ruleset_words]
-        for side in self.rules.sides:
-            agent = lineup[seats_of(self.rules, side)[0]]
-            words += ["--agent", f"{side}={self.save_agent(agent, f'{name}-{side}')}"]
-        return shlex.join([*words, "--games", str(games), "--seed", str(seed)])
-
-    def save_replay(self, lineup: Lineup, seed: int, name: str) -> str:
-        path = Path("replays", f"{name}.json")
-        replay_game(self.rules, lineup, seed).save(self.folder / path)
-        return path.as_posix()
->>>>>>> 23808e4 (wip)
