@@ -1,5 +1,9 @@
 """Games to look at, for the tests of replays, the viewer and the play server."""
 
+import shlex
+import subprocess
+import sys
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -58,3 +62,16 @@ def play_until(session, kind, turn=1):
     while not (game.decision.kind == kind and game.turn >= turn):
         session.choose(session.hint()["index"])
     return session
+
+
+@contextmanager
+def serving(command, folder):
+    """Run a `wargym play` command as typed. Gives its address, and its output once it stops."""
+    words = [sys.executable, "-m", "wargym_training.cli", *shlex.split(command)[1:], "--no-browser"]
+    said = []
+    with subprocess.Popen(words, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield next(line for line in server.stdout if "Play at" in line).split()[-1], said
+        finally:
+            server.terminate()
+        said += server.stdout.readlines()

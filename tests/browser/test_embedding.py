@@ -1,24 +1,54 @@
 """The viewer inside other pages."""
 
+import json
 import shlex
-import subprocess
-import sys
+from contextlib import chdir
 
 from playwright.sync_api import expect
 
-from tests.browser.looking import PHONE, fits_the_window
-from tests.watching import DUEL
+from tests.browser.looking import PHONE, fits_the_window, shows_as_text
+from tests.watching import DUEL, serving
+from wargym_training.cli.main import app
+
+SLOWLY = {"timeout": 60_000}
 
 
 def run(words, folder):
-    command = [sys.executable, "-m", "wargym_training.cli", *shlex.split(words), "--workers", "1"]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    with chdir(folder):
+        app([*shlex.split(words), "--workers", "1"], standalone_mode=False)
+
+
+def test_a_finding_opens_at_its_moment_and_its_commands_start_a_game(visit, tmp_path):
+    settings = "--set knight_needs=2 --set rogue_needs=6"
+    run(f"audit {shlex.quote(DUEL)} {settings} --budget 30000 --out duel", tmp_path)
+    findings = json.loads((tmp_path / "duel/findings.json").read_text())["findings"]
+    finding = next(f for f in findings if (f["kind"], f["side"]) == ("lopsided", "knight"))
+    page = visit((tmp_path / "duel/report.html").as_uri())
+    page.get_by_role("link", name=finding["title"]).first.click()
+    card = page.locator("article", has_text=finding["title"])
+    if not card.locator("wargym-replay").is_visible():
+        card.get_by_text("A typical game").click()
+    viewer = card.locator("wargym-replay")
+    viewer.scroll_into_view_if_needed()
+    slider = viewer.get_by_label("Moment", exact=True)
+    expect(slider).to_have_value(str(finding["moment"]), **SLOWLY)
+    slider.press("End")
+    expect(viewer.locator(".banner")).to_have_text("A hit.")
+    assert shows_as_text(viewer, ".log", "</pre><script>x")
+
+    slider.press("Home")
+    viewer.get_by_role("button", name="Take over").click()
+    for command in (viewer.locator(".dialog code").last.inner_text(), finding["play"]):
+        with serving(command, tmp_path) as (address, _):
+            game = visit(address)
+            expect(game.locator(".side").last).to_contain_text("a person", **SLOWLY)
+            expect(game.locator(".side").first).to_contain_text("policies")
 
 
 def test_a_link_opens_a_tournaments_game_that_is_folded_away(visit, tmp_path):
-    run(f"tournament {DUEL} greedy random --games 10 --out cup.html", tmp_path)
+    run(f"tournament {shlex.quote(DUEL)} greedy random --games 10 --out cup.html", tmp_path)
     page = visit(f"{(tmp_path / 'cup.html').as_uri()}#game-2@1", **PHONE)
     viewer = page.locator("#game-2")
-    expect(viewer.get_by_label("Moment", exact=True)).to_have_value("1", timeout=60_000)
+    expect(viewer.get_by_label("Moment", exact=True)).to_have_value("1", **SLOWLY)
     expect(viewer).to_be_in_viewport()
     assert fits_the_window(page)

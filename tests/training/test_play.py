@@ -1,10 +1,7 @@
 """A person's game: the session, the server's guards, and the command."""
 
 import json
-import signal
 import socket
-import subprocess
-import sys
 import urllib.request
 
 import msgspec
@@ -12,7 +9,7 @@ import pytest
 
 import wargym
 from tests.playing import SCENARIOS
-from tests.watching import DUEL, SAMPLES, places, play_until, session_of, watched
+from tests.watching import DUEL, SAMPLES, places, play_until, serving, session_of, watched
 from wargym import UserError
 from wargym.api.plugins import Source
 from wargym.scenarios.everywhere.secrets import squad_behind
@@ -224,22 +221,14 @@ def test_a_mistake_is_named(arguments, words, tmp_path):
 
 
 def test_the_command_saves_when_it_is_stopped_and_says_how_to_go_on(tmp_path):
-    def run(words):
-        command = [sys.executable, "-m", "wargym_training.cli", *words, "--no-browser"]
-        with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                address = next(line for line in server.stdout if "Play at" in line).split()[-1]
-                direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-                first = json.load(direct.open(f"{address}state"))
-                body = json.dumps({"version": first["version"]}).encode()
-                headers = {"Content-Type": "application/json"}
-                request = urllib.request.Request(f"{address}finish", body, headers)
-                second = json.load(direct.open(request))
-            finally:
-                server.send_signal(signal.SIGTERM)
-            return first, second, server.stdout.read()
-
-    _, stopped, said = run(["play", "monster-mash", "--seat", "troops", "--opponent", "greedy"])
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    command = "wargym play monster-mash --seat troops --opponent greedy --seed 1"
+    with serving(command, tmp_path) as (address, said):
+        body = json.dumps({"version": json.load(direct.open(f"{address}state"))["version"]})
+        headers = {"Content-Type": "application/json"}
+        request = urllib.request.Request(f"{address}finish", body.encode(), headers)
+        stopped = json.load(direct.open(request))
     assert (tmp_path / "games/monster-mash-1.json").exists()
-    resumed, _, _ = run(said.split("To go on: wargym ")[1].split())
+    with serving(said[-1].removeprefix("To go on: "), tmp_path) as (address, _):
+        resumed = json.load(direct.open(f"{address}state"))
     assert (resumed["question"], resumed["reel"]) == (stopped["question"], stopped["reel"])

@@ -16,12 +16,12 @@ function drawTrail(pen, from, to, charging) {
 }
 
 const TRACES = {
-  shot(pen, [x, y, toX, toY], time) {
+  shot(pen, [x, y, toX, toY, , missed], time) {
     const along = (part) => [mix(x, toX, part), mix(y, toY, part)];
     const head = through(time, 0, 0.6);
     pen.path(x, y, ...along(head)).paint(pen.colours.spark, pen.hair, 0.45);
     if (head < 1) pen.path(...along(Math.max(0, head - 0.2)), ...along(head)).paint("#fff", 2 * pen.hair);
-    else drawSpark(pen, toX, toY, mix(0.8, 0.4, through(time, 0.6, 1)));
+    else if (!missed) drawSpark(pen, toX, toY, mix(0.8, 0.4, through(time, 0.6, 1)));
   },
 
   blow(pen, [x, y, toX, toY], time) {
@@ -57,6 +57,16 @@ function drawSpark(pen, x, y, size) {
     return [x + reach * Math.cos(0.4 + (n * TAU) / 8), y + reach * Math.sin(0.4 + (n * TAU) / 8)];
   });
   pen.path(...points.flat()).paint(pen.colours.spark, 0, 0.95);
+}
+
+/** An event's attacks. A shot stops at the edge of a base, and knows whether it missed. */
+function tracesOf({ traces = [], text }, states) {
+  return traces.map(([sort, x, y, toX, toY, radius]) => {
+    const aim = { x: toX, y: toY };
+    const struck = sort === "shot" && states.flatMap(({ models }) => [...models.values()]).find((model) => apart(model, aim) < 0.02);
+    const end = struck ? nearestOn(struck, { x, y }) : aim;
+    return [sort, x, y, end.x, end.y, radius, / 0 of \d+ hit/.test(text)];
+  });
 }
 
 /** A volley's attacks land one after another. */

@@ -14,7 +14,7 @@ function sideCards(reel, state, ended) {
     const count = models.filter((model) => model.team === team).length;
     return el("div.side", {},
       el("div.name", {}, badge(team), el("b", { title: name }, capital(name)),
-        scores.length > 0 && el("span.score", { title: "Score" }, [...new Set(scores)].join(" / "))),
+        scores.length > 0 && el("span.score", { title: "Score" }, new Set(scores).size > 1 ? scores.join(" ") : scores[0])),
       el("div.quiet", { title: agents }, plural(count, "model"), agents && ` · ${agents}`));
   });
 }
@@ -81,7 +81,7 @@ class Journal {
       const rows = at < start ? earlier : current;
       const heading = phaseName(this.reel, event);
       if (!last || heading !== phaseName(this.reel, last)) rows.push(el("h3", {}, heading));
-      rows.push(this.row(timeline, event, at, at === start || event.seat || event.actor !== last?.actor));
+      rows.push(this.row(timeline, event, at, at === start || event.seat || event.actor !== last?.actor, at === moment));
       const offers = at >= start && eyes.offers(event);
       if (offers) rows.push(scoreTable(offers.map(unpackOffer), event.chosen ?? 0, this.allOffers, () => this.toggle()));
       [last, rule] = [event, event.rule ?? rule];
@@ -100,10 +100,11 @@ class Journal {
     this.again();
   }
 
-  row(timeline, event, at, named) {
+  /** Only the `latest` row lists the rules that shaped its result, beside the one that gave it. */
+  row(timeline, event, at, named, latest) {
     const team = event.unit >= 0 ? timeline.unitTeam(event.unit) : this.reel.seats[event.seat];
     const who = event.actor ?? event.seat;
-    const ids = [event.rule, ...(event.also ?? [])].filter(Boolean);
+    const ids = event.rule ? [event.rule, ...(event.also ?? [])] : [];
     const explain = (id) => (click) => {
       click.stopPropagation();
       this.explain(id);
@@ -114,7 +115,8 @@ class Journal {
       named && event.text.startsWith(`${who} `) ? event.text.slice(who.length + 1) : event.text, " ",
       event.known_to >= 0 && el("span.secret", {}, "secret"),
       event.dice && diceOf(event),
-      ids.map((id) => el("button.id", { onclick: explain(id), onmouseenter: explain(id) }, id)));
+      ids.slice(0, latest ? ids.length : 1).map((id) => el("button.id", { onclick: explain(id), onmouseenter: explain(id) }, id)),
+      !latest && ids.length > 1 && el("button.id", { title: ids.slice(1).join(", ") }, `+${ids.length - 1}`));
   }
 
   explain(id) {

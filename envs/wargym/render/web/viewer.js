@@ -136,7 +136,7 @@ class Viewer extends HTMLElement {
     this.board.ruler = null;
     this.board.show({
       reel, before, after, time,
-      traces: run.flatMap((event) => event.traces ?? []),
+      traces: run.flatMap((event) => tracesOf(event, [before, after])),
       charging: new Set(run.filter(({ text }) => text.startsWith("charges")).map(({ unit }) => unit)),
       fallen: timeline.fallen.filter(({ at }) => at <= moment),
       notes: new Map(secrets.map((at) => [events[at].unit, events[at].text])),
