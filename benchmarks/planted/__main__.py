@@ -18,13 +18,13 @@ from benchmarks.witness import SEED, Store, scripted
 from wargym.data.files import make_folder
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.budgets import budget_steps
+from wargym_training.arena.journal import Journal
 from wargym_training.arena.workers import Workers
 from wargym_training.audit.depth import depth_of
 from wargym_training.audit.dossier import Dossier
 from wargym_training.audit.estimates import estimate
 from wargym_training.audit.experiments import load_experiment
 from wargym_training.audit.gauges import GAUGES
-from wargym_training.audit.journal import Journal
 from wargym_training.audit.run import run_audit
 from wargym_training.audit.series import Series, extend
 from wargym_training.audit.study import Study

@@ -122,4 +122,6 @@ def rules_involved(
                 named.setdefault(id, f"it declares {name}")
     for id, why in _leaned_on(judged.trial) if not own & set(named) else []:
         named.setdefault(id, why)
+    if ending and not named:
+        named[ending] = "it ends the typical game"
     return [Involved(id, why) for id, why in named.items()][:MOST_NAMED]

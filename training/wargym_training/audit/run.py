@@ -11,6 +11,7 @@ from wargym_training.audit.case import Case
 from wargym_training.audit.confirm import Judged, judge
 from wargym_training.audit.depth import BLAMING, EXPLORING, GLANCE, LEARNING, SWEEPING, Depth
 from wargym_training.audit.dossier import Dossier
+from wargym_training.audit.exploiters import exploit
 from wargym_training.audit.findings import CONFIRMED, Audit, Coverage, Curve, Finding, Payoffs
 from wargym_training.audit.kinds.dead_rules import dead_rule_findings
 from wargym_training.audit.kinds.farm import farm_claims
@@ -30,6 +31,7 @@ from wargym_training.audit.series import played
 from wargym_training.audit.study import Study
 from wargym_training.audit.summary import not_searched, odd_styles, restrictions, verdict
 from wargym_training.audit.write_up import write_up
+from wargym_training.learn.exploiter import torch_is_installed
 from wargym_training.learn.league import League
 from wargym_training.learn.outside import BUILT_IN
 
@@ -67,6 +69,8 @@ def run_audit(study: Study, dossier: Dossier, depth: Depth, patches: int, budget
         if one.confirmed:
             study.stage(f"Patching: trying changes against {finding.name}")
             PatchSearch(case, one, finding, patch_steps).run(dossier)
+    if depth.exploiters and torch_is_installed():
+        case.exploiters = exploit(case)
     findings = sorted(findings + dead, key=lambda finding: finding.status != CONFIRMED)
     for side, agent in case.agents.items():
         dossier.save_agent(agent, f"{side}-learned")
@@ -96,6 +100,7 @@ def run_audit(study: Study, dossier: Dossier, depth: Depth, patches: int, budget
         ],
         restrictions=restrictions(case),
         styles=odd_styles(case),
+        exploiters=case.exploiters,
         table=(table.width, table.depth),
         places=places(case.survey),
         coverage=[_coverage(study, rule) for rule in rules.listed],

@@ -12,11 +12,11 @@ from wargym.core.errors import UserError, find_name
 from wargym.core.ruleset import Ruleset
 from wargym.data.files import unused_path
 from wargym_training.arena.budgets import budget_steps
+from wargym_training.arena.journal import Journal, is_journal_of
 from wargym_training.arena.workers import Workers
 from wargym_training.audit.depth import depth_of
 from wargym_training.audit.dossier import Dossier
 from wargym_training.audit.findings import CONFIRMED, DEAD_RULE, KINDS, Audit
-from wargym_training.audit.journal import Journal, is_journal_of
 from wargym_training.audit.run import REPORT_FILE, run_audit, total_steps
 from wargym_training.audit.study import Study
 from wargym_training.cli.flags import (

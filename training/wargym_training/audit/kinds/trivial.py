@@ -84,6 +84,8 @@ def _claim(case: Case, side: str, terms: Terms) -> Claim:
             f"By the recipe it {trial.showing()}, and by the best play found it "
             f"{trial.showing(1)}: a difference in score of {trial.effect.words()} over "
             f"{trial.games:,} paired games. Up to {margin:.2f} worse counts as matching."
+            + " It is in fact the better, so the learning was too short for this game."
+            * (trial.effect.interval[0] > 0)
         ),
         recipe_words(case.rules, terms),
         subjects(terms),
