@@ -8,7 +8,7 @@ the source beside it.
 import hashlib
 import json
 import os
-import re
+import runpy
 import shutil
 import sys
 import sysconfig
@@ -37,7 +37,7 @@ COMPILED = [
 ]
 # mypyc compiles neither msgspec's classes, with which content is read, nor these exceptions.
 INTERPRETED = {"__init__.py", "content.py", "errors.py"}
-LTO = ["-flto=auto", "--param=max-inline-insns-auto=60", "--param=inline-unit-growth=30"]
+LTO = ["-flto=auto", "--param=max-inline-insns-auto=40", "--param=inline-unit-growth=20"]
 MODE = os.environ.get("WARGYM_BUILD", "release")
 
 
@@ -66,26 +66,6 @@ def can_build(flags: list[str]) -> bool:
     return True
 
 
-def start_up_hints() -> str:
-    """A header that tells GCC not to work hard on code that runs once, or only from Python.
-
-    That code is over half of the C, so this halves the time of a build.
-    """
-    declared = "".join(path.read_text() for path in Path(f"build/{MODE}/c").glob("__native_int*.h"))
-    once = re.findall(r"^extern (char CPyDef_\w+___top_level__\(void\));", declared, re.MULTILINE)
-    wrappers = re.findall(r"^extern (PyObject \*CPyPy_.*\));", declared, re.MULTILINE)
-    lines = [
-        "#include <stddef.h>",
-        "struct _object;",
-        "#if defined(__GNUC__) && !defined(__clang__)",
-    ]
-    lines += [f'{line} __attribute__((optimize("O0"), noinline));' for line in once]
-    lines += [f"{w} __attribute__((cold));".replace("PyObject", "struct _object") for w in wrappers]
-    header = Path(f"build/{MODE}/hints.h")
-    header.write_text("\n".join([*lines, "#endif", ""]))
-    return str(header)
-
-
 def extensions() -> list[Extension]:
     builds = {"bdist_wheel", "build", "build_ext", "install"} & set(sys.argv)
     if MODE == "pure" or not builds:
@@ -111,14 +91,16 @@ def extensions() -> list[Extension]:
         )
     # Inlining across modules: the rules call tiny geometry functions all the time.
     lto = LTO if can_build(LTO) else []
-    hints = start_up_hints()
     for module in modules:
         module.extra_compile_args = [f for f in module.extra_compile_args if f != "-Werror"]
         if os.name != "nt":
             # Fused multiply-add would make processors disagree about a game.
             module.extra_compile_args += ["-ffp-contract=off", "-fno-math-errno"]
         if os.name != "nt" and MODE != "dev":
-            module.extra_compile_args += ["-fvisibility=hidden", "-include", hints, *lto]
+            bundled = runpy.run_path("native/bundle.py")["bundled"]
+            module.sources = bundled(module.sources, bool(lto))
+            module.extra_compile_args += ["-fvisibility=hidden", "-fno-plt", *lto]
+            module.extra_compile_args.append("-Wno-attributes")
             module.extra_link_args += ["-ffp-contract=off", *lto]
     return modules
 

@@ -50,6 +50,7 @@ class Games:
         self.episodes = [0] * count
         self.games = [self._next_game(index) for index in range(count)]
         self.model_actions = 0
+        self.seen: Any = None  # the observations that `step` has made for `observe`
 
     def _next_game(self, index: int) -> Game:
         game, self.episodes[index] = next_game(self.rules, self.seeds[index], self.episodes[index])
@@ -58,22 +59,28 @@ class Games:
     def restart(self) -> None:
         self.games = [self._next_game(index) for index in range(len(self.games))]
 
+    def _write(self, index: int, observations: Any) -> None:
+        game = self.games[index]
+        _look(self.observer, game, cast(Decision, game.decision).seat_index, self.option_features)
+        observations[index] = self.observer.array
+
     def observe(self) -> tuple[Any, Any, Any]:
         """Fresh arrays: observations, option counts, and the seats to act."""
-        observer = self.observer
-        observations = np.empty((len(self.games), SIZE), dtype=np.float32)
-        counts: list[int] = []
-        seats: list[int] = []
-        for index, game in enumerate(self.games):
-            decision = cast(Decision, game.decision)
-            _look(observer, game, decision.seat_index, self.option_features)
-            observations[index] = observer.array
-            counts.append(len(decision.options))
-            seats.append(decision.seat_index)
-        return observations, np.array(counts), np.array(seats)
+        observations = self.seen
+        self.seen = None
+        if observations is None:
+            observations = np.empty((len(self.games), SIZE), dtype=np.float32)
+            for index in range(len(self.games)):
+                self._write(index, observations)
+        decisions = [cast(Decision, game.decision) for game in self.games]
+        counts = [len(decision.options) for decision in decisions]
+        return observations, np.array(counts), np.array([d.seat_index for d in decisions])
 
     def step(self, actions: list[int], strict: bool) -> tuple[list[tuple[int, Game]], list[int]]:
-        """Returns the games that ended, which have been replaced, and those given a bad action."""
+        """Returns the games that ended, which have been replaced, and those given a bad action.
+
+        Each game is observed while it is still in the processor's cache: call `observe` next.
+        """
         illegal = [
             index
             for index, game in enumerate(self.games)
@@ -84,12 +91,15 @@ class Games:
                 self.games[index].pick(actions[index])  # it raises, before any game has moved
             actions[index] = 0
         ended: list[tuple[int, Game]] = []
+        observations = np.empty((len(self.games), SIZE), dtype=np.float32)
         for index, game in enumerate(self.games):
             self.model_actions += len(game.unit(cast(Decision, game.decision).unit_id).models)
             game.pick(actions[index])
             if game.outcome is not None:
                 ended.append((index, game))
                 self.games[index] = self._next_game(index)
+            self._write(index, observations)
+        self.seen = observations
         return ended, illegal
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any, Final, final
 
+from mypy_extensions import i64
+
 # A tag's family.
 PASSING: Final = 0
 MOVING: Final = 1
@@ -15,7 +17,14 @@ PHASE: Final = "phase"
 TURN: Final = "turn"  # one player's turn
 GAME: Final = "game"
 
-_SERIALS: Final[dict[str, int]] = {}
+_TAGS: Final[dict[str, int]] = {}
+_KINDS: Final[dict[str, int]] = {}
+_COUNTERS: Final[dict[str, int]] = {}
+
+
+def _serial(known: dict[str, int], name: str) -> i64:
+    """An index for quick look-ups in this process. It never reaches a file or a result."""
+    return known.setdefault(name, len(known))
 
 
 @final
@@ -26,8 +35,7 @@ class Tag:
         self.name = name
         self.text = text
         self.family = family
-        # An index for quick look-ups in this process. It never reaches a file or a result.
-        self.serial = _SERIALS.setdefault(name, len(_SERIALS))
+        self.serial = _serial(_TAGS, name)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tag, (self.name, self.text, self.family)
@@ -49,6 +57,7 @@ class Kind:
         self.name = name
         self.text = text
         self.passing = passing
+        self.serial = _serial(_KINDS, name)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Kind, (self.name, self.text, self.passing)
@@ -71,6 +80,7 @@ class Counter:
         self.scale = scale
         self.each = each
         self.seen_by = seen_by
+        self.serial = _serial(_COUNTERS, name)
 
 
 @final

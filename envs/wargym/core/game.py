@@ -9,7 +9,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from wargym.core.decisions import ENGINE, MAX_OPTIONS, Decision, Option, Step
-from wargym.core.declarations import BEHAVIOUR, MORE, PASS, Counter, Kind, Mark
+from wargym.core.declarations import BEHAVIOUR, MORE, PASS, PHASE, TURN, Counter, Kind, Mark
 from wargym.core.dice import Dice, seeded_dice
 from wargym.core.errors import EngineError, IllegalActionError, UserError, quoted
 from wargym.core.events import Event, Recorder
@@ -29,6 +29,8 @@ BARE_TABLE: Final = Table(48.0, 48.0, [], [])
 ASK: Final = "ask"
 BEGIN: Final = "begin"
 NO_MEMORY: Final[dict[str, Any]] = {}
+# One copy of each, which stays in the processor's cache from game to game.
+_TRAIT_SETS: Final[dict[frozenset[str], frozenset[str]]] = {}
 
 
 @final
@@ -61,6 +63,8 @@ class Game:
         self.planning = False  # while true, rules do not fire
         self.recorder: Recorder | None = None
         self.trail: bytearray | None = None  # its choices, if they and its seed make it again
+        self.has_phase_marks = False  # some may be waiting to expire
+        self.has_turn_marks = False
         self._first_team: list[Unit] | None = None
         self._second_team: list[Unit] | None = None
         self._hulls: list[Unit] | None = None
@@ -154,6 +158,8 @@ class Game:
         twin.steps = self.steps
         if self.trail is not None:
             twin.trail = self.trail.copy()
+        twin.has_phase_marks = self.has_phase_marks
+        twin.has_turn_marks = self.has_turn_marks
         if self.recorder is not None:
             twin.recorder = self.recorder.copy()
         return twin
@@ -204,7 +210,7 @@ class Game:
             step = stack.pop()
             unit = self.unit(step.unit_id)
             if step.slot != ENGINE:
-                self.rules.listed[step.slot].run(self, unit, step)
+                self.rules.by_slot[step.slot].run(self, unit, step)
             elif step.name == BEGIN:
                 for rule in self.hooks.begin:
                     rule.begin(self)
@@ -218,13 +224,10 @@ class Game:
         kind = decision.sort
         if kind.passing:
             decision.options.append(Option(ENGINE, PASS, kind.passing))
-        hooks = self.hooks
-        if kind.name in hooks.offer:
-            for rule in hooks.offer[kind.name]:
-                rule.offer(self, unit, decision)
-        if kind.name in hooks.restrict:
-            for rule in hooks.restrict[kind.name]:
-                rule.restrict(self, unit, decision)
+        for rule in self.hooks.offering(kind):
+            rule.offer(self, unit, decision)
+        for rule in self.hooks.restricting(kind):
+            rule.restrict(self, unit, decision)
         options = decision.options
         if len(options) > 1 and decision.seat_index != NO_SEAT:
             decision.seat = self.rules.seat_names[decision.seat_index]
@@ -241,7 +244,7 @@ class Game:
     def _carry_out(self, decision: Decision, option: Option) -> None:
         self.steps += 1
         if option.slot != ENGINE:
-            rule = self.rules.listed[option.slot]
+            rule = self.rules.by_slot[option.slot]
             rule.choose(self, self.unit(decision.unit_id), decision, option)
         elif option.sort.serial == MORE.serial:
             self.decision = decision.with_options(option.data)
@@ -325,10 +328,13 @@ class Game:
             model.marks = self._marked(model.marks, mark, value)
 
     def _marked(self, marks: dict[str, int], mark: Mark, value: int) -> dict[str, int]:
-        if mark.name not in self.rules.mark_lives:
+        life = self.rules.mark_lives.get(mark.name)
+        if life is None:
             raise UserError(f"The mark {mark.name!r} is in no rule's `marks`.")
         if marks.get(mark.name, 0) == value:
             return marks
+        self.has_phase_marks = self.has_phase_marks or life == PHASE
+        self.has_turn_marks = self.has_turn_marks or life == TURN
         marks = marks.copy()
         if value:
             marks[mark.name] = value
@@ -364,6 +370,7 @@ class Game:
             self.next_model_id += 1
             if profile.traits is not traits:
                 traits = traits & profile.traits
+        traits = _TRAIT_SETS.setdefault(traits, traits)
         unit = Unit(len(self.units), name, team, seat, models, traits)
         self.units.append(unit)
         return unit
@@ -422,6 +429,7 @@ class Game:
 PICKLED: Final = [
     *["table", "units", "next_model_id", "turn", "first", "active", "phase", "trail"],
     *["stack", "decision", "outcome", "steps", "recorder", "memory"],
+    *["has_phase_marks", "has_turn_marks"],
 ]
 
 

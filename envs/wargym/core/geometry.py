@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any, Final, final
 
+from librt.vecs import vec
 from mypy_extensions import mypyc_attr
 
 FAR: Final = 1.0e6
@@ -54,6 +55,8 @@ def _honeycomb(rings: int) -> list[tuple[float, float]]:
 
 # Points one apart, nearest the origin first: the shape of a packed squad.
 HONEYCOMB: Final = _honeycomb(14)
+# The same as plain numbers, for long searches: x, y, x, y and so on.
+HONEYCOMB_FLAT: Final = vec[float]([number for point in HONEYCOMB for number in point])
 
 
 def template_gap(along: float, across: float) -> float:
@@ -101,6 +104,14 @@ class Shape:
         deep = self.half_depth + margin
         return Shape(self.x, self.y, wide, deep, self.cos, self.sin, self.is_round)
 
+    def extent(self) -> tuple[float, float]:
+        """How far it reaches from its centre, east and south."""
+        wide, deep = self.half_width, self.half_depth
+        if self.is_round:
+            return wide, deep
+        cos, sin = abs(self.cos), abs(self.sin)
+        return wide * cos + deep * sin, wide * sin + deep * cos
+
     def local(self, x: float, y: float) -> tuple[float, float]:
         return turned(x - self.x, y - self.y, self.cos, -self.sin)
 
@@ -124,15 +135,14 @@ class Shape:
         if self.is_round:
             reach = self.half_width + margin
             return reach > 0.0 and dx * dx + dy * dy < reach * reach
-        return (
-            abs(dx * self.cos + dy * self.sin) < self.half_width + margin
-            and abs(dy * self.cos - dx * self.sin) < self.half_depth + margin
-        )
+        along = abs(dx * self.cos + dy * self.sin) - (self.half_width + margin)
+        across = abs(dy * self.cos - dx * self.sin) - (self.half_depth + margin)
+        return max(along, across) < 0.0
 
     def is_within(self, x: float, y: float, reach: float) -> bool:
         """`distance(x, y) <= reach`, settled quickly for what is far off."""
         near = reach + self.bound
-        return abs(x - self.x) <= near and abs(y - self.y) <= near and self.distance(x, y) <= reach
+        return max(abs(x - self.x), abs(y - self.y)) <= near and self.distance(x, y) <= reach
 
     def rim(self, x: float, y: float, margin: float) -> tuple[float, float]:
         """The point of the outline, grown by `margin`, that is nearest to (x, y)."""
@@ -162,6 +172,23 @@ class Shape:
         enter_too, leave_too = clip_slab(across, rise, self.half_depth + margin)
         return max(enter, enter_too), min(leave, leave_too)
 
+    def meets(self, x: float, y: float, ux: float, uy: float, span: float, margin: float) -> bool:
+        """Whether the first `span` of such a line touches the grown shape. It is much quicker."""
+        wide = self.half_width + margin
+        if self.is_round:
+            dx, dy = self.x - x, self.y - y
+            nearest = min(span, max(0.0, dx * ux + dy * uy))
+            dx -= ux * nearest
+            dy -= uy * nearest
+            return dx * dx + dy * dy < wide * wide
+        deep = self.half_depth + margin
+        half = span / 2.0
+        along, across = self.local(x + ux * half, y + uy * half)
+        run, rise = turned(ux, uy, self.cos, -self.sin)
+        beyond = max(abs(along) - wide - half * abs(run), abs(across) - deep - half * abs(rise))
+        beside = abs(along * rise - across * run) - wide * abs(rise) - deep * abs(run)
+        return max(beyond, beside) <= 0.0
+
     def corner(self, index: int, margin: float) -> tuple[float, float]:
         """Corners 0 to 3, in order round the rectangle."""
         wide = self.half_width + margin
@@ -184,6 +211,12 @@ class Shape:
             best = min(best, self.distance(x, y))
         return best
 
+    def touches(self, other: Shape) -> bool:
+        """Whether `gap` is zero."""
+        if self.is_round or other.is_round:
+            return self.gap(other) <= 0.0
+        return not (self._keeps_off(other) or other._keeps_off(self))
+
     def _keeps_off(self, other: Shape) -> bool:
         """Whether one of this rectangle's own axes separates the two."""
         along, across = self.local(other.x, other.y)
@@ -191,7 +224,7 @@ class Shape:
         sin = abs(self.cos * other.sin - self.sin * other.cos)
         wide = self.half_width + other.half_width * cos + other.half_depth * sin
         deep = self.half_depth + other.half_width * sin + other.half_depth * cos
-        return abs(along) > wide or abs(across) > deep
+        return max(abs(along) - wide, abs(across) - deep) > 0.0
 
 
 def disc(x: float, y: float, radius: float) -> Shape:
@@ -219,4 +252,4 @@ def clip_slab(start: float, speed: float, half: float) -> tuple[float, float]:
         return (-FAR, FAR) if abs(start) < half else (FAR, -FAR)
     near = (-half - start) / speed
     far = (half - start) / speed
-    return (near, far) if near < far else (far, near)
+    return min(near, far), max(near, far)

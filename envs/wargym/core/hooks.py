@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from librt.vecs import vec
 
+from wargym.core.declarations import Kind
 from wargym.core.rule import Rule
+
+NO_RULES: Final = vec[Rule]()
 
 
 def overriding(rules: list[Rule], hook: str) -> vec[Rule]:
@@ -16,12 +19,15 @@ def overriding(rules: list[Rule], hook: str) -> vec[Rule]:
     )
 
 
-def _by_kind(rules: vec[Rule]) -> dict[str, vec[Rule]]:
-    listeners: dict[str, list[Rule]] = {}
+def _by_kind(rules: vec[Rule]) -> vec[vec[Rule]]:
+    """By the kind's serial, up to the highest that any of them lists."""
+    listeners: list[list[Rule]] = []
     for rule in rules:
         for kind in type(rule).kinds:
-            listeners.setdefault(kind.name, []).append(rule)
-    return {kind: vec[Rule](found) for kind, found in listeners.items()}
+            while len(listeners) <= kind.serial:
+                listeners.append([])
+            listeners[kind.serial].append(rule)
+    return vec[vec[Rule]]([vec[Rule](found) for found in listeners])
 
 
 @final
@@ -29,8 +35,8 @@ class Hooks:
     """For each hook of `Rule`, the rules that override it, in the order that they run."""
 
     def __init__(self, rules: list[Rule]) -> None:
-        self.offer = _by_kind(overriding(rules, "offer"))
-        self.restrict = _by_kind(overriding(rules, "restrict"))
+        self._offer = _by_kind(overriding(rules, "offer"))
+        self._restrict = _by_kind(overriding(rules, "restrict"))
         self.set_up = overriding(rules, "set_up")
         self.begin = overriding(rules, "begin")
         self.turn_started = overriding(rules, "turn_started")
@@ -69,3 +75,9 @@ class Hooks:
         self.modify_test = overriding(rules, "modify_test")
         self.after_test = overriding(rules, "after_test")
         self.after_morale = overriding(rules, "after_morale")
+
+    def offering(self, kind: Kind) -> vec[Rule]:
+        return self._offer[kind.serial] if kind.serial < len(self._offer) else NO_RULES
+
+    def restricting(self, kind: Kind) -> vec[Rule]:
+        return self._restrict[kind.serial] if kind.serial < len(self._restrict) else NO_RULES

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any, Final, final
 
-from mypy_extensions import mypyc_attr
+from librt.vecs import vec
+from mypy_extensions import i64, mypyc_attr
 
 from wargym.core.geometry import TEMPLATE_LENGTH
 from wargym.core.terrain import NO_SAVE
@@ -147,8 +148,8 @@ class Profile:
         self.bound = math.sqrt(base * base + length * length) / MM_PER_INCH / 2.0
         self.guns = [weapon for weapon in carried if not weapon.is_melee]
         self.reach = max([0.0, *[weapon.reach for weapon in carried]])
-        self.serial = next(_SERIALS)
-        self.odds: dict[int, Any] = {}  # estimates against other profiles, by their serials
+        self.serial: i64 = next(_SERIALS)
+        self.odds = vec[float]()  # the observer's store of estimates against other profiles
         self.blade = _best_blade(carried)
         self.is_monstrous = "monstrous" in words
         self.is_leader = "leader" in words

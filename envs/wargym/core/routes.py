@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from typing import Final, final
 
-from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
+from wargym.core.discs import Discs
 from wargym.core.geometry import FAR, TINY, Shape, clamp, heading, length, turned
 from wargym.core.terrain import Piece, Table
 
@@ -29,10 +29,11 @@ class Router:
     def __init__(self, table: Table, radius: float) -> None:
         self.table = table
         self.radius = radius
-        self.discs = vec[float]()  # x, y and radius of each
-        self.ghosts = vec[float]()  # discs that may be crossed, but not stopped in
+        self.discs = Discs()
+        self.ghosts: Discs | None = None  # discs that may be crossed, but not stopped in
         self.walls: list[Shape] = []
         self.rough: list[Piece] = []
+        self.may_be_dangerous = False
         self.blocker: i64 = 0  # a disc's offset, or -1 minus a wall's index
         self.x = 0.0
         self.y = 0.0
@@ -44,30 +45,47 @@ class Router:
         self.dangerous = False
 
     def add_disc(self, x: float, y: float, radius: float) -> None:
-        self.discs = append(append(append(self.discs, x), y), radius)
+        self.discs.add(x, y, radius)
 
     def add_ghost(self, x: float, y: float, radius: float) -> None:
-        self.ghosts = append(append(append(self.ghosts, x), y), radius)
+        self.ghosts = self.ghosts or Discs()
+        self.ghosts.add(x, y, radius)
 
     def add_terrain(self, x: float, y: float, reach: float) -> None:
         """Take in the terrain within `reach` of a point."""
-        for piece in self.table.solids:
-            shape = piece.shape
-            if shape.is_within(x, y, reach + self.radius * 1.5):
+        self.add_solids(x, y, reach)
+        table = self.table
+        reach += self.radius
+        index = table.rough_atlas.next_near(0, x, y, reach)
+        while index >= 0:
+            piece = table.rough[index]
+            if piece.shape.distance(x, y) <= reach:
+                self.rough.append(piece)
+                self.may_be_dangerous = self.may_be_dangerous or piece.ground.dangerous
+            index = table.rough_atlas.next_near(index + 1, x, y, reach)
+
+    def add_solids(self, x: float, y: float, reach: float) -> None:
+        """`add_terrain`, for one that rough ground does not hinder."""
+        table = self.table
+        reach += self.radius * 1.5
+        index = table.solid_atlas.next_near(0, x, y, reach)
+        while index >= 0:
+            shape = table.solids[index].shape
+            if shape.distance(x, y) <= reach:
                 if shape.is_round:
                     self.add_disc(shape.x, shape.y, shape.half_width)
                 else:
                     self.walls.append(shape)
-        for piece in self.table.rough:
-            if piece.shape.is_within(x, y, reach + self.radius):
-                self.rough.append(piece)
+            index = table.solid_atlas.next_near(index + 1, x, y, reach)
 
     def is_free(self, x: float, y: float) -> bool:
         """Whether the base may stand at a point."""
         radius = self.radius
         if self.table.edge_distance(x, y) < radius - TINY:
             return False
-        if _touches(self.discs, x, y, radius) or _touches(self.ghosts, x, y, radius):
+        if self.discs.touch(x, y, radius):
+            return False
+        if self.ghosts is not None and self.ghosts.touch(x, y, radius):
             return False
         for wall in self.walls:
             if wall.contains(x, y, radius - TINY):
@@ -76,42 +94,27 @@ class Router:
 
     def has_room(self, hull: Shape) -> bool:
         """Whether a hull may stand there."""
-        for index in range(4):
-            x, y = hull.corner(index, 0.0)
-            if self.table.edge_distance(x, y) < -TINY:
-                return False
-        if _under(self.discs, hull) or _under(self.ghosts, hull):
+        wide, deep = hull.extent()
+        if not self.table.holds(hull.x, hull.y, wide, deep):
             return False
         for wall in self.walls:
-            if wall.distance(hull.x, hull.y) <= hull.bound and wall.gap(hull) <= 0.0:
+            if wall.touches(hull):
                 return False
-        return True
+        return not (self.discs.under(hull) or (self.ghosts is not None and self.ghosts.under(hull)))
 
     def cast(self, x: float, y: float, ux: float, uy: float, limit: float) -> float:
         """How far the base can go in a straight line. It may leave a margin that it starts in."""
         radius = self.radius
-        discs = self.discs
-        at: i64 = 0
-        while at < len(discs):
-            dx = discs[at] - x
-            dy = discs[at + 1] - y
-            along = dx * ux + dy * uy
-            if along > TINY:
-                reach = discs[at + 2] + radius - TINY
-                across = dx * uy - dy * ux
-                spare = reach * reach - across * across
-                if spare > 0.0:
-                    enter = along - math.sqrt(spare)
-                    if enter < limit:
-                        limit = max(0.0, enter - BERTH)
-                        self.blocker = at
-            at += 3
+        limit, hit = self.discs.cast(x, y, ux, uy, radius, limit, BERTH)
+        if hit >= 0:
+            self.blocker = hit
         index: i64 = 0
         for wall in self.walls:
-            enter, leave = wall.clip(x, y, ux, uy, radius - TINY)
-            if enter < leave and enter < limit and enter + leave > 0.0:
-                limit = max(0.0, enter - BERTH)
-                self.blocker = -1 - index
+            if wall.meets(x, y, ux, uy, limit, radius):
+                enter, leave = wall.clip(x, y, ux, uy, radius - TINY)
+                if enter < leave and enter < limit and enter + leave > 0.0:
+                    limit = max(0.0, enter - BERTH)
+                    self.blocker = -1 - index
             index += 1
         return limit
 
@@ -191,10 +194,9 @@ class Router:
 
     def _advance(self, ux: float, uy: float, span: float) -> None:
         for piece in self.rough:
-            if self.difficult and not piece.ground.dangerous:
-                continue  # it could add nothing
-            enter, leave = piece.shape.clip(self.x, self.y, ux, uy, self.radius - BERTH)
-            if enter < leave and enter <= span and leave >= 0.0:
+            if self.difficult and not self.may_be_dangerous:
+                break  # the rest could add nothing
+            if piece.shape.meets(self.x, self.y, ux, uy, span, self.radius - BERTH):
                 self.difficult = self.difficult or piece.ground.difficult
                 self.dangerous = self.dangerous or piece.ground.dangerous
         self.x += ux * span
@@ -204,7 +206,7 @@ class Router:
     def _covers(self, blocker: i64, x: float, y: float) -> bool:
         if blocker < 0:
             return self.walls[-1 - blocker].contains(x, y, self.radius - TINY)
-        discs = self.discs
+        discs = self.discs.numbers
         reach = discs[blocker + 2] + self.radius - TINY
         return length(discs[blocker] - x, discs[blocker + 1] - y) < reach
 
@@ -227,7 +229,7 @@ class Router:
     def _tangent(self, blocker: i64, side: float) -> tuple[float, float, float]:
         if blocker < 0:
             return self._past_corner(self.walls[-1 - blocker], side)
-        discs = self.discs
+        discs = self.discs.numbers
         dx = discs[blocker] - self.x
         dy = discs[blocker + 1] - self.y
         reach = discs[blocker + 2] + self.radius + BERTH
@@ -259,24 +261,3 @@ def _room(start: float, speed: float, low: float, high: float) -> float:
     if abs(speed) < TINY:
         return FAR
     return max(0.0, ((high if speed > 0.0 else low) - start) / speed)
-
-
-def _under(discs: vec[float], hull: Shape) -> bool:
-    at: i64 = 0
-    while at < len(discs):
-        if hull.distance(discs[at], discs[at + 1]) < discs[at + 2] - TINY:
-            return True
-        at += 3
-    return False
-
-
-def _touches(discs: vec[float], x: float, y: float, radius: float) -> bool:
-    at: i64 = 0
-    while at < len(discs):
-        dx = discs[at] - x
-        dy = discs[at + 1] - y
-        reach = discs[at + 2] + radius - TINY
-        if dx * dx + dy * dy < reach * reach:
-            return True
-        at += 3
-    return False

@@ -69,6 +69,14 @@ def _in_play(rules: list[Rule], traits: set[str]) -> list[Rule]:
             return kept
 
 
+def _by_serial(numbers: dict[int, int]) -> vec[i64]:
+    """A table that holds -1 for every other serial."""
+    table = vec[i64]([-1] * (1 + max([0, *numbers])))
+    for serial, number in numbers.items():
+        table[serial] = number
+    return table
+
+
 @final
 class Ruleset:
     """`rebuild(recipe)` makes the same ruleset again, which is how it is pickled."""
@@ -92,6 +100,7 @@ class Ruleset:
         own = scenario.rules()
         sorts = merge_rules(own, house)
         self.listed = [bind(sort, slot) for slot, sort in enumerate(sorts)]
+        self.by_slot = vec[Rule](self.listed)  # a list would check each rule's class
         self.house_ids = [sort.id for sort in house]
         self.by_id = {type(rule).id: rule for rule in self.listed}
 
@@ -125,9 +134,10 @@ class Ruleset:
         for sort in own + house:
             self._declare(sort)
         self.tags = list({t.name: t for t in [PASS, MORE, BEHAVIOUR, *self.tags]}.values())
-        self.tag_numbers = vec[i64]([-1] * (1 + max([tag.serial for tag in self.tags])))
-        for number, tag in enumerate(self.tags):
-            self.tag_numbers[tag.serial] = number
+        self.tag_numbers = _by_serial({int(t.serial): at for at, t in enumerate(self.tags)})
+        self.counter_places = _by_serial(
+            {int(counter.serial): self.counter_slots[counter.name] for counter in self.counters}
+        )
         self.phase_marks = {name for name, life in self.mark_lives.items() if life == PHASE}
         self.turn_marks = {name for name, life in self.mark_lives.items() if life == TURN}
         for what, count, limit in [
@@ -166,16 +176,18 @@ class Ruleset:
 
     def tag_number(self, tag: Tag) -> int:
         """Its place in `tags`."""
-        number = self.tag_numbers[tag.serial] if tag.serial < len(self.tag_numbers) else -1
-        if number < 0:
+        numbers = self.tag_numbers
+        if tag.serial >= len(numbers) or numbers[tag.serial] < 0:
             raise UserError(f"The tag {tag.name!r} is offered, but is in no rule's `tags`.")
-        return int(number)
+        return int(numbers[tag.serial])
 
-    def counter_slot(self, counter: Counter, seat: int) -> int:
-        slot = self.counter_slots.get(counter.name, -1)
-        if slot < 0:
+    def counter_slot(self, counter: Counter, seat: i64) -> i64:
+        slots = self.counter_places
+        if counter.serial >= len(slots) or slots[counter.serial] < 0:
             raise UserError(f"The counter {counter.name!r} is in no rule's `counters`.")
-        return slot + seat if counter.each else slot
+        if counter.each:
+            return slots[counter.serial] + seat
+        return slots[counter.serial]
 
     def seat_index(self, name: str) -> int:
         if name not in self.seat_names:

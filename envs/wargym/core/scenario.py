@@ -87,7 +87,10 @@ class Scenario:
     def fill_columns(
         self, game: Game, unit: Unit, option: Option, x: float, y: float, row: vec[float], at: int
     ) -> None:
-        """Write its `columns` from `row[at]` on, for an option that leaves the unit at (x, y)."""
+        """Write its `columns` from `row[at]` on, for an option that leaves the unit at (x, y).
+
+        The tight and the spread formation of one move share a call.
+        """
 
     def save_campaign(self, game: Game, path: Path) -> None:
         """Write what a later game can carry on from."""

@@ -7,7 +7,8 @@ from typing import Any, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
-from wargym.core.geometry import Shape, disc
+from wargym.core.atlas import Atlas
+from wargym.core.geometry import TINY, Shape, disc
 
 NO_SAVE: Final = 7
 MAX_TABLE: Final = 120.0
@@ -66,10 +67,13 @@ class Piece:
         self.id = id
         self.ground = ground
         self.shape = shape
-        self.name = f"{ground.name} {id + 1}"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Piece, (self.id, self.ground, self.shape)
+
+    @property
+    def name(self) -> str:
+        return f"{self.ground.name} {self.id + 1}"
 
     @property
     def kind(self) -> str:
@@ -93,20 +97,24 @@ class Zone:
         return Zone, (self.name, self.shape, self.is_objective)
 
 
-SCREEN_SIZE: Final = 12
+SCREEN_SIZE: Final = 4
 
 
-def _flattened(screens: list[Piece]) -> vec[float]:
-    """The pieces as plain numbers, the opaque first, for the tight loops in `sight`."""
-    numbers: list[float] = []
-    for opaque in [True, False]:
-        for piece in screens:
-            shape, ground = piece.shape, piece.ground
-            if ground.opaque == opaque:
-                numbers += [shape.x, shape.y, shape.bound, shape.half_width, shape.half_depth]
-                numbers += [shape.cos, shape.sin, float(shape.is_round), ground.height]
-                numbers += [float(ground.cover), float(ground.area), float(piece.id)]
-    return vec[float](numbers)
+def _bounding_discs(pieces: list[Piece]) -> vec[float]:
+    """The x, y, radius and id of each, as plain numbers for the tight loops in `sight`."""
+    numbers = vec[float]([0.0] * (SCREEN_SIZE * len(pieces)))
+    at: i64 = 0
+    for piece in pieces:
+        numbers[at] = piece.shape.x
+        numbers[at + 1] = piece.shape.y
+        numbers[at + 2] = piece.shape.bound
+        numbers[at + 3] = float(piece.id)
+        at += SCREEN_SIZE
+    return numbers
+
+
+def _atlas_of(pieces: list[Piece]) -> Atlas:
+    return Atlas([piece.shape for piece in pieces])
 
 
 @final
@@ -123,10 +131,19 @@ class Table:
         self.rough = [p for p in pieces if p.ground.difficult or p.ground.dangerous]
         self.shelters = [p for p in pieces if p.ground.cover < NO_SAVE or p.ground.opaque]
         self.screens = [p for p in self.shelters if p.ground.height > 0.0]
-        self.sight_lines = _flattened(self.screens)
-        self.opaque_end: i64 = SCREEN_SIZE * len([p for p in self.screens if p.ground.opaque])
+        self.opaque = [p for p in self.screens if p.ground.opaque]
         self.areas = [p for p in self.shelters if p.ground.area]
+        self.storeyed = [p for p in self.rough if p.ground.floors > 0]
         self.targets = [p for p in pieces if p.ground.target]
+        self.sight_lines = _bounding_discs(
+            self.opaque + [p for p in self.screens if not p.ground.opaque]
+        )
+        self.opaque_end: i64 = SCREEN_SIZE * len(self.opaque)
+        self.solid_atlas = _atlas_of(self.solids)
+        self.rough_atlas = _atlas_of(self.rough)
+        self.shelter_atlas = _atlas_of(self.shelters)
+        self.area_atlas = _atlas_of(self.areas)
+        self.storey_atlas = _atlas_of(self.storeyed)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Table, (self.width, self.depth, self.pieces, self.zones)
@@ -147,6 +164,10 @@ class Table:
     def edge_distance(self, x: float, y: float) -> float:
         """To the nearest edge; negative off the table."""
         return min(min(x, self.width - x), min(y, self.depth - y))
+
+    def holds(self, x: float, y: float, wide: float, deep: float) -> bool:
+        """Whether all within `wide` east and west of a point, and `deep` north and south, is on."""
+        return min(min(x, self.width - x) - wide, min(y, self.depth - y) - deep) >= -TINY
 
     def distance_to(self, edge: int, x: float, y: float) -> float:
         if edge == WEST:
@@ -176,17 +197,26 @@ class Table:
     def area_cover(self, x: float, y: float) -> int:
         """The best cover save of the area terrain at a point."""
         best = NO_SAVE
-        for piece in self.areas:
-            if piece.ground.cover < best and piece.shape.contains(x, y):
-                best = piece.ground.cover
+        index = self.area_atlas.next_near(0, x, y, 0.0)
+        while index >= 0:
+            piece = self.areas[index]
+            if piece.shape.contains(x, y):
+                best = min(best, piece.ground.cover)
+            index = self.area_atlas.next_near(index + 1, x, y, 0.0)
         return best
 
     def storeyed_at(self, x: float, y: float) -> Piece:
         """The piece with upper floors at a point, or NO_PIECE."""
-        for piece in self.rough:
-            if piece.ground.floors > 0 and piece.shape.contains(x, y):
-                return piece
+        index = self.storey_atlas.next_near(0, x, y, 0.0)
+        while index >= 0:
+            if self.storeyed[index].shape.contains(x, y):
+                return self.storeyed[index]
+            index = self.storey_atlas.next_near(index + 1, x, y, 0.0)
         return NO_PIECE
+
+    def shelters_within(self, x: float, y: float, reach: float) -> list[Piece]:
+        near = [self.shelters[index] for index in self.shelter_atlas.near(x, y, reach)]
+        return [piece for piece in near if piece.shape.distance(x, y) <= reach]
 
 
 def outward(edge: int) -> tuple[float, float]:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any, Final, final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
-from wargym.core.geometry import FAR, Shape, disc, length
+from wargym.core.geometry import FAR, TINY, Shape, disc, length
 from wargym.core.profiles import Profile
 from wargym.core.terrain import NEAREST_EDGE
 
@@ -58,6 +58,11 @@ class Model:
     def is_leader(self) -> bool:
         return self.profile.is_leader
 
+    @property
+    def bound(self) -> float:
+        """The radius of the least circle round it."""
+        return self.radius if self.hull is None else self.hull.bound
+
     def has(self, trait: str) -> bool:
         """Whether its profile has a trait, or it bears a mark of that name."""
         return trait in self.profile.traits or (len(self.marks) > 0 and trait in self.marks)
@@ -95,8 +100,9 @@ class Model:
 
     def gap_to(self, x: float, y: float) -> float:
         """From its base's edge to a point, seen from above."""
-        hull = self.hull
-        return length(self.x - x, self.y - y) - self.radius if hull is None else hull.distance(x, y)
+        if self.hull is None:
+            return length(self.x - x, self.y - y) - self.radius
+        return self.hull.distance(x, y)
 
 
 NO_MODEL: Final = Model(-1, Profile("nobody"))
@@ -214,9 +220,11 @@ class Unit:
         return trait in self.traits or (len(self.marks) > 0 and trait in self.marks)
 
     def anyone_has(self, trait: str) -> bool:
+        lacking = NO_MODEL.profile
         for model in self.models:
-            if model.has(trait):
+            if (model.profile is not lacking or len(model.marks) > 0) and model.has(trait):
                 return True
+            lacking = model.profile
         return self.has(trait)
 
     def model(self, id: int) -> Model:
@@ -234,16 +242,30 @@ class Unit:
         count = max(1, len(self.models))
         return x / count, y / count
 
+    def box(self) -> tuple[float, float, float, float]:
+        """The west, north, east and south limits of its models."""
+        west = north = FAR
+        east = south = -FAR
+        for model in self.models:
+            bound = model.bound
+            west = min(west, model.x - bound)
+            east = max(east, model.x + bound)
+            north = min(north, model.y - bound)
+            south = max(south, model.y + bound)
+        return west, north, east, south
+
     def nearest_to(self, x: float, y: float) -> Model:
-        if len(self.models) == 1:
-            return self.models[0]
-        best = NO_MODEL
+        if len(self.models) <= 1:
+            return self.lead
+        index: i64 = 0
+        best: i64 = 0
         least = FAR
         for model in self.models:
             gap = model.gap_to(x, y)
-            if gap < least:
-                best, least = model, gap
-        return best
+            best = index if gap < least else best
+            least = min(least, gap)
+            index += 1
+        return self.models[best]
 
     def gap_to_model(self, other: Model) -> float:
         least = FAR
@@ -253,10 +275,36 @@ class Unit:
 
     def gap(self, other: Unit) -> float:
         """Between the two nearest models."""
-        least = FAR
+        if len(self.models) == 1:
+            lead = self.models[0]
+            least = FAR
+            for model in other.models:
+                least = min(least, lead.gap(model))
+            return least
+        return self.gap_under(other, FAR, self.box())
+
+    def gap_under(self, other: Unit, least: float, box: tuple[float, float, float, float]) -> float:
+        """The lesser of `gap` and `least`. `box` is its own, which callers with many can keep."""
         for model in other.models:
-            least = min(least, self.gap_to_model(model))
+            if _may_reach(model, box, least):
+                least = min(least, self.gap_to_model(model))
         return least
+
+    def is_within(self, other: Unit, reach: float) -> bool:
+        """Whether `gap` is at most `reach`."""
+        box = self.box()
+        for model in other.models:
+            if _may_reach(model, box, reach) and self.gap_to_model(model) <= reach:
+                return True
+        return False
+
+
+def _may_reach(model: Model, box: tuple[float, float, float, float], reach: float) -> bool:
+    west, north, east, south = box
+    dx = max(0.0, max(west - model.x, model.x - east))
+    dy = max(0.0, max(north - model.y, model.y - south))
+    reach = max(0.0, reach) + model.bound + TINY
+    return dx * dx + dy * dy <= reach * reach
 
 
 def _nobody() -> Unit:

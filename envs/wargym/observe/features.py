@@ -3,13 +3,13 @@
 import math
 from typing import Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
-from wargym.core.decisions import Appraisal, Decision, Option
-from wargym.core.declarations import ATTACKING, PASSING
+from wargym.core.decisions import ENGINE, Appraisal, Decision, Option
+from wargym.core.declarations import ATTACKING, PASS, PASSING
 from wargym.core.game import Game
-from wargym.core.geometry import FAR, clamp, length
+from wargym.core.geometry import FAR, Shape, clamp, length
 from wargym.core.terrain import NO_SAVE, STOREY
 from wargym.core.units import CARRIED, NO_MODEL, Model, Unit
 from wargym.observe.layout import (
@@ -46,15 +46,20 @@ from wargym.observe.layout import (
 )
 from wargym.observe.surroundings import (
     ENEMIES_SIGHTED,
-    ENEMIES_WEIGHED,
-    charge_range,
-    neighbours,
-    weigh_up,
+    Neighbour,
+    Side,
 )
-from wargym.rules.shooting import longest_range
+from wargym.observe.threats import weigh_up
 from wargym.rules.space import anchor_of
 from wargym.rules.targeting import eye_of
-from wargym.rules.vehicles.condition import COMBAT_SPEED, firing_speed, speed_for
+from wargym.rules.vehicles.condition import (
+    COMBAT_MOVE,
+    COMBAT_SPEED,
+    CRUISING,
+    CRUISING_MOVE,
+    ROUNDING,
+    firing_speed,
+)
 
 SIGHT_BITS: Final = (1 << SEEN_BY) | (1 << SHOT_THREAT) | (1 << CAN_SHOOT) | (1 << COVER)
 COVER_BITS: Final = (1 << SHOT_THREAT) | (1 << COVER)
@@ -62,7 +67,8 @@ THREAT_BITS: Final = (1 << SHOT_THREAT) | (1 << CHARGE_THREAT) | (1 << CAN_SHOOT
 GUESS_BITS: Final = (1 << DAMAGE) | (1 << FINISHES) | (1 << RISK) | (1 << TARGET_WORTH)
 COLUMN_BITS: Final = 15 << SCENARIO_COLUMNS
 SPACED: Final = 6.0
-FRIENDS_WITHIN: Final = 20.0
+FOCUS_WITHIN: Final = 20.0  # places that lie wider apart have most of the terrain in common
+NO_OPTION: Final = Option(ENGINE, PASS, "")
 SUPPORTING: Final = 7.0  # a friend this near the target could join in
 
 
@@ -89,47 +95,61 @@ class Situation:
         self.placed = placed
         self.x = x
         self.y = y
-        self.enemies = neighbours(game.force(1 - team), unit, x, y, ENEMIES_WEIGHED)
+        enemy_side = Side(game.force(1 - team), unit, x, y)
+        self.enemy_side = enemy_side
+        self.enemies = enemy_side.nearest
         self.team = team
-        self.friends = vec[float]()  # x, y, and the models that would help in a fight
-        self.my_range = longest_range(unit)
-        guns = anchor.profile.guns
-        if guns and guns[0].blast_radius > 0.0 and self.enemies:
-            self.my_range -= self.enemies[0].radius  # the marker's centre must be in range
-        self.my_charge = charge_range(unit)
+        self.friends: list[Neighbour] = []
+        self.threats: list[Neighbour] = []  # the enemies that can matter to some option
         self.frailty = 1.0 / max(1, unit.wounds)
-        self.goal = game.rules.scenario.objective(game, unit) if unit.id >= 0 else None
+        self.goal: Shape | None = None
         self.guess = Appraisal()
+        self.usual_support = -1.0  # against the nearest enemy, once it is worked out
+        self.fastest_firing = FAR  # the longest move after which it can still shoot
 
-    def _prepare(self) -> None:
+    def own_side(self) -> Side:
+        side = Side(self.game.force(self.team), self.unit, self.x, self.y)
+        self.friends = side.nearest
+        return side
+
+    def _prepare(self, decision: Decision) -> None:
         """The work that only estimates need."""
         game, unit, wanted = self.game, self.unit, self.wanted
-        if unit.models and wanted & THREAT_BITS:
-            weigh_up(unit, self.enemies)
+        if unit.id >= 0:
+            self.goal = game.rules.scenario.objective(game, unit)
+        if self.anchor.hull is not None:
+            self.fastest_firing = _fastest_firing(unit)
+        if not self.friends and wanted & ((1 << SPACING) | (1 << SUPPORT)):
+            self.own_side()
+        furthest = 0.0
+        for option in decision.options:
+            if option.has_place:
+                dx, dy = option.x - self.x, option.y - self.y
+                furthest = max(furthest, dx * dx + dy * dy)
+        step = math.sqrt(furthest)
+        self.threats = weigh_up(unit, self.anchor, self.enemies, step, wanted & THREAT_BITS != 0)
         if wanted & SIGHT_BITS:
-            for near in self.enemies[:ENEMIES_SIGHTED]:
-                near.eye = eye_of(game, near.model, near.unit.inside)
-        if wanted & ((1 << SPACING) | (1 << SUPPORT)):
-            friends = vec[float](capacity=3 * len(game.force(self.team)))
-            for friend in game.force(self.team):
-                model = friend.nearest_to(self.x, self.y)
-                near_by = abs(model.x - self.x) < FRIENDS_WITHIN > abs(model.y - self.y)
-                if friend is not unit and (near_by or not self.placed):
-                    helping = 0.0 if friend.falling_back else float(len(friend.models))
-                    friends = append(append(append(friends, model.x), model.y), helping)
-            self.friends = friends
+            for index in range(min(ENEMIES_SIGHTED, len(self.enemies))):
+                near = self.enemies[index]
+                eye = near.eye = eye_of(game, near.model, near.unit.inside)
+                if 0.0 < step < FOCUS_WITHIN:
+                    eye.focus(self.x, self.y, step + self.anchor.radius, index == 0)
 
     def fill(self, decision: Decision, row: vec[float], start: i64, estimates: bool) -> None:
         """Write each option's row into zeros."""
         if estimates:
-            self._prepare()
+            self._prepare(decision)
+        is_squad = estimates and len(self.unit.models) > 1
         at = start
         placed: i64 = -1  # the last row whose place was worked out, which the next often shares
         last_x = last_y = last_z = 0.0
         was_sheltered = False
+        last = NO_OPTION
         for option in decision.options:
-            self._identify(option, row, at)
-            if estimates:
+            if _is_other_formation(option, last):
+                _copy(row, at - ROW, at, ROW)
+            elif estimates:
+                self._identify(option, row, at)
                 x, y, z, sheltered = self.x, self.y, self.anchor.z, self.unit.inside >= 0
                 if option.has_place:
                     x, y, z, sheltered = option.x, option.y, option.z, option.shelters
@@ -140,19 +160,21 @@ class Situation:
                     and z == last_z
                     and sheltered == was_sheltered
                 ):
-                    for column in range(i64(TRAVEL), i64(ROUGH)):
-                        row[at + column] = row[placed + column]
+                    _copy(row, placed + TRAVEL, at + TRAVEL, ROUGH - TRAVEL)
                 else:
                     self._place(x, y, z, sheltered, row, at)
                     placed, last_x, last_y, last_z, was_sheltered = at, x, y, z, sheltered
-                if len(self.unit.models) > 1:
-                    row[at + SPACING] = (2.0 if option.spread else 0.25) / SPACED
                 if self.wanted & COLUMN_BITS:
                     scenario = self.game.rules.scenario
                     scenario.fill_columns(
                         self.game, self.unit, option, x, y, row, at + SCENARIO_COLUMNS
                     )
                 self._effect(decision, option, row, at)
+            else:
+                self._identify(option, row, at)
+            if is_squad:
+                row[at + SPACING] = (2.0 if option.spread else 0.25) / SPACED
+            last = option
             at += ROW
 
     def _identify(self, option: Option, row: vec[float], at: i64) -> None:
@@ -193,74 +215,65 @@ class Situation:
         if self.wanted & (1 << SPACING) and len(self.unit.models) <= 1:
             row[at + SPACING] = self._spacing(x, y) / SPACED
         self._enemies(x, y, z, sheltered, step > 0.0 or self.unit.moved, row, at)
-        if self.anchor.hull is not None:
-            speed = speed_for(self.unit.travelled + step)
-            if firing_speed(self.unit, speed) > COMBAT_SPEED:
-                row[at + CAN_SHOOT] = 0.0
+        if self.unit.travelled + step > self.fastest_firing:
+            row[at + CAN_SHOOT] = 0.0
 
     def _spacing(self, x: float, y: float) -> float:
-        friends = self.friends
         least = FAR
-        at: i64 = 0
-        while at < len(friends):
-            dx = friends[at] - x
-            dy = friends[at + 1] - y
+        for near in self.friends:
+            dx = near.x - x
+            dy = near.y - y
             least = min(least, dx * dx + dy * dy)
-            at += 3
         return clamp(math.sqrt(least) - 2.0 * self.anchor.radius, 0.0, SPACED)
+
+    def _cover(self, x: float, y: float, z: float) -> int:
+        """The save that terrain would give against the nearest enemy."""
+        profile = self.anchor.profile
+        big = profile.is_monstrous or profile.is_vehicle
+        cover = NO_SAVE if big else self.game.table.area_cover(x, y)
+        eye = self.enemies[0].eye if cover > 4 and self.enemies else None
+        if eye is None:
+            return cover
+        return min(cover, eye.first_cover(x, y, z, profile.height * (0.5 if big else 0.1)))
 
     def _enemies(
         self, x: float, y: float, z: float, sheltered: bool, moved: bool, row: vec[float], at: i64
     ) -> None:
-        table = self.game.table
         radius = self.anchor.radius
         height = self.anchor.profile.height
-        reachable = not sheltered and z <= STOREY
-        big = self.anchor.profile.is_monstrous or self.anchor.profile.is_vehicle
-        cover = 3 if sheltered else NO_SAVE
-        if self.wanted & COVER_BITS and not (sheltered or big):
-            cover = table.area_cover(x, y)
+        # A squad is seen if its middle is, since its anchor's sides say nothing of its others.
+        girth = radius if len(self.unit.models) == 1 else 0.0
+        cover = 3 if sheltered else self._cover(x, y, z) if self.wanted & COVER_BITS else NO_SAVE
         nearest = 2.0 * DISTANCE_SCALE
-        sighted = seen_count = 0
-        fire = melee = shot = charges = 0.0
+        to_charge = FAR
+        sighted = seen_count = fire = melee = shot = 0.0
         seen_share = 1.0
-        for near in self.enemies:
+        for near in self.threats:
+            seen = seen_share
+            if near.eye is not None and not sheltered:
+                seen = float(near.eye.sees(x, y, z, girth, height))
+                sighted += 1.0
+                seen_count += seen
+                seen_share = seen_count / sighted  # it stands for the further ones
             gap = length(near.x - x, near.y - y) - near.radius - radius
             nearest = min(nearest, gap)
-            hidden_inside = near.unit.inside >= 0
-            seen = seen_share
-            eye = near.eye
-            if eye is not None and not sheltered:
-                visible = eye.sees(x, y, z, radius, height)
-                if sighted == 0 and cover > 4 and self.wanted & COVER_BITS:
-                    eye.cover = NO_SAVE
-                    if eye.hidden_share(x, y, z, height) >= (0.5 if big else 0.1):
-                        cover = min(cover, eye.cover)
-                seen = float(visible)
-                sighted += 1
-                seen_count += visible
-                seen_share = seen_count / sighted  # it stands for the further ones
-            if gap <= near.its_range:
-                fire += near.its_fire * seen
-            if reachable and gap <= near.its_reach:
-                melee += near.its_melee
-            if hidden_inside:
-                continue
-            if gap <= self.my_range and not near.unit.locked:
-                far = near.my_fire if moved else near.my_still_fire
-                shot = max(shot, seen * (near.my_close_fire if gap <= 12.0 else far))
-            if gap <= self.my_charge and reachable and near.model.z <= STOREY:
-                charges = 1.0
+            to_charge = min(to_charge, gap - near.my_reach)
+            # Products, because the processor could not foresee these as branches.
+            fire += near.its_fire * seen * float(gap <= near.its_range)
+            melee += near.its_melee * float(gap <= near.its_reach)
+            far = near.my_fire if moved else near.my_still_fire
+            mine = far + (near.my_close_fire - far) * float(gap <= 12.0)
+            shot = max(shot, seen * mine * float(gap <= near.my_range))
         row[at + ENEMY_DISTANCE] = max(0.0, nearest) / DISTANCE_SCALE
         row[at + ENEMY_CLOSE] = 1.0 / (1.0 + max(0.0, nearest) / 4.0)
-        row[at + SEEN_BY] = seen_share if sighted > 0 else 0.0
-        row[at + SHOT_THREAT] = (
-            0.0 if sheltered else squash(fire * self.frailty * (cover - 1) / 6.0)
-        )
-        row[at + CHARGE_THREAT] = squash(melee * self.frailty)
+        row[at + SEEN_BY] = seen_share if sighted > 0.0 else 0.0
         row[at + CAN_SHOOT] = squash(shot * 2.0)
-        row[at + CAN_CHARGE] = charges
         row[at + COVER] = (NO_SAVE - cover) / 4.0
+        if not sheltered:
+            row[at + SHOT_THREAT] = squash(fire * self.frailty * (cover - 1) / 6.0)
+            if z <= STOREY:
+                row[at + CHARGE_THREAT] = squash(melee * self.frailty)
+                row[at + CAN_CHARGE] = float(to_charge <= 0.0)
 
     def _effect(self, decision: Decision, option: Option, row: vec[float], at: i64) -> None:
         """What the option itself does."""
@@ -270,7 +283,7 @@ class Situation:
         if option.slot >= 0 and self.wanted & GUESS_BITS:
             guess = self.guess
             guess.clear()
-            game.rules.listed[option.slot].appraise(game, self.unit, decision, option, guess)
+            game.rules.by_slot[option.slot].appraise(game, self.unit, decision, option, guess)
             row[at + DAMAGE] = squash(guess.damage * 2.0)
             row[at + FINISHES] = guess.finishes
             row[at + RISK] = squash(guess.risk * 2.0)
@@ -281,14 +294,37 @@ class Situation:
                     game.units[option.target].nearest_to(self.x, self.y)
                 )
             elif row[at + CAN_CHARGE] > 0.0:
-                row[at + SUPPORT] = self._support(self.enemies[0].model)
+                if self.usual_support < 0.0:
+                    self.usual_support = self._support(self.enemies[0].model)
+                row[at + SUPPORT] = self.usual_support
 
     def _support(self, enemy: Model) -> float:
-        friends = self.friends
-        count = 0.0
-        at: i64 = 0
-        while at < len(friends):
-            if enemy.gap_to(friends[at], friends[at + 1]) <= SUPPORTING:
-                count += friends[at + 2]
-            at += 3
+        count = 0
+        for near in self.friends:
+            if enemy.gap_to(near.x, near.y) <= SUPPORTING and not near.unit.falling_back:
+                count += len(near.unit.models)
         return squash(count / 4.0)
+
+
+def _copy(row: vec[float], source: i64, target: i64, count: i64) -> None:
+    for at in range(0, count, 2):  # both counts are even
+        row[target + at] = row[source + at]
+        row[target + at + 1] = row[source + at + 1]
+
+
+def _is_other_formation(option: Option, last: Option) -> bool:
+    """Whether it is the move just before it, made spread out. The two share their estimates."""
+    return (
+        option.spread
+        and not last.spread
+        and option.x == last.x
+        and option.y == last.y
+        and option.z == last.z
+        and option.sort is last.sort
+        and option.target == last.target
+    )
+
+
+def _fastest_firing(vehicle: Unit) -> float:
+    fastest = COMBAT_MOVE if firing_speed(vehicle, CRUISING) > COMBAT_SPEED else CRUISING_MOVE
+    return fastest + ROUNDING

@@ -1,14 +1,14 @@
 """The observation vector: context and counters, the nearest entities, and a row for each option."""
 
-from typing import Any, final
+from typing import Any, Final, final
 
 import numpy as np
-from librt.vecs import append, vec
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from wargym.core.decisions import MAX_OPTIONS, Decision
 from wargym.core.game import Game
-from wargym.core.geometry import FAR, clamp
+from wargym.core.geometry import clamp
 from wargym.core.ruleset import Ruleset
 from wargym.core.terrain import NO_SAVE, STOREY, Table
 from wargym.core.units import NOBODY, Unit
@@ -27,8 +27,11 @@ from wargym.observe.layout import (
     SIZE,
     TERRAIN_SLOTS,
 )
-from wargym.observe.surroundings import Neighbour, neighbours
+from wargym.observe.surroundings import Neighbour
 from wargym.rules.estimates import gun_reach
+from wargym.rules.space import ranking
+
+FIRST_SEARCH: Final = 8.0  # for the nearest terrain; it widens until there is enough
 
 
 def as_array(numbers: Any) -> Any:
@@ -51,8 +54,7 @@ class VectorObserver(Observer):
 
     def rows(self, game: Game, decision: Decision, wanted: int) -> vec[float]:
         rows = self.option_rows
-        for at in range(i64(len(decision.options) * ROW)):
-            rows[at] = 0.0
+        _clear(rows, len(decision.options) * ROW)
         team = game.rules.seats[decision.seat_index].team
         Situation(game, game.unit(decision.unit_id), team, wanted).fill(decision, rows, 0, True)
         return rows
@@ -68,8 +70,7 @@ class VectorObserver(Observer):
     def write(self, game: Game, seat: int, option_features: bool) -> None:
         """Put a seat's observation in `array`. Only its first `used` numbers can be non-zero."""
         vector = self.vector
-        for at in range(self.used):
-            vector[at] = 0.0
+        _clear(vector, self.used)
         view = View(game, seat)
         decision = view.decision
         unit = NOBODY if decision is None else game.unit(decision.unit_id)
@@ -80,14 +81,14 @@ class VectorObserver(Observer):
         for counter in game.rules.counters:
             vector[at] = clamp(view.count(counter) / counter.scale, -LIMIT, LIMIT)
             at += 1
-        friends = neighbours(game.force(view.team), unit, around.x, around.y, FRIEND_SLOTS)
+        friends = around.friends
         _units(vector, ENTITIES_AT, around.enemies, ENEMY_SLOTS, 1, around)
         _units(vector, ENTITIES_AT + ENEMY_SLOTS * ENTITY_SIZE, friends, FRIEND_SLOTS, 0, around)
         _terrain(vector, OPTIONS_AT - TERRAIN_SLOTS * ENTITY_SIZE, game.table, around)
         if decision is not None:
             vector[3] = 1.0
             vector[7] = self.kinds.get(decision.kind, 0.0)
-            vector[8] = len(decision.options) / float(MAX_OPTIONS)
+            vector[8] = float(len(decision.options)) / MAX_OPTIONS
             around.fill(decision, vector, OPTIONS_AT, option_features)
 
     def _context(self, game: Game, view: View, unit: Unit, around: Situation) -> None:
@@ -102,18 +103,15 @@ class VectorObserver(Observer):
         vector[6] = self.phases.get(game.phase, 0.0)
         vector[9] = table.width / 72.0
         vector[10] = table.depth / 72.0
-        for whose in range(2):
-            models = wounds = 0
-            for other in game.force(view.team ^ whose):
-                for model in other.models:
-                    models += 1
-                    wounds += model.wounds
-            vector[11 + whose] = min(LIMIT, models / 50.0)
-            vector[13 + whose] = min(LIMIT, wounds / 50.0)
+        own_side = around.own_side()
+        vector[11] = min(LIMIT, own_side.models / 50.0)
+        vector[12] = min(LIMIT, around.enemy_side.models / 50.0)
+        vector[13] = min(LIMIT, own_side.wounds / 50.0)
+        vector[14] = min(LIMIT, around.enemy_side.wounds / 50.0)
         vector[15] = around.x / table.width
         vector[16] = around.y / table.depth
         vector[17] = around.anchor.z / STOREY
-        vector[18] = min(LIMIT, len(unit.models) / 10.0)
+        vector[18] = min(LIMIT, float(len(unit.models)) / 10.0)
         vector[19] = min(LIMIT, unit.wounds / 10.0)
         vector[20] = float(unit.locked)
         vector[21] = float(unit.falling_back)
@@ -125,6 +123,11 @@ class VectorObserver(Observer):
         for trait in self.traits:
             vector[at] = float(unit.anyone_has(trait))
             at += 1
+
+
+def _clear(vector: vec[float], end: i64) -> None:
+    for at in range(0, end, 4):  # every part's size is a multiple of 4
+        vector[at] = vector[at + 1] = vector[at + 2] = vector[at + 3] = 0.0
 
 
 def _where(vector: vec[float], at: i64, dx: float, dy: float, z: float, distance: float) -> None:
@@ -144,8 +147,8 @@ def _units(
         profile = near.model.profile
         vector[at + flag] = 1.0
         _where(vector, at, near.x - around.x, near.y - around.y, near.model.z, near.gap)
-        vector[at + 7] = min(LIMIT, len(unit.models) / 10.0)
-        vector[at + 8] = min(LIMIT, unit.wounds / 10.0)
+        vector[at + 7] = min(LIMIT, float(len(unit.models)) / 10.0)
+        vector[at + 8] = min(LIMIT, near.wounds / 10.0)
         vector[at + 9] = profile.toughness / 10.0
         vector[at + 10] = (NO_SAVE - min(profile.save, profile.invulnerable)) / 5.0
         vector[at + 11] = gun_reach(profile.guns[0]) / DISTANCE_SCALE if profile.guns else 0.0
@@ -158,23 +161,28 @@ def _units(
 
 def _terrain(vector: vec[float], at: i64, table: Table, around: Situation) -> None:
     """Terrain uses the same slots: toughness for impassable, melee for being a target."""
-    pieces = table.shelters
-    gaps = vec[float](capacity=len(pieces))
-    for piece in pieces:
-        gaps = append(gaps, piece.shape.distance(around.x, around.y))
-    for _ in range(min(TERRAIN_SLOTS, len(pieces))):
-        index: i64 = 0
-        for other in range(i64(1), len(gaps)):
-            if gaps[other] < gaps[index]:
-                index = other
-        shape = pieces[index].shape
-        ground = pieces[index].ground
+    x, y = around.x, around.y
+    reach = FIRST_SEARCH
+    while True:
+        near = table.shelter_atlas.near(x, y, reach)
+        gaps = vec[float]([table.shelters[index].shape.distance(x, y) for index in near])
+        order = ranking(gaps)
+        if len(near) == len(table.shelters):
+            break
+        enough = len(near) >= TERRAIN_SLOTS
+        if enough and gaps[order[TERRAIN_SLOTS - 1]] <= reach:
+            break
+        reach = gaps[order[TERRAIN_SLOTS - 1]] if enough else 2.0 * reach
+    for rank in range(min(i64(TERRAIN_SLOTS), i64(len(order)))):
+        index = order[rank]
+        piece = table.shelters[near[index]]
+        shape = piece.shape
+        ground = piece.ground
         vector[at + 2] = 1.0
-        _where(vector, at, shape.x - around.x, shape.y - around.y, ground.height, gaps[index])
+        _where(vector, at, shape.x - x, shape.y - y, ground.height, gaps[index])
         vector[at + 7] = shape.bound / 10.0
         vector[at + 9] = float(ground.impassable)
         vector[at + 10] = (NO_SAVE - ground.cover) / 5.0
         vector[at + 12] = float(ground.target)
         vector[at + 14] = float(ground.difficult)
-        gaps[index] = FAR
         at += ENTITY_SIZE

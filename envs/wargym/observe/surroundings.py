@@ -2,19 +2,19 @@
 
 from typing import Final, final
 
-from mypy_extensions import mypyc_attr
+from librt.vecs import vec
+from mypy_extensions import i64, mypyc_attr
 
 from wargym.core.geometry import FAR
 from wargym.core.profiles import Profile
 from wargym.core.sight import Eye
 from wargym.core.terrain import NO_SAVE, STOREY
 from wargym.core.units import NO_MODEL, Model, Unit
-from wargym.rules.estimates import blow_damage, shooting_damage
+from wargym.rules.estimates import shooting_damage
+from wargym.rules.space import ranking
 
-ENEMIES_WEIGHED: Final = 24
+MOST_WEIGHED: Final = 24  # of each side's units
 ENEMIES_SIGHTED: Final = 3
-CLOSE_RANGE: Final = 8.0
-ODDS_KEPT: Final = 500
 
 
 @final
@@ -29,38 +29,56 @@ class Neighbour:
         self.x = model.x
         self.y = model.y
         self.radius = model.radius
+        self.z = model.z
+        self.wounds = 0  # of the whole unit
         self.eye: Eye | None = None  # for the few enemies whose sight is traced
         # Filled in for enemies by `weigh_up`: wounds a turn each way, and from how far.
         self.its_fire = 0.0
-        self.its_range = 0.0
+        self.its_range = -FAR
         self.its_melee = 0.0
-        self.its_reach = 0.0
+        self.its_reach = -FAR
         self.my_fire = 0.0
         self.my_close_fire = 0.0
         self.my_still_fire = 0.0
+        self.my_range = -FAR
+        self.my_reach = -FAR
 
 
-def neighbours(units: list[Unit], skipping: Unit, x: float, y: float, most: int) -> list[Neighbour]:
-    """The nearest units, nearest first."""
-    found: list[Neighbour] = []
-    for unit in units:
-        if unit is skipping:
-            continue
-        model = unit.nearest_to(x, y)
-        gap = model.gap_to(x, y)
-        at = len(found)
-        if at == most:
-            if gap >= found[at - 1].gap:
-                continue
-            at -= 1
-        near = Neighbour(unit, model, gap)
-        if at == len(found):
-            found.append(near)
-        while at > 0 and found[at - 1].gap > gap:
-            found[at] = found[at - 1]
-            at -= 1
-        found[at] = near
-    return found
+@final
+@mypyc_attr(acyclic=True)
+class Side:
+    """One team's units on the table, from a point of view, in one pass over their models."""
+
+    def __init__(self, units: list[Unit], skipping: Unit, x: float, y: float) -> None:
+        found: list[Neighbour] = []
+        models = wounds = 0
+        for unit in units:
+            near = _neighbour(unit, x, y)
+            models += len(unit.models)
+            wounds += near.wounds
+            if unit is not skipping:
+                found.append(near)
+        order = ranking(vec[float]([near.gap for near in found]))
+        self.nearest = [found[order[at]] for at in range(min(i64(MOST_WEIGHED), i64(len(order))))]
+        self.models = models
+        self.wounds = wounds
+
+
+def _neighbour(unit: Unit, x: float, y: float) -> Neighbour:
+    index: i64 = 0
+    best: i64 = 0
+    least = FAR * FAR
+    wounds = 0
+    for model in unit.models:
+        square = (model.x - x) * (model.x - x) + (model.y - y) * (model.y - y)
+        best = index if square < least else best
+        least = min(least, square)
+        wounds += model.wounds
+        index += 1
+    model = unit.models[best] if index > 0 else NO_MODEL
+    near = Neighbour(unit, model, model.gap_to(x, y))
+    near.wounds = wounds
+    return near
 
 
 def stride(unit: Unit) -> float:
@@ -68,14 +86,14 @@ def stride(unit: Unit) -> float:
     if unit.inside >= 0 or unit.lead.z > STOREY:
         return 0.0
     if unit.lead.hull is not None:
-        return 12.0 if unit.has("fast") else 6.0
-    return 12.0 if unit.has("jump") or unit.has("jetbike") or unit.has("bike") else 6.0
+        return 12.0 if "fast" in unit.traits else 6.0
+    return 12.0 if unit.has("jump") or "jetbike" in unit.traits or "bike" in unit.traits else 6.0
 
 
 def charge_range(unit: Unit) -> float:
     if unit.lead.hull is not None:
         return -FAR
-    return 12.0 if unit.has("beast") else 6.0
+    return 12.0 if "beast" in unit.traits else 6.0
 
 
 def threat_reach(unit: Unit, pace: float = -1.0) -> float:
@@ -100,57 +118,3 @@ def fire_of(unit: Unit, target: Profile, distance: float, moved: bool) -> float:
             each = shooting_damage(last, target, distance, moved, NO_SAVE)
         total += each
     return total
-
-
-@final
-@mypyc_attr(acyclic=True)
-class Odds:
-    """Wounds that one model expects to deal another in a turn. It is worked out once."""
-
-    def __init__(self, firer: Profile, target: Profile) -> None:
-        close = min(firer.reach, CLOSE_RANGE)
-        self.close = shooting_damage(firer, target, close, False, NO_SAVE)
-        self.close_moved = shooting_damage(firer, target, close, True, NO_SAVE)
-        self.far = shooting_damage(firer, target, firer.reach, False, NO_SAVE)
-        self.far_moved = shooting_damage(firer, target, firer.reach, True, NO_SAVE)
-        self.melee = (firer.attacks + 1) * blow_damage(firer, target)
-
-
-def odds_of(firer: Profile, target: Profile) -> Odds:
-    odds: Odds | None = firer.odds.get(target.serial)
-    if odds is None:
-        if len(firer.odds) > ODDS_KEPT:
-            firer.odds.clear()  # some scenarios make new profiles in every game
-        odds = firer.odds[target.serial] = Odds(firer, target)
-    return odds
-
-
-def weigh_up(unit: Unit, enemies: list[Neighbour]) -> None:
-    """Estimate the damage that would pass each way between a unit and each enemy."""
-    mine = unit.models[-1].profile
-    for near in enemies:
-        enemy = near.unit
-        last = NO_MODEL.profile
-        odds = NO_ODDS
-        reach = 0.0
-        for model in enemy.models:
-            if model.profile is not last:
-                last = model.profile
-                odds = odds_of(last, mine)
-                reach = max(reach, last.reach)
-            near.its_fire += odds.close
-            near.its_melee += odds.melee
-        last = NO_MODEL.profile
-        for model in unit.models:
-            if model.profile is not last:
-                last = model.profile
-                odds = odds_of(last, near.model.profile)
-            near.my_close_fire += odds.close_moved
-            near.my_fire += odds.far_moved
-            near.my_still_fire += odds.far
-        pace = stride(enemy)
-        near.its_range = -FAR if enemy.locked or reach == 0.0 else reach + pace
-        near.its_reach = threat_reach(enemy, pace)
-
-
-NO_ODDS: Final = Odds(NO_MODEL.profile, NO_MODEL.profile)

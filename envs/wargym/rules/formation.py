@@ -3,17 +3,20 @@
 import math
 from typing import Final
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
 from wargym.core.actions import Move
 from wargym.core.game import Game
-from wargym.core.geometry import FAN_24, TINY, clamp, heading, length, turned
+from wargym.core.geometry import FAN_24, FAR, TINY, clamp, heading, length, turned
 from wargym.core.routes import Router
 from wargym.core.units import Model, Unit
 from wargym.rules.space import (
     COHERENCY,
     Spot,
     anchor_of,
-    in_order,
     nearest_first,
+    ranking,
     steer,
     survey,
     widest_radius,
@@ -26,6 +29,8 @@ SHORTENING: Final = [1.0, 0.85, 0.65, 0.4, 0.0]
 NEIGHBOURS_TRIED: Final = 6
 CLOSE_FIRST: Final = [TIGHT_GAP, COHERENCY - 0.05]
 WIDE_FIRST: Final = [COHERENCY - 0.05, 1.1, TIGHT_GAP]
+# The cosine and sine of each turn that is tried round a neighbour, from straight ahead outwards.
+TURNS: Final = vec[float]([part for at in range(0, 24, 2) for part in FAN_24[at + (at >> 1 & 1)]])
 
 
 def pitch(unit: Unit, spread: bool) -> float:
@@ -51,9 +56,11 @@ def arrange(
     router = survey(game, move, anchor.x, anchor.y, move.distance + extent, z)
     squares = 0.0
     for model in models:
-        squares += (model.x - anchor.x) ** 2 + (model.y - anchor.y) ** 2
-    wanted = pitch(unit, spread) * math.sqrt(PACKING * len(models))
-    scale = clamp(wanted / max(math.sqrt(squares / len(models)), TINY), 0.4, 2.0)
+        dx, dy = model.x - anchor.x, model.y - anchor.y
+        squares += dx * dx + dy * dy
+    count = len(models)
+    wanted = pitch(unit, spread) * math.sqrt(PACKING * count)
+    scale = clamp(wanted / max(math.sqrt(squares / count), TINY), 0.4, 2.0)
     for share in SHORTENING:
         if steer(router, move, anchor, x, y, z, max(limit * share, abs(anchor.z - z))):
             spots = [Spot(anchor, router, z)]
@@ -110,13 +117,10 @@ def _follow(
 
 def _joins(spots: list[Spot], model: Model, x: float, y: float) -> bool:
     """Whether a model there is in coherency with those placed, and on top of none."""
-    linked = False
+    least = FAR
     for spot in spots:
-        gap = length(spot.x - x, spot.y - y) - model.radius - spot.model.radius
-        if gap < 0.0:
-            return False
-        linked = linked or gap <= COHERENCY
-    return linked
+        least = min(least, length(spot.x - x, spot.y - y) - model.radius - spot.model.radius)
+    return 0.0 <= least <= COHERENCY
 
 
 def _squeeze_in(
@@ -130,15 +134,18 @@ def _squeeze_in(
     gaps: list[float],
 ) -> bool:
     """Find room beside a placed model, as near to a point as it can."""
-    order = in_order([length(spot.x - x, spot.y - y) for spot in spots])
-    for index in order[:NEIGHBOURS_TRIED]:
-        spot = spots[index]
+    order = ranking(vec[float]([length(spot.x - x, spot.y - y) for spot in spots]))
+    turns = TURNS
+    for rank in range(min(i64(NEIGHBOURS_TRIED), i64(len(order)))):
+        spot = spots[order[rank]]
         ux, uy = heading(x - spot.x, y - spot.y)
         touching = model.radius + spot.model.radius
+        apart = length(spot.x - model.x, spot.y - model.y) - touching
         for gap in gaps:
-            for turn in range(0, 24, 2):
-                cos, sin = FAN_24[turn + (turn >> 1 & 1)]
-                vx, vy = turned(ux, uy, cos, sin)
+            if apart - gap > move.distance + TINY:
+                continue
+            for at in range(i64(0), i64(len(turns)), 2):
+                vx, vy = turned(ux, uy, turns[at], turns[at + 1])
                 to_x = spot.x + vx * (touching + gap)
                 to_y = spot.y + vy * (touching + gap)
                 if (

@@ -72,7 +72,7 @@ def area_of(shape: Shape) -> float:
 
 
 def _fits(table: Table, shape: Shape, taken: list[Shape]) -> bool:
-    wide, deep = _extent(shape)
+    wide, deep = shape.extent()
     if min(shape.x, table.width - shape.x) < wide or min(shape.y, table.depth - shape.y) < deep:
         return False
     return _is_clear(shape, taken, LANE)
@@ -84,15 +84,6 @@ def _is_clear(shape: Shape, taken: list[Shape], lane: float) -> bool:
         if apart < other.bound + shape.bound + lane and shape.gap(other) < lane:
             return False
     return True
-
-
-def _extent(shape: Shape) -> tuple[float, float]:
-    """How far a shape reaches from its centre, east and south."""
-    wide, deep = shape.half_width, shape.half_depth
-    if shape.is_round:
-        return wide, deep
-    cos, sin = abs(shape.cos), abs(shape.sin)
-    return wide * cos + deep * sin, wide * sin + deep * cos
 
 
 def _moved(shape: Shape, x: float, y: float, turn: float = 1.0) -> Shape:
@@ -210,7 +201,7 @@ class Landscaper:
                 shape = self.outline(
                     ground, max(LEAST_AREA, area * (1.0 - 0.12 * attempt)), wide, deep
                 )
-                reach_x, reach_y = _extent(shape)
+                reach_x, reach_y = shape.extent()
                 x = plot.x + max(0.0, plot.half_width - reach_x) * self.between(-1.0, 1.0)
                 y = plot.y + max(0.0, plot.half_depth - reach_y) * self.between(-1.0, 1.0)
                 if middle:
@@ -249,7 +240,7 @@ def _trimmed(plot: Shape, other: Shape) -> Shape:
     """The largest part of a plot that lies to one side of another shape."""
     if _is_clear(plot, [other], LANE):
         return plot
-    wide, deep = _extent(other)
+    wide, deep = other.extent()
     wide, deep = wide + LANE + BERTH, deep + LANE + BERTH
     left, right = plot.x - plot.half_width, plot.x + plot.half_width
     top, bottom = plot.y - plot.half_depth, plot.y + plot.half_depth

@@ -129,7 +129,7 @@ def _add_range(menu: MoveMenu, enemy: Model, ux: float, uy: float) -> None:
 def _add_shelter(table: Table, menu: MoveMenu, from_x: float, from_y: float) -> None:
     anchor = menu.anchor
     reach = menu.move.distance
-    near = [p for p in table.shelters if p.shape.is_within(anchor.x, anchor.y, reach)]
+    near = table.shelters_within(anchor.x, anchor.y, reach)
     if len(near) > LANDMARKS_OF_A_SORT:
         near = [near[i] for i in in_order([p.shape.distance(anchor.x, anchor.y) for p in near])]
     covers = hides = 0

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from wargym.core.actions import Move
 from wargym.core.game import Game
-from wargym.core.geometry import FAR, HONEYCOMB, TINY, Shape, length, rectangle
+from wargym.core.geometry import FAR, HONEYCOMB_FLAT, TINY, Shape, length, rectangle
 from wargym.core.routes import BERTH, Router
 from wargym.core.terrain import NEAREST_EDGE, Table, outward
 from wargym.core.units import CARRIED, ON_TABLE, Unit
@@ -20,24 +20,43 @@ SEARCH_PITCH: Final = 0.55
 
 @final
 @mypyc_attr(acyclic=True)
+class Ban:
+    """Ground that is closed: a shape, and a gap round it."""
+
+    def __init__(self, shape: Shape, gap: float) -> None:
+        self.shape = shape
+        self.gap = gap
+
+
+NO_BAN: Final = Ban(rectangle(0.0, 0.0, 0.0, 0.0), -FAR)
+
+
+@final
+@mypyc_attr(acyclic=True)
 class Region:
     """Where whole bases may be put: inside `shape`, and more than a gap from each banned one."""
 
     def __init__(self, shape: Shape) -> None:
         self.shape = shape
-        self.banned: list[tuple[Shape, float]] = []
+        self.banned: list[Ban] = []
+        self.last_ban = NO_BAN  # the last to close a point, which often closes the next
 
     def avoiding(self, shape: Shape, gap: float) -> Region:
-        self.banned.append((shape, gap))
+        self.banned.append(Ban(shape, gap))
         return self
 
     def admits(self, x: float, y: float, radius: float) -> bool:
-        if not self.shape.contains(x, y, TINY - radius):
-            return False
-        for shape, gap in self.banned:
-            if shape.distance(x, y) <= gap + radius:
-                return False
-        return True
+        return self.shape.contains(x, y, TINY - radius) and not self.bans(x, y, radius)
+
+    def bans(self, x: float, y: float, radius: float) -> bool:
+        last = self.last_ban
+        if last.shape.is_within(x, y, last.gap + radius):
+            return True
+        for ban in self.banned:
+            if ban.shape.is_within(x, y, ban.gap + radius):
+                self.last_ban = ban
+                return True
+        return False
 
 
 def whole_table(table: Table) -> Region:
@@ -62,8 +81,12 @@ def free_spot(
     router: Router, region: Region, x: float, y: float, within: float
 ) -> tuple[bool, float, float]:
     """The nearest place for one base, searching up to `within` from a point."""
+    if region.bans(x, y, router.radius - within - TINY):
+        return False, x, y
     step = max(SEARCH_PITCH, within / 12.0)
-    for dx, dy in HONEYCOMB:
+    cells = HONEYCOMB_FLAT
+    for at in range(i64(0), i64(len(cells)), 2):
+        dx, dy = cells[at], cells[at + 1]
         if (dx * dx + dy * dy) * step * step > within * within:
             break
         to_x = x + dx * step
@@ -96,18 +119,28 @@ def pack(
     radius = widest_radius(unit)
     router.radius = radius
     step = 2.0 * radius + (SPREAD_GAP if spread else TIGHT_GAP)
-    link = COHERENCY + 2.0 * min([model.radius for model in unit.models])
+    link = FAR
+    for model in unit.models:
+        link = min(link, COHERENCY + 2.0 * model.radius)
     step = max(2.0 * radius + BERTH, min(step, link - BERTH))
     places: list[tuple[float, float]] = []
-    for dx, dy in HONEYCOMB:
-        to_x = x + dx * step
-        to_y = y + dy * step
+    link = max(link, step + TINY)
+    # Beyond this, a cell is outside the region, or else too far from every place to be linked.
+    furthest = length(region.shape.x - x, region.shape.y - y) + region.shape.bound
+    cells = HONEYCOMB_FLAT
+    for at in range(i64(0), i64(len(cells)), 2):
+        dx, dy = cells[at] * step, cells[at + 1] * step
+        if dx * dx + dy * dy > furthest * furthest:
+            break
+        to_x = x + dx
+        to_y = y + dy
         if not (region.admits(to_x, to_y, radius) and router.is_free(to_x, to_y)):
             continue
         linked = not places
         for other_x, other_y in places:
-            linked = linked or length(other_x - to_x, other_y - to_y) <= max(link, step + TINY)
+            linked = linked or length(other_x - to_x, other_y - to_y) <= link
         if linked:
+            furthest = length(dx, dy) + link + TINY
             places.append((to_x, to_y))
             if len(places) == len(unit.models):
                 return places
@@ -115,7 +148,8 @@ def pack(
 
 
 def set_down(game: Game, unit: Unit, places: list[tuple[float, float]], z: float = 0.0) -> None:
-    for model, (x, y) in zip(unit.models, places, strict=True):
+    for index, model in enumerate(unit.models):
+        x, y = places[index]
         model.put(x, y, z)
         if model.profile.is_vehicle:
             own = game.table.nearest_edge(x, y) if unit.edge == NEAREST_EDGE else unit.edge

@@ -8,7 +8,7 @@ from wargym.core.actions import Attack, Volley
 from wargym.core.decisions import Appraisal, Decision, Option, Step
 from wargym.core.declarations import ATTACKING, Kind, Tag
 from wargym.core.game import Game
-from wargym.core.geometry import TEMPLATE_RADIUS
+from wargym.core.geometry import TEMPLATE_RADIUS, TINY
 from wargym.core.profiles import Weapon
 from wargym.core.rule import Rule
 from wargym.core.settings import BASE
@@ -17,7 +17,7 @@ from wargym.core.units import Model, Unit
 from wargym.rules.attacks import land, resolve, roll_hits, wound_needed
 from wargym.rules.estimates import gun_hits, gun_reach, hit_damage, splash, weigh
 from wargym.rules.loadouts import guns_at_once, loadout_name, loadouts, preferred_guns, shots_of
-from wargym.rules.targeting import bearing, gap_to_target, range_to, target_name
+from wargym.rules.targeting import bearing, is_in_reach, range_to, target_name
 from wargym.rules.turns import activate
 
 SHOOT: Final = Kind("shoot", "shooting", "hold fire")
@@ -51,7 +51,7 @@ def offer_shots(
     was = game.planning
     game.planning = True
     for target in targets:
-        if gap_to_target(game, unit, target) > reach:
+        if not is_in_reach(game, unit, target, reach):
             continue
         usable = _usable(game, unit, choices, target)
         for index, loadout in enumerate(choices):
@@ -71,6 +71,8 @@ def _usable(game: Game, unit: Unit, choices: list[list[Weapon]], target: int) ->
     for model in unit.models:
         if usable and not _carries_untried(model, choices, usable):
             continue
+        if _is_out_of_range(game, unit, model, target):
+            continue
         seen, distance = bearing(game, unit, model, target)
         if distance > model.profile.reach:
             continue
@@ -83,6 +85,13 @@ def _usable(game: Game, unit: Unit, choices: list[list[Weapon]], target: int) ->
             elif attacks and (not loadout or attacks[0].weapon.name == loadout[0].name):
                 usable |= 1 << index
     return usable
+
+
+def _is_out_of_range(game: Game, unit: Unit, model: Model, target: int) -> bool:
+    """True only where that is plain without tracing any line of sight."""
+    if target < 0 or unit.inside >= 0 or unit.carrier >= 0 or len(unit.models) == 1:
+        return False
+    return game.units[target].gap_to_model(model) > model.profile.reach + TINY
 
 
 def _carries_untried(model: Model, choices: list[list[Weapon]], usable: int) -> bool:

@@ -2,7 +2,8 @@
 
 from typing import Final, final
 
-from mypy_extensions import mypyc_attr
+from librt.vecs import vec
+from mypy_extensions import i64, mypyc_attr
 
 from wargym.core.actions import Move
 from wargym.core.game import Game
@@ -16,6 +17,7 @@ COHERENCY: Final = 2.0
 AVOID_CONTACT: Final = 0.15
 PARKING_TRIES: Final = 4
 PARKING_ANGLES: Final = 12
+SHORT_LIST: Final = 100
 
 
 @final
@@ -47,7 +49,8 @@ def survey(game: Game, move: Move, x: float, y: float, reach: float, z: float) -
     unit = move.unit
     router = Router(game.table, widest_radius(unit))
     router.add_terrain(x, y, reach)
-    through = move.through
+    through, contacts = move.through, move.contacts
+    reach += router.radius
     for other in game.standing():
         if other is unit or other.inside >= 0:
             continue
@@ -55,11 +58,11 @@ def survey(game: Game, move: Move, x: float, y: float, reach: float, z: float) -
         spare = 0.0 if other.team == unit.team else move.clearance
         if not other.on_table:
             spare = min(spare, 1.0)
-        if move.contacts is not None and other.id in move.contacts:
+        if contacts is not None and other.id in contacts:
             spare = 0.0
         for model in other.models:
-            near = reach + router.radius + model.profile.bound + spare
-            if abs(model.x - x) > near or abs(model.y - y) > near or abs(model.z - z) > LEVEL:
+            near = reach + model.profile.bound + spare
+            if max(abs(model.x - x), abs(model.y - y)) > near or abs(model.z - z) > LEVEL:
                 continue
             hull = model.hull
             if hull is not None:
@@ -103,11 +106,18 @@ def _park(router: Router, model: Model) -> bool:
     for turn in range(PARKING_ANGLES):
         cos, sin = FAN_24[turn]
         vx, vy = turned(ux, uy, cos, sin)
-        if model.hull is None or router.has_room(model.hull_at(router.x, router.y, vx, vy)):
+        if model.hull is None or _has_room(router, model, vx, vy):
             router.cos = vx
             router.sin = vy
             return True
     return False
+
+
+def _has_room(router: Router, model: Model, cos: float, sin: float) -> bool:
+    along, across = model.profile.half_length, model.radius
+    wide, deep = along * abs(cos) + across * abs(sin), along * abs(sin) + across * abs(cos)
+    on_table = router.table.holds(router.x, router.y, wide, deep)  # the usual fault, and quick
+    return on_table and router.has_room(model.hull_at(router.x, router.y, cos, sin))
 
 
 def _route(
@@ -147,40 +157,49 @@ def is_coherent(unit: Unit) -> bool:
     """Whether gaps of 2 or less, seen from above, link all its models into one group."""
     if len(unit.models) < 2:
         return True
-    linked = [unit.models[0]]
-    apart = unit.models[1:]
+    models = unit.models.copy()  # the linked are kept at the front
     done = 0
-    while apart and done < len(linked):
-        here = linked[done]
+    linked = 1
+    while done < linked < len(models):
+        here = models[done]
         done += 1
-        still: list[Model] = []
-        for model in apart:
+        for index in range(linked, len(models)):
+            model = models[index]
             if model.gap_to(here.x, here.y) - here.radius <= COHERENCY + 0.01:
-                linked.append(model)
-            else:
-                still.append(model)
-        apart = still
-    return not apart
+                models[index] = models[linked]
+                models[linked] = model
+                linked += 1
+    return linked == len(models)
 
 
 def nearest_enemy(game: Game, unit: Unit) -> Unit:
     """The nearest enemy unit on the table, or NOBODY."""
     best = NOBODY
     least = FAR
+    box = unit.box()
     for enemy in game.enemies(unit):
-        gap = unit.gap(enemy)
+        gap = unit.gap_under(enemy, least, box)
         if gap < least:
             best, least = enemy, gap
     return best
 
 
 def in_order(keys: list[float]) -> list[int]:
-    """Indices from the least key to the greatest. On short lists it beats `sorted(key=)`."""
-    order: list[int] = []
-    for index in range(len(keys)):
+    """Indices from the least key to the greatest."""
+    numbers = vec[float]([0.0] * len(keys))
+    for index, key in enumerate(keys):
+        numbers[index] = key
+    return [int(index) for index in ranking(numbers)]
+
+
+def ranking(keys: vec[float]) -> vec[i64]:
+    """`in_order`, unboxed. On short lists it beats `sorted(key=)`."""
+    if len(keys) > SHORT_LIST:
+        return vec[i64](sorted(range(len(keys)), key=list(keys).__getitem__))
+    order = vec[i64]([0] * len(keys))
+    for index in range(i64(len(keys))):
         key = keys[index]
         at = index
-        order.append(index)
         while at > 0 and keys[order[at - 1]] > key:
             order[at] = order[at - 1]
             at -= 1
@@ -191,4 +210,5 @@ def in_order(keys: list[float]) -> list[int]:
 def nearest_first(models: list[Model], x: float, y: float) -> list[Model]:
     if len(models) < 2:
         return models
-    return [models[index] for index in in_order([model.gap_to(x, y) for model in models])]
+    gaps = vec[float]([model.gap_to(x, y) for model in models])
+    return [models[index] for index in ranking(gaps)]

@@ -4,7 +4,7 @@ from typing import Final
 
 from wargym.core.actions import Attack
 from wargym.core.game import Game
-from wargym.core.geometry import FAR, Shape
+from wargym.core.geometry import FAR, TINY, Shape
 from wargym.core.profiles import Weapon
 from wargym.core.routes import BERTH
 from wargym.core.sight import Eye, hides, look
@@ -32,7 +32,7 @@ def muzzle(game: Game, unit: Unit, model: Model, x: float, y: float) -> tuple[fl
 
 def sight(game: Game, unit: Unit, model: Model, other: Model) -> tuple[bool, float, int]:
     """`look` from one model at another, whom a hull may hide too."""
-    x, y, _ = muzzle(game, unit, model, other.x, other.y)
+    x, y, _radius = muzzle(game, unit, model, other.x, other.y)
     eye = model.z + model.profile.height * EYE
     height = other.profile.height
     seen, share, save = look(
@@ -44,15 +44,14 @@ def sight(game: Game, unit: Unit, model: Model, other: Model) -> tuple[bool, flo
 def _behind_hull(game: Game, unit: Unit, model: Model, other: Model, x: float, y: float) -> bool:
     eye = model.z + model.profile.height * EYE
     head = other.z + other.profile.height
-    vehicles = game.hulls()
-    if not vehicles:
-        return False
-    body = other.outline()
-    for vehicle in vehicles:
+    for vehicle in game.hulls():
         between = vehicle.lead
+        hull = between.outline()
+        if not hull.meets(x, y, other.x - x, other.y - y, 1.0, TINY):
+            continue
         if between is model or between is other or vehicle.id == unit.carrier:
             continue
-        if hides(between.outline(), between.profile.height, x, y, eye, body, head):
+        if hides(hull, between.profile.height, x, y, eye, other.outline(), head):
             if not vehicle.has("skimmer"):
                 return True
     return False
@@ -65,7 +64,7 @@ def eye_of(game: Game, model: Model, ignoring: int = -1) -> Eye:
 
 
 def _sees(game: Game, unit: Unit, model: Model, eye: Eye, other: Model) -> bool:
-    x, y, _ = muzzle(game, unit, model, other.x, other.y)
+    x, y, _radius = muzzle(game, unit, model, other.x, other.y)
     eye.x = x
     eye.y = y
     if not eye.sees(other.x, other.y, other.z, other.radius, other.profile.height):
@@ -152,6 +151,12 @@ def target_name(game: Game, target: int) -> str:
 def is_target(game: Game, target: int) -> bool:
     """Whether it is still there to be attacked."""
     return game.units[target].exposed if target >= 0 else game.piece(target).ground.target
+
+
+def is_in_reach(game: Game, unit: Unit, target: int, reach: float) -> bool:
+    if target >= 0:
+        return unit.is_within(game.units[target], reach)
+    return gap_to_target(game, unit, target) <= reach
 
 
 def gap_to_target(game: Game, unit: Unit, target: int) -> float:

@@ -56,7 +56,7 @@ def travel(
     if not spots:
         return False
     if move.slowed:
-        move.tested = move.always_slowed or any([spot.difficult for spot in spots])
+        move.tested = move.always_slowed or any(spot.difficult for spot in spots)
         allowed = move.distance
         if roll_distance(game, move) < allowed:
             spots = arrange(game, move, x, y, z, min(limit, move.distance), spread)

@@ -72,7 +72,7 @@ class TurnSequence(Rule):
                 unit.done = False
                 unit.phase_size = len(unit.models)
                 unit.was_locked = unit.locked
-                _expire(unit, game.rules.phase_marks)
+        _expire_phase_marks(game)
         for rule in game.hooks.phase_started:
             rule.phase_started(game)
         game.then(self, "play")
@@ -95,8 +95,10 @@ class TurnSequence(Rule):
                 unit.charged = False
                 if unit.grounded > 0 and unit.team == game.active:
                     unit.grounded -= 1
-                _expire(unit, game.rules.phase_marks)
-                _expire(unit, game.rules.turn_marks)
+        _expire_phase_marks(game)
+        if game.has_turn_marks:
+            game.has_turn_marks = False
+            _expire(game, game.rules.turn_marks)
         if game.active == game.first:
             game.then(self, "turn", NOBODY, 1 - game.first)
         else:
@@ -105,12 +107,27 @@ class TurnSequence(Rule):
             game.then(self, "next round")
 
 
-def _expire(unit: Unit, names: set[str]) -> None:
-    if len(unit.marks) > 0:
-        unit.marks = {name: value for name, value in unit.marks.items() if name not in names}
-    for model in unit.models:
-        if len(model.marks) > 0:
-            model.marks = {name: value for name, value in model.marks.items() if name not in names}
+def _expire_phase_marks(game: Game) -> None:
+    if game.has_phase_marks:
+        game.has_phase_marks = False
+        _expire(game, game.rules.phase_marks)
+
+
+def _expire(game: Game, names: set[str]) -> None:
+    for unit in game.units:
+        if not unit.gone:
+            if len(unit.marks) > 0:
+                unit.marks = _without(unit.marks, names)
+            for model in unit.models:
+                if len(model.marks) > 0:
+                    model.marks = _without(model.marks, names)
+
+
+def _without(marks: dict[str, int], names: set[str]) -> dict[str, int]:
+    for name in marks:
+        if name in names:
+            return {kept: value for kept, value in marks.items() if kept not in names}
+    return marks
 
 
 def activate(game: Game, kind: Kind, units: list[Unit]) -> None:

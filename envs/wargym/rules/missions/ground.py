@@ -13,6 +13,7 @@ from wargym.core.terrain import NO_SAVE
 from wargym.core.units import Unit
 from wargym.rules.formation import pitch
 from wargym.rules.placing import Region, any_spot, free_spot, pack, place_near, survey_table
+from wargym.rules.space import in_order
 from wargym.rules.travel import log_position
 
 IN_OPEN: Final = Tag("deploy.ground", "deploy at", MOVING)
@@ -85,13 +86,14 @@ def place_anywhere(game: Game, unit: Unit, region: Region, x: float, y: float) -
     """Put a unit on the nearest ground of a region that holds it all. It is slow."""
     router = survey_table(game, unit)
     table = game.table
-    points = [
-        (1.0 + 2.0 * column, 1.0 + 2.0 * row)
-        for column in range(int(table.width / 2.0))
-        for row in range(int(table.depth / 2.0))
-    ]
-    points = [p for p in points if region.admits(p[0], p[1], router.radius)]
-    for _, to_x, to_y in sorted([(length(p[0] - x, p[1] - y), p[0], p[1]) for p in points]):
-        if router.is_free(to_x, to_y) and pack(router, region, unit, to_x, to_y, False):
+    points: list[tuple[float, float]] = []
+    for column in range(int(table.width / 2.0)):
+        for row in range(int(table.depth / 2.0)):
+            to_x, to_y = 1.0 + 2.0 * column, 1.0 + 2.0 * row
+            if region.admits(to_x, to_y, router.radius) and router.is_free(to_x, to_y):
+                points.append((to_x, to_y))
+    for index in in_order([length(point[0] - x, point[1] - y) for point in points]):
+        to_x, to_y = points[index]
+        if pack(router, region, unit, to_x, to_y, False):
             return place_near(game, unit, region, to_x, to_y)
     return False

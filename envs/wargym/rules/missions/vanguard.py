@@ -10,7 +10,6 @@ from wargym.core.game import Game
 from wargym.core.geometry import disc, heading
 from wargym.core.rule import Rule
 from wargym.core.settings import BASE, Number
-from wargym.core.sight import look
 from wargym.core.terrain import outward
 from wargym.core.units import NO_MODEL, NOBODY, Model, Unit
 from wargym.rules.missions.ground import IN_COVER, IN_OPEN, offer_ground, take_ground
@@ -19,7 +18,7 @@ from wargym.rules.missions.pitched_battle import DEPLOY, side_of
 from wargym.rules.move_options import offer_moves
 from wargym.rules.movement import MovingRule
 from wargym.rules.placing import Region, free_spot, pack, set_down, survey_table, whole_table
-from wargym.rules.targeting import EYE
+from wargym.rules.targeting import eye_of
 from wargym.rules.travel import follow_option, log_position, plan_move, start_move
 
 UNSEEN_GAP: Final = Number(
@@ -51,10 +50,10 @@ def is_unseen(game: Game, unit: Unit, places: list[tuple[float, float]]) -> bool
     """Whether no enemy model would see any model of a unit that stood in these places."""
     for enemy in game.enemies(unit):
         for other in enemy.models:
-            eye = other.z + other.profile.height * EYE
-            for model, (x, y) in zip(unit.models, places, strict=True):
-                radius, height = model.radius, model.profile.height
-                if look(game.table, other.x, other.y, other.z, eye, x, y, 0.0, radius, height)[0]:
+            eye = eye_of(game, other)
+            for index, model in enumerate(unit.models):
+                x, y = places[index]
+                if eye.sees(x, y, 0.0, model.radius, model.profile.height):
                     return False
     return True
 

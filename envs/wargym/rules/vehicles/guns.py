@@ -18,13 +18,15 @@ DEFENSIVE_STRENGTH: Final = 4
 
 def gun_sets(vehicle: Unit, guns: list[Weapon], speed: int) -> list[list[Weapon]]:
     """The fullest sets of these guns that it may fire at a firing speed."""
-    if speed > COMBAT_SPEED:
+    if speed > COMBAT_SPEED or not guns:
         return []
+    if len(guns) == 1:
+        return [guns]
     turret = [gun for gun in guns if gun.kind == "ordnance"][:1] if vehicle.has("lumbering") else []
     rest = guns.copy()
     if turret:
         rest.remove(turret[0])
-    has_main = any([gun.strength > DEFENSIVE_STRENGTH for gun in rest])
+    has_main = any(gun.strength > DEFENSIVE_STRENGTH for gun in rest)
     sets: dict[str, list[Weapon]] = {}
     for lead, main in enumerate(rest):
         if speed == COMBAT_SPEED and has_main and main.strength <= DEFENSIVE_STRENGTH:
@@ -32,7 +34,7 @@ def gun_sets(vehicle: Unit, guns: list[Weapon], speed: int) -> list[list[Weapon]
         chosen = [lead]
         for index, gun in enumerate(rest):
             allowed = speed == STATIONARY or gun.strength <= DEFENSIVE_STRENGTH
-            if index != lead and allowed and all([fire_together(rest[i], gun) for i in chosen]):
+            if index != lead and allowed and all(fire_together(rest[i], gun) for i in chosen):
                 chosen.append(index)
         together = turret + [rest[index] for index in sorted(chosen)]
         sets[loadout_name(together)] = together
@@ -49,7 +51,7 @@ def offer_gunfire(game: Game, rule: Rule, vehicle: Unit, decision: Decision) -> 
     was = game.planning
     game.planning = True
     for enemy in game.enemies(vehicle):
-        if enemy.inside >= 0 or enemy.locked or vehicle.gap(enemy) > reach:
+        if enemy.inside >= 0 or enemy.locked or not vehicle.is_within(enemy, reach):
             continue
         seen, distance = bearing(game, vehicle, model, enemy.id)
         able = [

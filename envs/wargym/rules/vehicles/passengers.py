@@ -2,9 +2,12 @@
 
 from typing import Final
 
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
 from wargym.core.actions import Move
 from wargym.core.game import Game
-from wargym.core.geometry import FAR, HONEYCOMB, Shape, length, turned
+from wargym.core.geometry import FAR, HONEYCOMB_FLAT, Shape, length, turned
 from wargym.core.routes import BERTH, Router
 from wargym.core.rule import Rule
 from wargym.core.units import Model, Unit
@@ -16,6 +19,7 @@ from wargym.rules.travel import log_position
 DOOR_RANGE: Final = 2.0
 DOOR_WIDTH: Final = 2.0
 CELLS_TRIED: Final = 170
+NOT_ON_FOOT: Final = ["jump", "bike", "jetbike", "beast"]
 
 
 def carrier_of(game: Game, unit: Unit) -> Unit:
@@ -24,14 +28,14 @@ def carrier_of(game: Game, unit: Unit) -> Unit:
 
 
 def seats_needed(unit: Unit) -> int:
-    return sum([2 if model.has("bulky") else 1 for model in unit.models])
+    return sum(2 if model.has("bulky") else 1 for model in unit.models)
 
 
 def is_on_foot(model: Model) -> bool:
     profile = model.profile
     if profile.is_vehicle or profile.is_monstrous:
         return False
-    return not any([profile.has(trait) for trait in ["jump", "bike", "jetbike", "beast"]])
+    return not any(profile.has(trait) for trait in NOT_ON_FOOT)
 
 
 def can_carry(game: Game, transport: Unit, unit: Unit) -> bool:
@@ -39,7 +43,7 @@ def can_carry(game: Game, transport: Unit, unit: Unit) -> bool:
     seats = transport.lead.profile.seats
     if seats == 0 or transport.team != unit.team or unit.carrier >= 0 or unit.gone:
         return False
-    if seats_needed(unit) > seats or not all([is_on_foot(model) for model in unit.models]):
+    if seats_needed(unit) > seats or not all(is_on_foot(model) for model in unit.models):
         return False
     return not passengers_of(game, transport)
 
@@ -90,30 +94,37 @@ def places_by(
     models = unit.models
     order = in_order([-model.radius for model in models])
     step = 2.0 * models[order[-1]].radius + BERTH
-    cells: list[tuple[float, float]] = []
-    for cell in range(CELLS_TRIED):
-        dx, dy = HONEYCOMB[cell]
-        along, across = turned(dy * step, dx * step, doors[0].cos, doors[0].sin)
-        if door_distance(doors, x + along, y + across) <= DOOR_RANGE + models[order[0]].radius:
-            cells.append((x + along, y + across))
     places = [(0.0, 0.0)] * len(models)
-    for rank, index in enumerate(order):
-        radius = router.radius = models[index].radius
-        found = False
-        for to_x, to_y in cells:
-            nearest = FAR if rank else 0.0
-            for earlier in range(rank):
-                at_x, at_y = places[order[earlier]]
-                gap = length(at_x - to_x, at_y - to_y) - radius - models[order[earlier]].radius
-                nearest = min(nearest, gap)
-            if 0.0 <= nearest <= COHERENCY and router.is_free(to_x, to_y):
-                if door_distance(doors, to_x, to_y) <= DOOR_RANGE + radius:
-                    places[index] = (to_x, to_y)
-                    found = True
-                    break
-        if not found:
+    taken = vec[float](capacity=3 * len(models))  # x, y and radius of each
+    first: i64 = 0  # the cells before this one are of no use to a base of this size
+    for index in order:
+        radius = models[index].radius
+        if radius != router.radius:
+            router.radius = radius
+            first = 0
+        for cell in range(first, i64(CELLS_TRIED)):
+            dx, dy = HONEYCOMB_FLAT[2 * cell] * step, HONEYCOMB_FLAT[2 * cell + 1] * step
+            along, across = turned(dy, dx, doors[0].cos, doors[0].sin)
+            to_x, to_y = x + along, y + across
+            usable = door_distance(doors, to_x, to_y) <= DOOR_RANGE + radius
+            usable = usable and router.is_free(to_x, to_y)
+            nearest = _gap_to_taken(taken, to_x, to_y, radius) if usable else -FAR
+            if 0.0 <= nearest <= COHERENCY:
+                places[index] = (to_x, to_y)
+                taken = append(append(append(taken, to_x), to_y), radius)
+                break
+            if nearest < 0.0 and cell == first:
+                first += 1
+        else:
             return []
     return places
+
+
+def _gap_to_taken(taken: vec[float], x: float, y: float, radius: float) -> float:
+    nearest = FAR if len(taken) > 0 else 0.0
+    for at in range(i64(0), i64(len(taken)), 3):
+        nearest = min(nearest, length(taken[at] - x, taken[at + 1] - y) - radius - taken[at + 2])
+    return nearest
 
 
 def ways_out(

@@ -2,7 +2,6 @@
 
 from typing import Final
 
-from librt.vecs import vec
 from mypy_extensions import mypyc_attr
 
 from wargym.core.actions import Attack, Move, Volley, Wound
@@ -45,7 +44,7 @@ def _end_of_run(game: Game, move: Move, x: float, y: float) -> Spot | None:
     move.straight = True
     move.through = [enemy.id for enemy in game.enemies(tank) if _gives_way(enemy)]
     router = survey(game, move, tank.lead.x, tank.lead.y, move.distance, 0.0)
-    router.ghosts = vec[float]()
+    router.ghosts = None
     if steer(router, move, tank.lead, x, y, 0.0, move.distance):
         return Spot(tank.lead, router, 0.0)
     return None

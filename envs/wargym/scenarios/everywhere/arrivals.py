@@ -150,12 +150,16 @@ class DeployAttacker(Rule):
         table = game.table
         radius = blip.lead.radius
         marker = table.zones[MARKER].shape
+        reach = BLIP_MOVE.of(game)
         for edge, start, end in _stretches(game):
-            for piece in [piece for piece in table.screens if piece.ground.opaque]:
+            for piece in table.opaque:
+                shape = piece.shape
+                if table.distance_to(edge, shape.x, shape.y) > reach + shape.bound + 2.0 * radius:
+                    continue
                 x, y = hiding_place(piece, radius, marker.x, marker.y)
                 along = y if edge == EAST or edge == WEST else x
                 depth = table.distance_to(edge, x, y)
-                reached = start <= along <= end and depth + radius <= BLIP_MOVE.of(game)
+                reached = start <= along <= end and depth + radius <= reach
                 if reached and table.edge_distance(x, y) >= radius and may_stop_at(game, x, y):
                     option = decision.add(self, ENTER_HIDDEN).at(x, y)
                     option.value = edge

@@ -32,7 +32,7 @@ def screens_near(
     table: Table, x: float, y: float, reach: float, from_x: float, from_y: float
 ) -> list[Piece]:
     """A few pieces in reach that block sight, those nearest the enemy first."""
-    near = [p for p in table.screens if p.ground.opaque and p.shape.distance(x, y) < reach]
+    near = [p for p in table.shelters_within(x, y, reach) if p.ground.opaque]
     order = in_order([piece.shape.distance(from_x, from_y) for piece in near])
     return [near[index] for index in order[:HIDING_PLACES]]
 

@@ -70,7 +70,7 @@ def gap_to_defenders(game: Game, model: Model) -> float:
 
 def is_buried(table: Table, x: float, y: float) -> bool:
     """Inside impassable terrain."""
-    return any([piece.shape.contains(x, y) for piece in table.solids])
+    return any(piece.shape.contains(x, y) for piece in table.solids)
 
 
 def _come_out(game: Game, squad: Unit, blip: Unit) -> bool:
@@ -193,9 +193,10 @@ def scanners(game: Game) -> list[Model]:
 
 def scan(game: Game) -> None:
     """Queue a sweep by the defender's auspexes, if it has any."""
-    rule = game.rule(Auspex.id)
-    if game.count(BLIPS) > 0 and rule in game.hooks.moved:
-        game.then(rule, "scan")
+    if game.count(BLIPS) > 0:
+        rule = game.rule(Auspex.id)
+        if rule in game.hooks.moved:
+            game.then(rule, "scan")
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -218,7 +219,7 @@ class Auspex(Rule):
         models = scanners(game)
         reach = AUSPEX_RANGE.of(game)
         blips = blips_on_table(game)
-        reveal(game, self, [b for b in blips if any([m.gap(b.lead) <= reach for m in models])])
+        reveal(game, self, [b for b in blips if any(m.gap(b.lead) <= reach for m in models)])
 
 
 def damage_if_revealed(game: Game, blip: Unit) -> float:

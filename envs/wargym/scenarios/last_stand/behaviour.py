@@ -128,7 +128,7 @@ def _blank(decision: Decision) -> Decision:
 
 def _vetted(game: Game, unit: Unit, wished: Decision, rule: Rule) -> list[Option]:
     """The behaviour's options that no other rule vetoes: the first for each target."""
-    for other in game.hooks.restrict[wished.kind]:
+    for other in game.hooks.restricting(wished.sort):
         if type(other).id != HORDE_RULE:
             other.restrict(game, unit, wished)
     firsts: list[Option] = []

@@ -30,15 +30,15 @@ class Crowd:
         self.rows: i64 = int(table.depth / CELL) + 1
         self.models: list[Model] = []
         # Each square's chain of entries. An entry is an index into `models`, plus one.
-        self.heads = vec[i64]([0] * int(self.columns * self.rows))
-        self.links = vec[i64]()
+        self.heads = vec[i64]([0] * (self.columns * self.rows))
+        self.links = vec[i64](capacity=128)
         self.widest = WIDEST_BASE
 
     def _column(self, x: float) -> i64:
-        return max(i64(0), min(self.columns - 1, i64(int(x / CELL))))
+        return min(self.columns - 1, i64(max(0.0, x / CELL)))
 
     def _row(self, y: float) -> i64:
-        return max(i64(0), min(self.rows - 1, i64(int(y / CELL))))
+        return min(self.rows - 1, i64(max(0.0, y / CELL)))
 
     def add(self, model: Model) -> None:
         square = self._row(model.y) * self.columns + self._column(model.x)

@@ -49,7 +49,6 @@ from wargym.scenarios.zombies.sides import (
     SURVIVORS,
     is_token,
     nearest_survivor,
-    ranked,
     zombies_on,
 )
 from wargym.scenarios.zombies.tokens import SPAWN_POINT
@@ -210,7 +209,7 @@ class Pursue(Rule):
             for zombie in unit.models:
                 if len(zombie.marks) > 0:
                     game.mark_model(zombie, FAST, 0)
-        activate(game, SHAMBLE, [units[index] for index in ranked(gaps)])
+        activate(game, SHAMBLE, [units[index] for index in in_order(gaps)])
 
     def offer(self, game: Game, unit: Unit, decision: Decision) -> None:
         behaviour = decision.add(self, BEHAVIOUR)
@@ -243,13 +242,13 @@ class Pursue(Rule):
 
     def _may_charge(self, game: Game, decision: Decision, quarries: list[Unit]) -> bool:
         """Whether a charge that the behaviour calls for escapes every veto."""
-        if decision.kind not in game.hooks.restrict:
+        if len(game.hooks.restricting(decision.sort)) == 0:
             return True
         wished = decision.with_options([Option(ENGINE, PASS, SHAMBLE.passing)])
         for quarry in quarries:
             wished.add(self, CHARGE_AT).against(quarry.id, quarry.name)
         charges = wished.options[1:]
-        for rule in game.hooks.restrict[decision.kind]:
+        for rule in game.hooks.restricting(decision.sort):
             rule.restrict(game, game.units[decision.unit_id], wished)
         return all([charge in wished.options for charge in charges])
 

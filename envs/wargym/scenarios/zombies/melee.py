@@ -31,7 +31,6 @@ from wargym.scenarios.zombies.sides import (
     is_standing,
     mobs,
     nearest_survivor,
-    ranked,
     rounded_up,
     zombies_on,
 )
@@ -230,7 +229,7 @@ class PilingIn(Rule):
             for zombie in mob.models
             if zombie.z == model.z and model.gap(zombie) <= PILE_IN_RANGE.of(game)
         ]
-        for index in ranked([model.gap(zombie) for _, zombie in near])[:MARKS_TRIED]:
+        for index in in_order([model.gap(zombie) for _, zombie in near])[:MARKS_TRIED]:
             mob, zombie = near[index]
             move = Move(unit, "pile-in", PILE_IN_RANGE.of(game) + BERTH)
             allow_contact(move, [mob])

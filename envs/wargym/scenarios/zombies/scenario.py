@@ -212,5 +212,5 @@ class Zombies(Scenario):
         row[at + 2] = table.zones[CENTRE].shape.distance(x, y) / 24.0
         reach = EXPLOSION_RANGE.of(game) + unit.lead.radius
         for piece in table.targets:
-            if piece.shape.distance(x, y) <= reach:
+            if piece.shape.is_within(x, y, reach):
                 row[at + 3] = 1.0

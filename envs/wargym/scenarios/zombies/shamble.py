@@ -18,7 +18,7 @@ from wargym.core.units import Model, Unit
 from wargym.rules.space import in_order
 from wargym.scenarios.zombies.battlefield import ladder_of
 from wargym.scenarios.zombies.crowd import everyone
-from wargym.scenarios.zombies.sides import SURVIVORS, ranked, zombies_on
+from wargym.scenarios.zombies.sides import SURVIVORS, zombies_on
 
 CLIMB_HEIGHT: Final = Number(
     "climb_height", 2, 0, 20, "The tallest wall that a zombie climbs, in its own heights."
@@ -49,7 +49,7 @@ def add_high_walls(
     for piece in game.table.screens:
         ground = piece.ground
         if ground.height > tallest and not (ground.area or ground.impassable):
-            if piece.shape.distance(x, y) <= reach + 2.0 * zombie.radius:
+            if piece.shape.is_within(x, y, reach + 2.0 * zombie.radius):
                 router.walls.append(piece.shape)
 
 
@@ -59,8 +59,7 @@ def zombie_router(
     """What bars a zombie's way on one level, within `reach` of a point. Other zombies do not."""
     router = Router(game.table, zombie.radius)
     if z == 0.0:
-        router.add_terrain(x, y, reach)
-        router.rough = []
+        router.add_solids(x, y, reach)
         add_high_walls(game, router, zombie, x, y, reach)
     for unit in game.force(SURVIVORS):
         model = unit.lead
@@ -120,7 +119,7 @@ class Shamble:
         self._sort([z.gap(self.quarries[at].lead) for at, z in enumerate(self.zombies)])
 
     def _sort(self, keys: list[float]) -> None:
-        order = ranked(keys)
+        order = in_order(keys)
         self.zombies = [self.zombies[at] for at in order]
         if self.quarries:
             self.quarries = [self.quarries[at] for at in order]

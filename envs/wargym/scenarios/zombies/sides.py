@@ -6,7 +6,6 @@ from wargym.core.game import Game
 from wargym.core.geometry import CONTACT, FAR, Shape, length
 from wargym.core.settings import HOUSE, WRITTEN, Choice, Whole
 from wargym.core.units import NO_SEAT, NOBODY, Model, Unit
-from wargym.rules.space import in_order
 
 SURVIVORS: Final = 0
 HORDE: Final = 1
@@ -82,13 +81,6 @@ def nearest_survivor(game: Game, model: Model) -> Unit:
         if gap < least:
             best, least = unit, gap
     return best
-
-
-def ranked(keys: list[float]) -> list[int]:
-    """`in_order`, for lists that may be as long as a horde."""
-    if len(keys) <= 32:
-        return in_order(keys)
-    return sorted(range(len(keys)), key=keys.__getitem__)
 
 
 def rounded_up(count: int, each: int) -> int:

@@ -21,12 +21,13 @@ from wargym.rules.casualties import Allocation, wound_model
 from wargym.rules.estimates import chance, finishing_chance, hit_damage, points_of
 from wargym.rules.gun_types import RAPID_RANGE
 from wargym.rules.saves import PARTLY_HIDDEN
+from wargym.rules.space import in_order
 from wargym.rules.targeting import sees, sight, target_name
 from wargym.scenarios.zombies.blasts import BLAST_ON, blast_victims, flame_victims
 from wargym.scenarios.zombies.explosions import IGNITE_ON, appraise_explosion
 from wargym.scenarios.zombies.forces import cast_of
 from wargym.scenarios.zombies.hitting import SAFE_GAP, hit_odds
-from wargym.scenarios.zombies.sides import HORDE, SURVIVORS, gap_to_shape, is_standing, ranked
+from wargym.scenarios.zombies.sides import HORDE, SURVIVORS, gap_to_shape, is_standing
 from wargym.scenarios.zombies.wounding import wound_each, wound_roll
 
 TEAM_RANGE: Final = Number("team_work_range", 3, 0, 120, "Team Work reaches this far past a zone.")
@@ -81,7 +82,7 @@ def targets_in(
         nearest = mob.nearest_to(firer.x, firer.y)
         if nearest.z == firer.z and _is_open_to(game, unit, mob, nearest, zone):
             return [nearest]
-    for index in ranked([firer.gap(zombie) for zombie in near]):
+    for index in in_order([firer.gap(zombie) for zombie in near]):
         if len(found) == most:
             break
         if _is_open_to(game, unit, mob, near[index], zone):
