@@ -17,9 +17,10 @@ from wargym.core.ruleset import Ruleset
 BATCH: Final = 64
 REPEATS: Final = 3
 CLONE_GAMES: Final = 10
+Burst = Callable[[], Sequence[float]]  # it plays for a moment, and counts what it did
 
 
-def rate(burst: Callable[[], Sequence[float]], seconds: float) -> list[float]:
+def rate(burst: Burst, seconds: float) -> list[float]:
     """The median, over a few windows of CPU time, of each thing that `burst` counts per second."""
     burst()
     windows = []
@@ -32,8 +33,8 @@ def rate(burst: Callable[[], Sequence[float]], seconds: float) -> list[float]:
     return [float(value) for value in np.median(windows, axis=0)]
 
 
-def batch_rates(rules: Ruleset, seed: int, seconds: float) -> list[float]:
-    """Decisions, model actions and games a second, with full observations."""
+def batch_burst(rules: Ruleset, seed: int) -> Burst:
+    """It counts decisions, model actions and games, with full observations."""
     batch = Batch(rules, BATCH, seed, illegal="raise")
     rng = np.random.default_rng(abs(seed))
     # Put the games out of step, as they are in a long run, so that every phase is timed.
@@ -55,10 +56,10 @@ def batch_rates(rules: Ruleset, seed: int, seconds: float) -> list[float]:
         masks = step.masks
         return [BATCH, batch.model_actions - models, len(step.finished)]
 
-    return rate(burst, seconds)
+    return burst
 
 
-def aec_rate(rules: Ruleset, seed: int, seconds: float) -> float:
+def aec_burst(rules: Ruleset, seed: int) -> Burst:
     env = WargymEnv(rules, illegal="raise")
     env.reset(seed=seed)
     choose = random.Random(seed)
@@ -76,7 +77,7 @@ def aec_rate(rules: Ruleset, seed: int, seconds: float) -> float:
             count += 1
         return [count]
 
-    return rate(burst, seconds)[0]
+    return burst
 
 
 def _positions(rules: Ruleset, seed: int) -> list[Game]:
@@ -100,13 +101,13 @@ def clone_microseconds(rules: Ruleset, seed: int, seconds: float) -> float:
 
 
 def bench(rules: Ruleset, seed: int, seconds: float) -> dict[str, Any]:
-    decisions, model_actions, games = batch_rates(rules, seed, seconds)
+    decisions, model_actions, games = rate(batch_burst(rules, seed), seconds)
     return {
         "scenario": rules.name,
         "compiled": COMPILED,
         "decisions_per_s": round(decisions),
         "model_actions_per_s": round(model_actions),
         "games_per_s": round(games, 1),
-        "aec_decisions_per_s": round(aec_rate(rules, seed, seconds)),
+        "aec_decisions_per_s": round(rate(aec_burst(rules, seed), seconds)[0]),
         "clone_us": round(clone_microseconds(rules, seed, seconds), 2),
     }
