@@ -2,7 +2,8 @@
 
     python benchmarks/installs.py [wheel|sdist|git|no-compiler ...] [--budget quick]
 
-It works on the last commit, outside the checkout. Each way but no-compiler is a full build.
+It works on the last commit, outside the checkout. Each way but no-compiler is a full build,
+and that one's audit is interpreted, so all of them take minutes.
 """
 
 import argparse

@@ -74,7 +74,11 @@ def play_games(
     fired = np.zeros(len(rules.listed), dtype=np.int64)
     for seed, policies in games:
         game = start_game(rules, seed, keep is not None)
-        rows.append(play_out(game, policies))
+        try:
+            rows.append(play_out(game, policies))
+        except Exception as error:  # perhaps in an agent, or in a game that it imagined
+            rules.recipe.explain(game, error)
+            raise
         fired += np.frombuffer(cast(Any, game.firings), dtype=np.int64)
         if keep is not None:
             keep(game)
