@@ -40,7 +40,7 @@ DUEL = "duel.py:Duel --house-rules body_count.py"
 COMMANDS = {
     "match": f"match {MASH} --agent monster=bot.py:act --agent troops=policy-v1.json "
     "--games 100 --record out",
-    "tournament": f"tournament {MASH} bot.py:act duellists.py:tire policy-v1.json tactician "
+    "tournament": f"tournament {MASH} bot.py:act monster=duellists.py:tire troops=network-v1.json "
     "--games 30 --out out",
     "train": f"train {MASH} --side troops --opponent bot.py:act --budget 60000 --out out",
     "audit": f"audit {DUEL} --set knight_needs=2 --budget 40000 --out out",
@@ -163,11 +163,14 @@ def start(cluster, tmp_path):
 
 
 def outcome(process, folder):
-    """The document, and every file that was written."""
+    """The document, and every file that was written but TensorBoard's, which tell the time."""
     document, errors = process.communicate(timeout=PATIENCE)
     assert process.returncode == 0, errors
     files = [file for file in (folder / "out").rglob("*") if file.is_file()]
-    return json.loads(document), {file.relative_to(folder): file.read_bytes() for file in files}
+    kept = [file for file in files if "tfevents" not in file.name]
+    return {"document": json.loads(document)} | {
+        str(file.relative_to(folder)): file.read_bytes() for file in kept
+    }
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -241,6 +244,6 @@ def test_the_loss_of_the_head_ends_the_command(cluster, start):
     assert process.poll() is None, process.communicate()[1]
     head.kill()
     document, errors = process.communicate(timeout=PATIENCE)
-    print(process.returncode, errors)
-    assert process.returncode != 0
+    assert process.returncode == 1
+    assert "Failed to connect to GCS" in errors
     assert document == ""
