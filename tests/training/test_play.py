@@ -76,6 +76,25 @@ def test_an_agent_that_fails_loses_nothing_and_tells_the_browser_nothing(tmp_pat
     assert wargym.load_replay(tmp_path / "game.json").choices == session.choices
 
 
+class Slip(wargym.Rule):
+    id = "house.slip"
+    text = "It fails as the second turn begins."
+
+    def turn_started(self, game):
+        assert game.turn < 2
+
+
+def test_a_rule_that_fails_can_be_undone_and_the_game_saved(tmp_path):
+    session = session_of(DUEL, "knight_0", tmp_path, "passive", house=[Slip])
+    session.choose(0)
+    state = session.state()
+    assert (state["trouble"][:13], state["undoable"]) == ("A rule failed", True)
+    session.save()
+    assert wargym.load_replay(tmp_path / "game.json").choices == session.choices
+    session.undo()
+    assert (session.trouble, session.game.decision.seat) == ("", "knight_0")
+
+
 def test_the_defenders_browser_cannot_tell_two_deals_apart(tmp_path):
     """Two games differ in seed and in what each blip is, and in nothing that is public."""
     twins = [session_of("everywhere", "defender_0", tmp_path, "passive") for _ in range(2)]

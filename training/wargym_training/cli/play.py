@@ -8,7 +8,7 @@ import threading
 import webbrowser
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Final
 
 from typer import Argument, Option
 
@@ -28,6 +28,8 @@ from wargym_training.cli.flags import (
 from wargym_training.cli.output import check_writable, say
 from wargym_training.play.session import Session
 from wargym_training.play.takeover import bots_of, choices_until, rules_of
+
+USUAL_AGENT: Final = "tactician"
 
 
 def _seats(rules: Ruleset, name: str | None) -> list[int]:
@@ -91,7 +93,7 @@ def play(
     ] = None,
     helper: Annotated[
         str, Option(metavar="SPEC", help="Who gives you hints, and finishes phases for you.")
-    ] = "tactician",
+    ] = USUAL_AGENT,
     source: Annotated[
         Path | None, Option("--from", metavar="REPLAY", help="Take over a recorded game.")
     ] = None,
@@ -129,7 +131,7 @@ def play(
     own = _seats(rules, seat)
     typed = assignments("--agent", agents, "SIDE=SPEC, such as all=greedy")
     named = ({"all": opponent} if opponent else {}) | {k.lower(): v for k, v in typed.items()}
-    usual = dict.fromkeys(rules.seat_names, "tactician") | (bots_of(replay) if source else {})
+    usual = dict.fromkeys(rules.seat_names, USUAL_AGENT) | (bots_of(replay) if source else {})
     lineup = _lineup(rules, own, named, usual, helper)
     out = out or _fresh_path(rules)
     check_writable(out)
@@ -139,11 +141,13 @@ def play(
     say(", ".join(f"{name}: {agent}" for name, agent in session.names.items()))
     _serve(session, port, browser)
     if session.acts:
-        session.save()
+        with session.lock:
+            session.save()
         say(f"\nSaved {out}.")
     if session.acts and not session.game.over:
         words = [scenario] if scenario and ":" in scenario else []
         words += ["--from", str(out), "--seat", seat or rules.seat_names[0]]
         words += [word for path in house_rules or [] for word in ("--house-rules", str(path))]
         words += [word for pair in named.items() for word in ("--agent", "=".join(pair))]
+        words += ["--helper", helper] if helper != USUAL_AGENT else []
         say(f"To go on: wargym play {shlex.join(words)}")

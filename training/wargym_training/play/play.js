@@ -177,7 +177,7 @@ class Player extends Viewer {
         !this.state.trouble && el("p.quiet", {}, `The replay is saved as ${out}`),
         el("div.row", {}, download("html", "Download as a page"), download("json", "Download the replay")));
     } else {
-      fill(panel, el("h2", {}, "The others are playing"));
+      fill(panel, el("h2", {}, this.catchingUp ? "The others are playing" : "The game has stopped"));
     }
   }
 

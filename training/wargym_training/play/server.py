@@ -1,7 +1,6 @@
 """The web server behind `wargym play`: one session, for this computer's own browser."""
 
 import socket
-import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Final
@@ -60,7 +59,6 @@ def make_app(session: Session) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     app.before_request(_refuse_strangers)
-    lock = threading.Lock()
     actions: dict[str, Callable[[int], Any]] = {
         "choose": session.choose,
         "rewind": session.rewind,
@@ -94,14 +92,14 @@ def make_app(session: Session) -> Flask:
 
     @app.get("/state")
     def state() -> Response:
-        with lock:
+        with session.lock:
             return _json(session.state())
 
     @app.post(f"/<any({', '.join(actions)}):action>")
     def act(action: str) -> Response:
         if not request.is_json:
             abort(415, "An order is JSON.")
-        with lock:
+        with session.lock:
             try:
                 order = msgspec.json.decode(request.get_data(), type=Order)
                 if order.version != session.version:
@@ -113,7 +111,7 @@ def make_app(session: Session) -> Flask:
 
     @app.get("/replay.<any(json, html):form>")
     def replay(form: str) -> Response:
-        with lock:
+        with session.lock:
             if not session.game.over:
                 abort(403, "The replay tells every secret, so it stays here until the game ends.")
             game = session.replay()

@@ -1,5 +1,6 @@
 """One game between a person and agents, with all that the person can do to it."""
 
+import threading
 import traceback
 from collections.abc import Sequence
 from pathlib import Path
@@ -45,6 +46,7 @@ class Session:
         self.acts: list[int] = []  # how many choices had been made before each of the person's
         self.version = 0  # counts every change
         self.epoch = 0  # counts the changes that did more than add events
+        self.lock = threading.Lock()  # for whoever uses it from several threads
         self._restart(choices)
 
     def _restart(self, choices: Sequence[int]) -> None:
@@ -68,22 +70,26 @@ class Session:
             raise UserError("You have nothing to decide now.")
         return View(self.game, decision.seat_index)
 
-    def _play_on(self, delegated: tuple[int, int, str] | None = None) -> None:
-        """Let the agents play until the person must choose, outside a `delegated` phase."""
+    def _play_on(
+        self, chosen: int | None = None, delegated: tuple[int, int, str] | None = None
+    ) -> None:
+        """Take the person's choice, and play until the next that is not in a `delegated` phase."""
         game = self.game
         self.version += 1
         self.trouble = ""
         self._ended: Replay | None = None
         while decision := game.decision:
             seat = decision.seat_index
-            if seat in self.seats and _phase(game) != delegated:
+            if chosen is None and seat in self.seats and _phase(game) != delegated:
                 return
             try:
-                game.apply(self.policies[seat].act(View(game, seat)))
+                game.apply(self.policies[seat].act(View(game, seat)) if chosen is None else chosen)
             except Exception:
                 traceback.print_exc()  # and not to the browser, as it may tell secrets
-                self.trouble = f"The agent for {decision.seat} failed: the terminal says why."
+                culprit = f"The agent for {decision.seat}" if game.decision else "A rule"
+                self.trouble = f"{culprit} failed: the terminal says why."
                 return
+            chosen = None
         self.epoch += 1  # nothing is secret any longer
         try:
             self.save()
@@ -95,13 +101,12 @@ class Session:
         if not 0 <= index < count:
             raise UserError(f"The options are 0 to {count - 1}, not {index}.")
         self.acts.append(len(self.choices))
-        self.game.apply(index)
-        self._play_on()
+        self._play_on(index)
 
     def finish_phase(self) -> None:
         self._own_view()
         self.acts.append(len(self.choices))
-        self._play_on(_phase(self.game))
+        self._play_on(delegated=_phase(self.game))
 
     def undo(self) -> None:
         if not self.acts:
@@ -131,7 +136,11 @@ class Session:
         bots: list[Policy | None] = [
             None if seat in self.seats else policy for seat, policy in enumerate(self.policies)
         ]
-        replay = replay_of(self.game, self.names, bots)
+        try:
+            replay = replay_of(self.game, self.names, bots)
+        except Exception:  # in a user's rule or `scores`: the game is worth more than the scores
+            traceback.print_exc()
+            replay = replay_of(self.game, self.names)
         for entry in [entry for entry in replay.events if entry.seat][: self.inherited]:
             entry.offers, entry.chosen = [], 0  # another agent may have made that choice
         self._ended = replay if self.game.over else None

@@ -283,7 +283,7 @@ class Viewer extends HTMLElement {
 
   keyDown(event) {
     const target = event.composedPath()[0].localName;
-    const native = target === "select" || (target === "button" && [" ", "Enter"].includes(event.key));
+    const native = target === "select" || (["button", "a"].includes(target) && [" ", "Enter"].includes(event.key));
     const action = this.timeline && this.keys(event)[event.key.length === 1 ? event.key.toLowerCase() : event.key];
     if (!action || native || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
