@@ -33,8 +33,9 @@ TRIAL_ARMS: Final = 6
 MOST_TRIAL_GAMES: Final = 4_000
 LESSON_SHARE: Final = 0.15
 MOST_LESSON_STEPS: Final = 600_000
+LESSON_MEMORY: Final = 16  # batches
 EXPLOITER_SHARE: Final = 0.08
-BATCH_STEPS: Final = 12_000  # for each side, between updates
+BATCH_STEPS: Final = 8_000  # for each side, between updates
 LEAST_BATCH_GAMES: Final = 16
 LEAST_BATCHES: Final = 30
 GAMES_PER_JOB: Final = 4
@@ -166,13 +167,15 @@ class Coach:
         standing, pupil, rng = self.standings[side], self._new_pupil(scales), self.seeds.generator()
         evolved, draft = standing.terms, self.course.schoolings[side].starts[0]
         steps = min(MOST_LESSON_STEPS, self.course.steps * LESSON_SHARE / len(self.course.sides))
+        batches: list[Experience] = []
         standing.terms, start = draft, self.arena.steps
         while (progress := (self.arena.steps - start) / steps) < 1.0:
             pairings = self._pairings(side, self._batch_games(steps), [side])
             for seen in self._explore(
                 {side: pupil.actor}, pairings, AgentSpec.parse(TEACHER)
             ).values():
-                report = pupil.imitate(seen, progress, rng)
+                batches = [*batches[-LESSON_MEMORY:], seen]
+                report = pupil.imitate(batches, progress, rng)
                 self._note(side, "lesson", report | {"score": float(seen.returns.mean())})
         weights = pupil.steady.export()
         tried = [

@@ -23,6 +23,7 @@ from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Arena
 from wargym_training.learn.neural import ppo
 from wargym_training.learn.neural.model import Decisions
+from wargym_training.learn.neural.outlook import ALSO_TOLD, OUTLOOK, outlook
 from wargym_training.sb3 import SeatVecEnv
 
 ENVS: Final = 16
@@ -30,13 +31,15 @@ ROLLOUT: Final = 128
 PRIORS_AT: Final = ROWS_AT + MAX_OPTIONS * ROW
 KIND_AT: Final = PRIORS_AT + MAX_OPTIONS
 COUNT_AT: Final = KIND_AT + 1
+OUTLOOK_AT: Final = COUNT_AT + 1
+SIZE: Final = OUTLOOK_AT + len(OUTLOOK)
 
 
 class Readings(VecEnvWrapper):  # type: ignore[misc]
     """Each observation becomes all that the network is given, padded to one size."""
 
     def __init__(self, env: SeatVecEnv, playbook: Playbook, units: list[float]) -> None:
-        super().__init__(env, Box(-np.inf, np.inf, (COUNT_AT + 1,), np.float32))
+        super().__init__(env, Box(-np.inf, np.inf, (SIZE,), np.float32))
         self.batch = env.batch
         self.reader = Reader(playbook, env.rules)
         self.mean, self.spread = units
@@ -57,14 +60,14 @@ class Readings(VecEnvWrapper):  # type: ignore[misc]
         return self._read(observations), (rewards - self.mean * dones) / self.spread, dones, infos
 
     def _read(self, observations: Array) -> Array:
-        padded = np.zeros((len(observations), COUNT_AT + 1), np.float32)
+        padded = np.zeros((len(observations), SIZE), np.float32)
         padded[:, COUNT_AT] = 1
         for game, observation, row in zip(self.batch.games, observations, padded, strict=True):
             if game.decision is not None:
                 view = View(game, game.decision.seat_index)
                 row[KIND_AT], seen, prior = self.reader.read(view, observation)
                 row[: len(seen)], row[PRIORS_AT : PRIORS_AT + len(prior)] = seen, prior
-                row[COUNT_AT] = len(prior)
+                row[COUNT_AT], row[OUTLOOK_AT:] = len(prior), outlook(view)
         return padded
 
 
@@ -79,36 +82,32 @@ class RowPolicy(MaskableActorCriticPolicy):  # type: ignore[misc]
     def _build(self, lr_schedule: Any) -> None:
         pass
 
-    def _judge(self, padded: Tensor, masks: Any) -> tuple[Any, Tensor]:
-        sizes, kinds = padded[:, COUNT_AT].long(), padded[:, KIND_AT].long()
-        live = torch.arange(MAX_OPTIONS, device=padded.device) < sizes[:, None]
-        rows = padded[:, ROWS_AT:PRIORS_AT].unflatten(1, (MAX_OPTIONS, ROW))[live]
-        priors = padded[:, PRIORS_AT:KIND_AT][live]
-        decisions = Decisions(padded[:, :ROWS_AT], kinds, sizes, rows, priors)
+    def get_distribution(self, obs: Tensor, action_masks: Any = None) -> Any:
+        sizes, kinds = obs[:, COUNT_AT].long(), obs[:, KIND_AT].long()
+        live = torch.arange(MAX_OPTIONS, device=obs.device) < sizes[:, None]
+        rows = obs[:, ROWS_AT:PRIORS_AT].unflatten(1, (MAX_OPTIONS, ROW))[live]
+        priors = obs[:, PRIORS_AT:KIND_AT][live]
+        decisions = Decisions(obs[:, :ROWS_AT], kinds, sizes, rows, priors)
         choices = self.action_dist.proba_distribution(decisions.padded(self.pupil.actor(decisions)))
-        choices.apply_masking(masks)
-        critic = self.pupil.critic
-        output = critic(critic.inputs(decisions), kinds, torch.zeros_like(kinds))
-        return choices, self.pupil.value(output)[:, None]
+        choices.apply_masking(action_masks)
+        return choices
+
+    def predict_values(self, obs: Tensor) -> Tensor:
+        outlooks = torch.cat([obs[:, OUTLOOK_AT:], obs[:, ALSO_TOLD]], 1)
+        return self.pupil.critic(outlooks, obs.new_zeros(len(obs)).long())[:, None]
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        choices, values = self._judge(obs, action_masks)
+        choices = self.get_distribution(obs, action_masks)
         actions = choices.get_actions(deterministic=deterministic)
-        return actions, values, choices.log_prob(actions)
+        return actions, self.predict_values(obs), choices.log_prob(actions)
 
     def evaluate_actions(
         self, obs: Tensor, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        choices, values = self._judge(obs, action_masks)
-        return values, choices.log_prob(actions), choices.entropy()
-
-    def get_distribution(self, obs: Tensor, action_masks: Any = None) -> Any:
-        return self._judge(obs, action_masks)[0]
-
-    def predict_values(self, obs: Tensor) -> Tensor:
-        return self._judge(obs, None)[1]
+        choices = self.get_distribution(obs, action_masks)
+        return self.predict_values(obs), choices.log_prob(actions), choices.entropy()
 
 
 class OwnRates(MaskablePPO):  # type: ignore[misc]
@@ -130,7 +129,7 @@ class Practice:
     ) -> None:
         self.arena, self.pupil = arena, pupil
         games = SeatVecEnv(arena.rules, ENVS, seat=side, opponent=opponents, illegal="raise")
-        self.env = Readings(games, playbook, pupil.units.tolist())
+        self.env = Readings(games, playbook, pupil.critic.units.tolist())
         self.model = OwnRates(
             RowPolicy,
             self.env,
@@ -143,7 +142,7 @@ class Practice:
             max_grad_norm=ppo.LONGEST_GRADIENT,
             policy_kwargs={"pupil": pupil},
             seed=seed % 2**31,
-            device=pupil.units.device,
+            device=pupil.device,
         )
         self.model.set_logger(Logger(None, []))
 

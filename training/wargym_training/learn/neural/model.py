@@ -1,6 +1,5 @@
-"""The row-scoring network and its critic, in torch."""
+"""The row-scoring network, in torch."""
 
-import dataclasses
 from typing import Final, NamedTuple
 
 import torch
@@ -15,10 +14,15 @@ from wargym_training.learn.neural.scales import Scales
 
 WIDE: Final = 48
 NARROW: Final = 32
-CRITIC_WIDTH: Final = 64
-RIVALS: Final = 8
-RIVAL_PACE: Final = 6.0  # Adam moves every weight at one pace, and these few have far to go
 NEVER: Final = -1.0e9
+SCALES: Final = [
+    "situation_mean",
+    "situation_scale",
+    "row_mean",
+    "row_scale",
+    "lean_scale",
+    "trust",
+]
 
 
 class Decisions(NamedTuple):
@@ -40,23 +44,6 @@ class Decisions(NamedTuple):
         return scores.new_full(live.shape, NEVER).masked_scatter(live, scores)
 
 
-class Scaled(nn.Module):  # type: ignore[misc]
-    situation_mean: Tensor
-    situation_scale: Tensor
-    row_mean: Tensor
-    row_scale: Tensor
-    lean_scale: Tensor
-    trust: Tensor
-
-    def __init__(self, scales: Scales) -> None:
-        super().__init__()
-        for name, array in dataclasses.asdict(scales).items():
-            self.register_buffer(name, torch.tensor(array, dtype=torch.float32))
-
-    def situation_of(self, decisions: Decisions) -> Tensor:
-        return (decisions.situations - self.situation_mean) * self.situation_scale
-
-
 def _zeros(*shape: int) -> nn.Parameter:
     return nn.Parameter(torch.zeros(*shape))
 
@@ -65,11 +52,13 @@ def _random(rows: int, columns: int, spread: float) -> nn.Parameter:
     return nn.Parameter(torch.randn(rows, columns) * spread)
 
 
-class Actor(Scaled):
+class Actor(nn.Module):  # type: ignore[misc]
     """Untrained, it ranks options exactly as the playbook does."""
 
     def __init__(self, names: Names, scales: Scales) -> None:
-        super().__init__(scales)
+        super().__init__()
+        for name in SCALES:
+            self.register_buffer(name, torch.tensor(getattr(scales, name), dtype=torch.float32))
         kinds, tags = len(names.kinds), len(names.tags)
         self.situation = _random(ROWS_AT, WIDE, 0.12)
         self.situation_by_kind = _random(kinds, WIDE, 0.5)
@@ -93,7 +82,9 @@ class Actor(Scaled):
         """A score for each live option."""
         kinds, rows, owners = decisions.kinds, decisions.rows, decisions.owners()
         tags = (rows[:, TAG_NUMBER] * float(TAG_SCALE)).long()
-        situation = self.situation_of(decisions) @ self.situation
+        situation = (
+            (decisions.situations - self.situation_mean) * self.situation_scale
+        ) @ self.situation
         wide = torch.relu(situation + self.situation_by_kind.index_select(0, kinds))
         steer = wide @ self.steer + self.steer_by_kind.index_select(0, kinds)
         lean, lean_by_kind = self._leans()
@@ -129,28 +120,3 @@ class Actor(Scaled):
             "trust": self._trust(),
         }
         return {name: tensor.detach().cpu().numpy().copy() for name, tensor in tensors.items()}
-
-
-class Critic(Scaled):
-    """The return to expect, from the situation, the best that is on offer, and the opponent."""
-
-    def __init__(self, names: Names, scales: Scales) -> None:
-        super().__init__(scales)
-        self.first = nn.Linear(ROWS_AT + 2 * ROW, CRITIC_WIDTH)
-        self.by_kind = _zeros(len(names.kinds), CRITIC_WIDTH)
-        self.second = nn.Linear(CRITIC_WIDTH, CRITIC_WIDTH // 2)
-        self.last = nn.Linear(CRITIC_WIDTH // 2, 1)
-        self.direct = _zeros(ROWS_AT + 2 * ROW)
-        self.by_rival = _zeros(RIVALS)
-
-    def inputs(self, decisions: Decisions) -> Tensor:
-        """The situation, then the rows of the first option and of the playbook's choice."""
-        starts = decisions.sizes.cumsum(0) - decisions.sizes
-        liked = starts + decisions.padded(decisions.priors).argmax(1)
-        rows = [(decisions.rows[at] - self.row_mean) * self.row_scale / 2 for at in (starts, liked)]
-        return torch.cat([self.situation_of(decisions), *rows], 1)
-
-    def forward(self, inputs: Tensor, kinds: Tensor, rivals: Tensor) -> Tensor:
-        hidden = torch.relu(self.first(inputs) + self.by_kind.index_select(0, kinds))
-        deep: Tensor = self.last(torch.relu(self.second(hidden)))[:, 0]
-        return deep + inputs @ self.direct + self.by_rival.index_select(0, rivals) * RIVAL_PACE

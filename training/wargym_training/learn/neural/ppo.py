@@ -7,44 +7,40 @@ from typing import Any, Final
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from scipy.signal import lfilter
 from torch import Tensor
-from torch.nn import functional
 
 from wargym.core.errors import UserError, quoted
 from wargym_agents.network.reading import Array
 from wargym_agents.network.weights import Names, Weights
-from wargym_training.learn.neural.model import Actor, Critic, Decisions
+from wargym_training.learn.neural.critic import MOMENTS_PER_GAME, Critic
+from wargym_training.learn.neural.model import Actor, Decisions
 from wargym_training.learn.neural.rollouts import Experience
 from wargym_training.learn.neural.scales import Scales
 
 # Dice make each weight wander by its rate times the root of the number of steps. So the rates
 # are these lengths over that root: long for the few weights that act directly, short for the rest.
-STRIDE: Final = 0.6
+STRIDE: Final = 0.8
 DIRECT: Final = {"lean_by_kind": 0.6, "bonus": 1.5, "doubt": 0.4, "verdict": 0.15, "lean": 0.01}
 HIDDEN: Final = 0.03
-LESSON_RATE: Final = 0.1
-LESSON_MINIBATCH: Final = 256
-SMOOTHING: Final = 0.05  # the share of a lesson that goes to every option, to leave room to explore
-CRITIC_RATE: Final = 1.5e-3
-CRITIC_DECAY: Final = 0.05
+LESSON_RATE: Final = 0.2
+LESSON_MINIBATCH: Final = 512
+REVISIONS: Final = 3
+SMOOTHING: Final = 0.08  # the share of a lesson that goes to every option, to leave room to explore
+CRITIC_RATE: Final = 3.0e-3
+CRITIC_DECAY: Final = 0.3
 LAST_RATE: Final = 0.15  # the share of those rates that is left at the end
 MINIBATCH: Final = 1_024
-CRITIC_MINIBATCH: Final = 512
+CRITIC_STEPS: Final = 12  # in each update
 CLIP: Final = 0.25
 LONGEST_GRADIENT: Final = 2.0
 ENTROPY: Final = 0.003
-CREDIT_TURNS: Final = 1.0  # how long a decision takes credit for what follows it
-TARGET_TURNS: Final = 2.0  # and how far the critic's targets look ahead
-WARM_UP: Final = 3  # updates in which only the critic learns
+CREDIT_TURNS: Final = 0.75  # how long a decision takes credit for what follows it
+WARM_UP: Final = 100  # games in which only the critic learns
 AVERAGED: Final = 0.08  # the share of a run that the shipped weights are an average over
 
 
 class Ppo(torch.nn.Module):  # type: ignore[misc]
     """`steady` is a running average of `actor`. It has less of the dice in it, so it is shipped."""
-
-    units: Tensor
-    updates: Tensor
 
     def __init__(
         self, names: Names, scales: Scales, are_results: bool, device: str = "cpu"
@@ -52,14 +48,13 @@ class Ppo(torch.nn.Module):  # type: ignore[misc]
         super().__init__()
         self.actor = Actor(names, scales)
         self.steady = copy.deepcopy(self.actor).requires_grad_(False)
-        self.critic = Critic(names, scales)
-        self.are_results = are_results
-        self.register_buffer("units", torch.tensor([0.0, 1.0]))  # the mean and spread of points
-        self.register_buffer("updates", torch.tensor(0))
-        self.to(find_device(device))
+        self.critic = Critic(scales, are_results)
+        self.device = find_device(device)
+        self.to(self.device)
         self.optimiser = torch.optim.AdamW(
             [
-                {"params": self.critic.parameters(), "weight_decay": CRITIC_DECAY},
+                {"params": self.critic.deep.parameters(), "weight_decay": CRITIC_DECAY},
+                {"params": [self.critic.direct, self.critic.by_rival], "weight_decay": 0.0},
                 *actor_groups(self.actor),
             ],
             fused=True,
@@ -70,18 +65,24 @@ class Ppo(torch.nn.Module):  # type: ignore[misc]
     ) -> dict[str, float]:
         """Learn from games that took `share` of the run, of which `progress` has gone."""
         self.pace(progress, max(1.0, len(seen) / MINIBATCH) / share)
-        surprises, report = self._appraise(seen, rng)
-        if self.updates > WARM_UP:
-            report |= self._improve(seen, _credited(seen, surprises, CREDIT_TURNS), rng)
+        report = {}
+        if len(self.critic.moments) >= WARM_UP * MOMENTS_PER_GAME:
+            report = self._improve(seen, self.critic.credit(seen, CREDIT_TURNS), rng)
             self.average(share)
-        return report
+        return report | self._fit_critic(seen, rng)
 
     def imitate(
-        self, seen: Experience, progress: float, rng: np.random.Generator
+        self, batches: list[Experience], progress: float, rng: np.random.Generator
     ) -> dict[str, float]:
-        """Learn the choices that a teacher made. The critic learns from its games meanwhile."""
+        """Learn a teacher's choices in the last batch, and go over a few earlier ones again."""
         self._set_rates(CRITIC_RATE, LESSON_RATE * (1.0 - 0.95 * min(1.0, progress)))
-        report = self._appraise(seen, rng)[1]
+        agreement = self._copy(batches[-1], rng)
+        for number in rng.integers(len(batches), size=REVISIONS):
+            self._copy(batches[number], rng)
+        self.average(1.0)
+        return {"agreement": agreement} | self._fit_critic(batches[-1], rng)
+
+    def _copy(self, seen: Experience, rng: np.random.Generator) -> float:
         agreement = []
         for picked in _minibatches(len(seen), LESSON_MINIBATCH, rng):
             decisions = self._decisions(seen, picked)[0]
@@ -91,8 +92,7 @@ class Ppo(torch.nn.Module):  # type: ignore[misc]
             spread = (logs.clamp(min=-6.0) / decisions.sizes[owners]).sum() / len(picked)
             self._descend(-taught - SMOOTHING * spread, self.actor)
             agreement.append((decisions.padded(logs).argmax(1) == chosen).float().mean().item())
-        self.average(1.0)
-        return report | {"agreement": float(np.mean(agreement))}
+        return float(np.mean(agreement))
 
     def pace(self, progress: float, minibatches: float) -> None:
         """Set the rates for a run of this many minibatches in all."""
@@ -124,51 +124,21 @@ class Ppo(torch.nn.Module):  # type: ignore[misc]
                     moments["state"].setdefault(int(number), {})[part] = torch.tensor(array)
                 else:
                     own[name] = torch.tensor(array)
+            self.critic.moments = own["critic.moments"].to(self.device)
             self.load_state_dict(own)
             self.optimiser.load_state_dict(moments)
-        except (RuntimeError, ValueError):
+        except (KeyError, RuntimeError, ValueError):
             raise UserError(
                 f"{path} does not fit these rules. Delete it, and the networks start again."
             ) from None
 
-    def _appraise(
-        self, seen: Experience, rng: np.random.Generator
-    ) -> tuple[Array, dict[str, float]]:
-        """The surprises in some games. Only then does the critic learn from them."""
-        if not (self.are_results or self.updates):
-            self.units = self._tensor(
-                np.array([seen.returns.mean(), seen.returns.std() + 0.1], "f")
-            )
-        everything = self._decisions(seen, np.arange(len(seen)))[0]
-        rivals = self._tensor(np.repeat(seen.rivals, seen.lengths))
-        told = self.critic.inputs(everything), everything.kinds, rivals
-        with torch.no_grad():
-            values = self.value(self.critic(*told)).cpu().numpy()
-        mean, spread = self.units.tolist()
-        surprises = _surprises(seen, values, (seen.returns - mean) / spread)
-        targets = values + _credited(seen, surprises, TARGET_TURNS if self.updates else 100.0)
-        report = {"value_loss": self._fit_critic(told, self._tensor(targets), rng)}
-        self.updates += 1
-        return surprises, report
-
-    def value(self, output: Tensor) -> Tensor:
-        # Log-odds keep their meaning for a side that hardly ever wins.
-        return torch.tanh(output / 2) if self.are_results else output
-
-    def _fit_critic(
-        self, told: tuple[Tensor, ...], targets: Tensor, rng: np.random.Generator
-    ) -> float:
+    def _fit_critic(self, seen: Experience, rng: np.random.Generator) -> dict[str, float]:
+        self.critic.remember(seen, rng)
         losses = []
-        for picked in _minibatches(len(targets), CRITIC_MINIBATCH, rng):
-            at = self._tensor(picked)
-            output, target = self.critic(*(one[at] for one in told)), targets[at]
-            if self.are_results:
-                loss = functional.binary_cross_entropy_with_logits(output, (target + 1) / 2)
-            else:
-                loss = functional.mse_loss(output, target)
-            self._descend(loss, self.critic)
-            losses.append(functional.mse_loss(self.value(output.detach()), target).item())
-        return float(np.mean(losses))
+        for _ in range(CRITIC_STEPS):
+            losses.append(self.critic.loss(rng))
+            self._descend(losses[-1], self.critic)
+        return {"value_loss": torch.stack(losses).mean().item()}
 
     def _improve(
         self, seen: Experience, gains: Array, rng: np.random.Generator
@@ -197,7 +167,7 @@ class Ppo(torch.nn.Module):  # type: ignore[misc]
         self.optimiser.step()
 
     def _tensor(self, array: NDArray[Any]) -> Tensor:
-        return torch.as_tensor(array, device=self.units.device)
+        return torch.as_tensor(array, device=self.device)
 
     def _decisions(self, seen: Experience, picked: NDArray[Any]) -> tuple[Decisions, NDArray[Any]]:
         sizes = seen.sizes[picked]
@@ -242,22 +212,3 @@ def _log_softmax(scores: Tensor, owners: Tensor, count: int) -> Tensor:
     behind = scores - tops.index_select(0, owners)
     totals = scores.new_zeros(count).index_add(0, owners, behind.exp())
     return behind - totals.log().index_select(0, owners)
-
-
-def _surprises(seen: Experience, values: Array, returns: Array) -> Array:
-    """How much the outlook changed after each decision. Only a game's end pays."""
-    following = np.roll(values, -1)
-    played = seen.lengths > 0
-    following[np.cumsum(seen.lengths)[played] - 1] = returns[played]
-    return following - values
-
-
-def _credited(seen: Experience, surprises: Array, turns: float) -> Array:
-    """Generalised advantages, whose memory is set in game turns: sides differ in their pace."""
-    sums = []
-    for end, length in zip(np.cumsum(seen.lengths), seen.lengths, strict=True):
-        if length:
-            played = seen.turns[end - 1] - seen.turns[end - length] + 1
-            memory = np.exp(-played / (turns * length))
-            sums.append(lfilter([1.0], [1.0, -memory], surprises[end - length : end][::-1])[::-1])
-    return np.concatenate(sums).astype(np.float32)

@@ -20,6 +20,7 @@ from wargym_agents.network.reading import ROWS_AT, Array, Reader
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import play_games, seats_of
 from wargym_training.arena.results import Results
+from wargym_training.learn.neural.outlook import ALSO_TOLD, outlook
 
 Ints = NDArray[np.int64]
 STRAYING: Final = 0.4  # of a pupil's moves are its own, so that it learns to mend its mistakes
@@ -30,6 +31,7 @@ class Experience:
     """One side's decisions in the order made, game after game. Options are packed end to end."""
 
     situations: Array  # by decision
+    outlooks: Array
     kinds: Ints
     sizes: Ints
     chosen: Ints
@@ -66,7 +68,7 @@ class Explorer(Policy):
         self.teacher = teacher
         # Bytes, because many small arrays that live long are slow to collect.
         self.situations, self.rows, self.priors, self.scores = (bytearray() for _ in range(4))
-        self.numbers = array("q")
+        self.numbers, self.outlooks = array("q"), array("f")
         self.count = 0
         self.reseed(0)
 
@@ -93,6 +95,7 @@ class Explorer(Policy):
         self.priors += reading.prior.data
         self.scores += scores.data
         self.numbers.extend((reading.kind, size, kept, view.turn))
+        self.outlooks.extend(outlook(view))
         self.count += 1
         return choice
 
@@ -100,8 +103,10 @@ class Explorer(Policy):
         """Each game is the count of decisions at its end, its return and its rival."""
         kinds, sizes, chosen, turns = np.array(self.numbers).reshape(-1, 4).T
         ends, returns, rivals = zip(*games, strict=True)
+        situations = np.frombuffer(self.situations, np.float32).reshape(-1, ROWS_AT)
         return Experience(
-            situations=np.frombuffer(self.situations, np.float32).reshape(-1, ROWS_AT),
+            situations=situations,
+            outlooks=np.c_[np.reshape(self.outlooks, (self.count, -1)), situations[:, ALSO_TOLD]],
             kinds=kinds,
             sizes=sizes,
             chosen=chosen,

@@ -8,6 +8,7 @@ import numpy as np
 from wargym.observe.layout import ENTITIES_AT, ROW, TAG_NUMBER
 from wargym_agents.network.reading import OBSERVATION_AT, Array
 from wargym_agents.network.weights import Names
+from wargym_training.learn.neural.outlook import ALSO_TOLD, OUTLOOK
 from wargym_training.learn.neural.rollouts import Experience, Ints
 
 # These number what a ruleset lists, so they would change meaning when it lists more.
@@ -26,13 +27,19 @@ class Scales:
     row_scale: Array
     lean_scale: Array  # by kind and feature, from how much options of one decision differ
     trust: Array  # by kind
+    outlook_mean: Array
+    outlook_scale: Array
+    returns: Array  # their mean and spread
 
     @staticmethod
     def plain(names: Names, trust: float = 1.0) -> "Scales":
         inputs, kinds = len(names.inputs), len(names.kinds)
         zeros, ones = np.zeros(inputs, np.float32), np.ones(inputs, np.float32)
         lean = np.ones((kinds, ROW), np.float32)
-        return Scales(zeros, ones, zeros[:ROW], ones[:ROW], lean, lean[:, 0] * trust)
+        told = len(OUTLOOK) + len(ALSO_TOLD)
+        rows, outlooks = (zeros[:ROW], ones[:ROW]), (zeros[:told], ones[:told])
+        returns = np.array([0.0, 1.0], np.float32)
+        return Scales(zeros, ones, *rows, lean, lean[:, 0] * trust, *outlooks, returns)
 
     def trusting(self, trust: float) -> "Scales":
         return replace(self, trust=np.full_like(self.trust, trust))
@@ -53,7 +60,15 @@ class Scales:
             trust[kind] = _trust(_centred(seen.priors[options, None], sizes)[:, 0], sizes)
         row[TAG_NUMBER] = lean[:, TAG_NUMBER] = 0.0
         return Scales(
-            seen.situations.mean(axis=0), situation, seen.rows.mean(axis=0), row, lean, trust
+            seen.situations.mean(axis=0),
+            situation,
+            seen.rows.mean(axis=0),
+            row,
+            lean,
+            trust,
+            seen.outlooks.mean(axis=0),
+            1.0 / np.maximum(seen.outlooks.std(axis=0), LEAST_SPREAD),
+            np.array([seen.returns.mean(), seen.returns.std() + LEAST_SPREAD], np.float32),
         )
 
 
