@@ -42,10 +42,16 @@ def main():
                 lineup = lineup_of(rules, {"all": specs[args.against], side: specs[name]})
                 names = tuple(agent.name for agent in lineup)  # a mirror serves every side
                 if names not in played:
-                    played[names] = Arena(rules, workers).play(lineup, game_seeds(TEST_SEED, args.games))
+                    played[names] = Arena(rules, workers).play(
+                        lineup, game_seeds(TEST_SEED, args.games)
+                    )
                 rows.append(played[names].score(seats_of(rules, side)))
-                gaps = [gap(rows[-1] - rows[at]) if len(rows) > n else "" for at, n in [(0, 1), (-2, 2)]]
-                print(f"| {side} | {name} | {rows[-1].mean():+.3f} | {' | '.join(gaps)} |", flush=True)
+                gaps = [
+                    gap(rows[-1] - rows[at]) if len(rows) > n else "" for at, n in [(0, 1), (-2, 2)]
+                ]
+                print(
+                    f"| {side} | {name} | {rows[-1].mean():+.3f} | {' | '.join(gaps)} |", flush=True
+                )
 
 
 if __name__ == "__main__":

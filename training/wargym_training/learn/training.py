@@ -22,8 +22,8 @@ SELF_PLAY_ROUNDS: Final = 2
 TEST_SHARE: Final = 0.06
 MOST_TEST_GAMES: Final = 4_000
 # A run that trains a network first spends this share on playbooks.
-PLAYBOOK_SHARE: Final = 0.5
-NETWORK_COST: Final = 2.5  # a step of a network's game counts as this many, as it takes as long
+PLAYBOOK_SHARE: Final = 0.2
+NETWORK_COST: Final = 3.0  # a step of a network's game counts as this many, as it takes as long
 
 
 @dataclass(frozen=True)

@@ -28,13 +28,13 @@ from wargym_training.learn.neural.scales import Scales
 from wargym_training.learn.responses import TEACHER, Schooling
 
 ROUND_STEPS: Final = 400_000  # between checkpoints
-TRIAL_SHARE: Final = 0.25
-TRIAL_ARMS: Final = 6
-MOST_TRIAL_GAMES: Final = 4_000
-LESSON_SHARE: Final = 0.15
+TRIAL_SHARE: Final = 0.1  # for each round of trials
+ROUNDS_PER_TRIAL: Final = 12
+MOST_TRIAL_GAMES: Final = 2_000
+LESSON_SHARE: Final = 0.1
 MOST_LESSON_STEPS: Final = 600_000
 LESSON_MEMORY: Final = 16  # batches
-EXPLOITER_SHARE: Final = 0.08
+EXPLOITER_SHARE: Final = 0.05
 BATCH_STEPS: Final = 8_000  # for each side, between updates
 LEAST_BATCH_GAMES: Final = 16
 LEAST_BATCHES: Final = 30
@@ -73,9 +73,7 @@ class Coach:
         self.deadline = arena.steps + course.steps
         self.rounds = 2 * max(1, math.ceil(course.steps / ROUND_STEPS / 2))
         self.trial_seed = seeds.fresh()
-        self.trial_games = min(
-            MOST_TRIAL_GAMES, self._games_for(course.steps * TRIAL_SHARE / TRIAL_ARMS)
-        )
+        self.trial_games = min(MOST_TRIAL_GAMES, self._games_for(course.steps * TRIAL_SHARE))
         self.pupils: dict[str, Ppo] = {}
         self.standings: dict[str, Standing] = {}
         self.weights: dict[str, Weights] = {}  # "best:SIDE" and "past:SIDE:ROUND"
@@ -153,49 +151,40 @@ class Coach:
             firm = Actor(self.names, Scales.plain(self.names, FIRM))
         seen = self._explore({side: firm}, self._pairings(side, LEAST_BATCH_GAMES, [side]))
         scales = Scales.of(seen[side], self.names) if seen else Scales.plain(self.names)
-        self.pupils[side] = self._new_pupil(scales)
-        if seen and side in self.course.schoolings:
-            behind = self._trial(side, AgentSpec.parse(TEACHER)) - scores
-            if behind.mean() > -SURE * standard_error(behind):
-                self._give_lesson(side, scales.trusting(1.0), scores)
+        is_taught = bool(seen) and side in self.course.schoolings
+        if is_taught and self._trial(side, AgentSpec.parse(TEACHER)).mean() > scores.mean():
+            self.pupils[side] = self._new_pupil(scales.trusting(1.0))
+            self._give_lesson(side)
+        else:
+            self.pupils[side] = self._new_pupil(scales)
 
-    def _give_lesson(self, side: str, scales: Scales, playbook_scores: Floats) -> None:
-        """The network learns what the playbook's first draft missed of the teacher's play.
-
-        It is then tried over that draft and over the evolved playbook, and kept if it helps.
-        """
-        standing, pupil, rng = self.standings[side], self._new_pupil(scales), self.seeds.generator()
+    def _give_lesson(self, side: str) -> None:
+        """The network learns what the playbook's first draft missed of the teacher's play."""
+        standing, pupil, rng = self.standings[side], self.pupils[side], self.seeds.generator()
         evolved, draft = standing.terms, self.course.schoolings[side].starts[0]
         steps = min(MOST_LESSON_STEPS, self.course.steps * LESSON_SHARE / len(self.course.sides))
         batches: list[Experience] = []
-        standing.terms, start = draft, self.arena.steps
+        standing.terms, start, teacher = draft, self.arena.steps, AgentSpec.parse(TEACHER)
         while (progress := (self.arena.steps - start) / steps) < 1.0:
             pairings = self._pairings(side, self._batch_games(steps), [side])
-            for seen in self._explore(
-                {side: pupil.actor}, pairings, AgentSpec.parse(TEACHER)
-            ).values():
+            for seen in self._explore({side: pupil.actor}, pairings, teacher).values():
                 batches = [*batches[-LESSON_MEMORY:], seen]
                 report = pupil.imitate(batches, progress, rng)
                 self._note(side, "lesson", report | {"score": float(seen.returns.mean())})
-        weights = pupil.steady.export()
-        tried = [
-            (self._trial(side, AgentSpec("pupil", self._network({side: weights}, terms))), terms)
-            for terms in dict.fromkeys([evolved, draft])
-        ]
-        scores, terms = max(tried, key=lambda one: one[0].mean())
-        standing.terms = evolved
-        if scores.mean() > playbook_scores.mean():
-            pupil.optimiser.state.clear()
-            standing.terms, self.pupils[side] = terms, pupil
-            self._challenge(side, scores, weights)
+        pupil.optimiser.state.clear()
+        # What evolution gained is kept, if it grew from that draft and not from other weights.
+        shared = {t.weighing(0.0) for t in draft} & {t.weighing(0.0) for t in evolved}
+        if len(shared) >= 0.9 * len(draft):
+            standing.terms = evolved
 
     # The rounds.
 
     def _play_round(self) -> None:
         course = self.course
         self.round += 1
-        trials_left = 1 + (self.round <= self.rounds // 2)
-        reserved = trials_left * course.steps * TRIAL_SHARE / TRIAL_ARMS
+        trials = {self.rounds, *range(ROUNDS_PER_TRIAL, self.rounds - 3, ROUNDS_PER_TRIAL)}
+        trial_steps = self.trial_games * len(course.sides) * self.arena.steps_per_game
+        reserved = trial_steps * sum(number >= self.round for number in trials)
         if course.opponent is None and self.round <= self.rounds // 2:
             reserved += course.steps * EXPLOITER_SHARE
         steps = (self.deadline - reserved - self.arena.steps) / (self.rounds - self.round + 1)
@@ -205,7 +194,7 @@ class Coach:
             past = [name for name in self.weights if name.startswith(f"past:{side}:")]
             if len(past) > PAST_KEPT:  # one at random, so that those kept span the run
                 del self.weights[sorted(past)[self.seeds.fresh() % len(past)]]
-            if self.round in (self.rounds // 2, self.rounds):
+            if self.round in trials:
                 agent = AgentSpec("pupil", self._network({side: weights}))
                 self._challenge(side, self._trial(side, agent), weights)
             if course.opponent is None and self.round == self.rounds // 2:
