@@ -45,12 +45,34 @@ def test_scores_are_weights_times_features_plus_tag_bonuses():
         (When("counter:monster_wounds", ">=", 4), True),
         (When("counter:monster_wounds", "<=", 3), False),
         (When("trait:leader", ">=", 1), True),
+        (When("gun_range", ">=", 1), True),
+        (When("gun_range", ">=", 99), False),
+        (When("points", ">=", 1), True),
+        (When("seats", ">=", 1), False),
     ],
 )
 def test_a_clause_switches_its_term(when, holds):
     assert choice(Term("move", 1.0, tag="move.short", when=when)) == (
         "move.short" if holds else "pass"
     )
+
+
+def test_a_fact_is_read_afresh_for_each_decision():
+    terms = (Term("move", 1.0, tag="move.short", when=When("turn", ">=", 3)),)
+    player = Playbook(scenario="monster-mash", sides={"troops": terms}).player()
+    game, view = first_move()
+    assert player.act(view) == 0
+    game.turn = 3
+    assert player.act(view) != 0
+
+
+def test_a_clause_that_tests_nothing_known_is_refused(tmp_path):
+    terms = (Term("move", 1.0, "cover", when=When("turn", ">=", 3)),)
+    Playbook(scenario="monster-mash", sides={"troops": terms}).save(tmp_path)
+    file = tmp_path / "policy.json"
+    file.write_text(file.read_text().replace('"turn"', '"round"'))
+    with pytest.raises(wargym.UserError, match=r"cannot test 'round'.*enemy_gap"):
+        make_agent(tmp_path)
 
 
 def test_the_star_covers_only_kinds_with_no_term_of_their_own():

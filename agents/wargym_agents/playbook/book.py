@@ -6,11 +6,11 @@ from typing import Annotated, Any, Final, Literal
 import msgspec
 from msgspec import Struct
 
-from wargym.core.errors import UserError
+from wargym.core.errors import UserError, quoted
 from wargym.core.geometry import FAR
 from wargym.core.ruleset import Ruleset
 from wargym.data.files import to_json, write_atomically
-from wargym_agents.playbook.player import PlaybookPlayer, TermRow
+from wargym_agents.playbook.player import FACTS, PlaybookPlayer, TermRow
 
 POLICY_FORMAT: Final = "wargym-policy"
 POLICY_VERSION: Final = 1
@@ -25,6 +25,11 @@ class When(Struct, frozen=True, forbid_unknown_fields=True):
     fact: str
     test: Literal["<=", ">="]
     value: Weight
+
+    def __post_init__(self) -> None:
+        if self.fact not in FACTS and not self.fact.startswith(("counter:", "trait:")):
+            choices = ", ".join([*FACTS, "counter:NAME", "trait:NAME"])
+            raise ValueError(f"A clause cannot test {quoted(self.fact)}. Choices: {choices}")
 
 
 class Term(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

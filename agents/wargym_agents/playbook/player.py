@@ -40,6 +40,8 @@ class Fact:
         self.sort = sort
         self.subject = subject
         self.counter: Counter | None = None
+        self.value = 0.0
+        self.read_at: i64 = -1  # many clauses test one fact, so a decision reads it once
         for counter in rules.counters:
             if sort == "counter" and counter.name == subject:
                 self.counter = counter
@@ -97,6 +99,7 @@ class PlaybookPlayer(Policy):
         self.rules: Ruleset | None = None
         self.by_seat: list[dict[str, list[Preference]] | None] = []
         self.totals = vec[float]([0.0] * MAX_OPTIONS)
+        self.decisions: i64 = 0
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PlaybookPlayer, (self.scenario, self.sides)
@@ -167,10 +170,15 @@ class PlaybookPlayer(Policy):
         if preferences is None:
             return weighed
         unit = view.unit(decision.unit_id)
+        self.decisions += 1
         for preference in preferences:
             fact = preference.fact
-            if fact is not None and not preference.low <= fact.read(view, unit) <= preference.high:
-                continue
+            if fact is not None:
+                if fact.read_at != self.decisions:
+                    fact.value = fact.read(view, unit)
+                    fact.read_at = self.decisions
+                if not preference.low <= fact.value <= preference.high:
+                    continue
             if preference.column >= 0:
                 weighed.append(preference)
                 continue
@@ -183,13 +191,16 @@ class PlaybookPlayer(Policy):
 def _bind(terms: list[TermRow], rules: Ruleset) -> dict[str, list[Preference]]:
     columns = {name: column for column, name in enumerate(feature_names(rules))}
     serials = {tag.name: tag.serial for tag in rules.tags}
+    facts: dict[str, Fact] = {}
     by_kind: dict[str, list[Preference]] = {}
     for kind, feature, tag, weight, fact, low, high in terms:
         preference = Preference(columns.get(feature, -1), serials.get(tag, -1), weight)
         if weight == 0.0 or (preference.column < 0 and preference.serial < 0):
             continue
         if fact:
-            preference.fact = Fact(fact, rules)
+            if fact not in facts:
+                facts[fact] = Fact(fact, rules)
+            preference.fact = facts[fact]
             preference.low = low
             preference.high = high
         by_kind.setdefault(kind, []).append(preference)
