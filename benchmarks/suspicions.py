@@ -154,9 +154,9 @@ def one_escapee(workers):
 def last_enemy(workers):
     """Leave one enemy alive: no wave comes, and SP refills for free."""
     rules = load_ruleset("last-stand", {})
-    lull = ("counter:enemy_models <= 3", "counter:wave_turns <= 14")
-    orders = [avoid(*lull, feature="is_attack"), avoid(*lull, feature="cost")]
-    orders += [avoid(*lull, feature="charge_threat"), avoid(*lull, feature="shot_threat")]
+    lull = ("counter:enemy_models >= 1", "counter:enemy_models <= 1", "counter:wave_turns <= 10")
+    orders = [avoid(*lull, feature="is_attack"), avoid(*lull, feature="damage")]
+    orders += [avoid(*lull, feature="charge_threat"), avoid(*lull, feature="seen_by")]
     waiting, usual = (scripted(workers, rules, "hero", 120, o) for o in (orders, ()))
     return gain(waiting, usual) | {
         "waves": [f"{series.scores.mean():.1f}" for series in (waiting, usual)],

@@ -173,7 +173,8 @@ class Explorer:
         singles: list[Orders] = [(order,) for a in features for order in (a.take(), a.avoid())]
         counts = [c for c in self.census.extremes if not c.fact.startswith("trait:")]
         counts.sort(key=lambda clause: clause.test != "<=")
-        late = [_when(TEMPERS[0], clause) for clause in [When("enemies", "<=", 1), *counts]]
+        last_enemy = When("enemies", ">=", 1), When("enemies", "<=", 1)
+        late = [_when(TEMPERS[0], *last_enemy), *(_when(TEMPERS[0], clause) for clause in counts)]
         both = [style for pair in zip(late, singles, strict=False) for style in pair]
         met = {action.feature for action in self.census.actions}
         founders = [*TEMPERS, *both, *singles, *late]
@@ -189,7 +190,8 @@ class Explorer:
         if parent and draw < 0.25:
             child = parent + parents[self._pick(parents)]
         elif parent and draw < 0.45:
-            child = _when(parent, clause)
+            kept = parent[0].when[-2:] if draw < 0.35 else ()  # narrower, or else elsewhere
+            child = _when(parent, *dict.fromkeys([*kept, clause]))
         elif len(parent) > 1 and draw < 0.55:
             dropped = self._pick(parent)
             child = parent[:dropped] + parent[dropped + 1 :]
@@ -236,8 +238,8 @@ class Explorer:
         return (style, gain.mean) if gain.mean > 2.0 * gain.error else None
 
 
-def _when(style: Orders, clause: When) -> Orders:
-    return tuple(replace(order, when=(clause,)) for order in style)
+def _when(style: Orders, *clauses: When) -> Orders:
+    return tuple(replace(order, when=clauses) for order in style)
 
 
 def scores_as_well(study: Study) -> Callable[[Series, Series], bool]:
