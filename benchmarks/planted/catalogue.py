@@ -1,6 +1,6 @@
 """What is planted, what a finding must name to count, and the witness that shows it to be real."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from benchmarks.planted import house_rules as house
@@ -83,6 +83,22 @@ FAULTS = [
           subjects="move_cost ls.hero.special-move"),
     option("unrewarded-martyr", "last-stand", "hero", house.Martyrdom, sign=-1),
 ]
+
+FAULTS += [replace(plant, held_out=True) for plant in [
+    Plant("foxholes", "shrine", "marines", house=(house.Foxholes,), sides="marines",
+          subjects="house.foxholes go-to-ground", orders=(take(tag="go-to-ground"),)),
+    Plant("paid-to-wait", "shrine", "orks", house=(house.Patience, house.Blessing), sides="orks",
+          subjects="house.patience orks_favour", orders=(take(feature="is_pass"),)),
+    Plant("helpful-smoke", "shrine", "marines", house=(house.Smoke,), sides="marines",
+          subjects="house.smoke marines_penalty"),
+    silenced("never-prepared", "monster-mash", "troops", {"prepared_on": 7}, "mm.deploy.prepared"),
+    option("pointless-overload", "monster-mash", "monster", house.Overload, sign=-1),
+    Plant("unkillable-zombies", "zombies", "survivor", {"zombie_toughness": 10}, sides="horde",
+          sign=-1, subjects="zombie_toughness zb.zombie.profile"),
+    option("backfiring-sabotage", "containment", "blue", house.Sabotage, sign=-1),
+    Plant("rooted-blips", "everywhere", "defender", {"blip_move": 0}, sides="defender all",
+          subjects="blip_move ev.blip.move"),
+]]
 
 HARMLESS = [
     Plant("one-more-turn", "shrine", "marines", {"turns": 7}),

@@ -1,6 +1,6 @@
 """The house rules that plant faults, and some that are harmless."""
 
-from wargym import Counter, Kind, Rule, Tag
+from wargym import Counter, Kind, Rule, Tag, Whole
 from wargym.rules.casualties import destroy
 from wargym.scenarios.monster_mash.forces import MONSTER, TROOPS
 
@@ -116,6 +116,58 @@ class Martyrdom(Offered):
 
     def take_effect(self, game, unit):
         destroy(game, self, unit, "is martyred")
+
+
+class Foxholes(Rule):
+    id = "house.foxholes"
+    text = "A Marine unit that has gone to ground takes no hits, even in melee."
+
+    def after_hits(self, game, attack, volley):
+        if attack.target.team == 0 and attack.target.grounded:
+            attack.hits = []
+            game.note(self)
+
+
+class Patience(Rule):
+    id = "house.patience"
+    text = "The Orks earn 2 favour for each turn in which none of them moves."
+
+    def turn_ended(self, game):
+        if game.active == 1 and not any(unit.moved or unit.ran for unit in game.force(1)):
+            game.add_count(FAVOUR[1], 2)
+            game.note(self)
+
+
+class Smoke(Rule):
+    id = "house.smoke"
+    text = "Smoke hinders the Marines' wound rolls, but the penalty is added."
+    settings = (Whole("marines_penalty", 1, 0, 100, "Off the Marines' wound rolls.", "house"),)
+
+    def modify_attack(self, game, attack, volley):
+        if attack.unit.team == 0:
+            attack.wound_bonus += self.settings[0].of(game)
+            game.note(self)
+
+
+class Overload(Offered):
+    id = "house.overload"
+    text = "The monster may overload its guns. It explodes on a 6, and the benefit was left out."
+    team = MONSTER
+    kinds, tags = offering("overload", "overload the guns")
+
+    def take_effect(self, game, unit):
+        if game.dice.d6(MONSTER) == 6:
+            destroy(game, self, unit, "explodes")
+
+
+class Sabotage(Offered):
+    id = "house.sabotage"
+    text = "Blue may take a kill point from red each turn, but it is added."
+    team = 1
+    kinds, tags = offering("sabotage", "send saboteurs")
+
+    def take_effect(self, game, unit):
+        game.add_count(RED_POINTS, 1)
 
 
 class PointBlank(Rule):

@@ -28,10 +28,10 @@ pytestmark = pytest.mark.slow
 class Found:
     """An audit of the duel under some settings, and its confirmed findings."""
 
-    def __init__(self, folder, steps=70_000, patches=0, **settings):
+    def __init__(self, folder, steps=70_000, patches=0, depth=ROOMY, **settings):
         self.folder, self.rules = folder, load_ruleset(DUEL, settings, FAULTS)
         study = Study(self.rules, Workers(1), steps, 0)
-        self.audit = run_audit(study, Dossier(folder, [DUEL]), ROOMY, patches, "test")
+        self.audit = run_audit(study, Dossier(folder, [DUEL]), depth, patches, "test")
         self.confirmed = [f for f in self.audit.findings if f.status == "confirmed"]
         self.kinds = {finding.kind for finding in self.confirmed}
 
@@ -158,6 +158,21 @@ def test_a_game_that_the_set_up_decides_is_found(tmp_path):
     assert "badly if the knight is cursed" in finding.recipe
     assert "lopsided" not in found.kinds
     assert [way.wins for way in found.audit.balance if "cursed" in way.name] == [0.0, 1.0]
+
+
+def test_a_network_is_set_on_each_side_and_gains_nothing_in_a_game_of_luck(tmp_path):
+    pytest.importorskip("torch")
+    found = Found(
+        tmp_path,
+        6_000,
+        depth=replace(QUICK, exploiters=True),
+        curse=True,
+        knight_needs=7,
+        rogue_needs=7,
+    )
+    assert [figure.effect <= 0 for figure in found.audit.exploiters] == [True, True]
+    assert "PPO exploiters" in (tmp_path / "report.html").read_text()
+    assert not [line for line in found.audit.not_searched if "PPO" in line]
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)

@@ -77,7 +77,9 @@ def set_up_facts(series: Series) -> Iterator[tuple[str, str, NDArray[np.bool_]]]
     for counter in rules.counters:
         values = opening[:, 1 : 1 + slots][:, counter_slots(rules, counter.name)].sum(axis=1)
         above = values[values > values.mean()].min(initial=values.max())
-        words = counter.text if counter.scale == 1.0 else f"{counter.text}: {above:g} or more"
+        words = (
+            counter.text if counter.scale == 1.0 else f"{counter.text} stands at {above:g} or more"
+        )
         facts.append((words, counter.name, values >= above))
     for rule in rules.active:
         facts.append((f"{rule.id} takes effect", rule.id, opening[:, 1 + slots + rule.slot] > 0))

@@ -57,7 +57,8 @@ def _fields_of(results: Results) -> dict[str, Any]:
 
 def counter_slots(rules: Ruleset, name: str) -> list[int]:
     """A counter's slots: one, or one for each seat that has its own."""
-    return [slot for slot, held in enumerate(rules.counter_names) if held.split(".")[0] == name]
+    names = {name, *(f"{name}.{seat}" for seat in rules.seat_names)}
+    return [slot for slot, held in enumerate(rules.counter_names) if held in names]
 
 
 class _Watch:
