@@ -15,6 +15,7 @@ SURE_CHARGE: Final = 8.0
 LAST_CHARGE: Final = 12.0
 CATCH: Final = 30.0
 STRAIGHT_THERE: Final = 1.25
+PLANTER_REACH: Final = 2.0  # of the charge die, that a planter is worth gambling on
 
 
 def _aim_of(view: View) -> tuple[float, float]:
@@ -32,9 +33,11 @@ def _aim_of(view: View) -> tuple[float, float]:
 
 
 def _charge_worth(view: View, option: Option) -> float:
-    """A failed charge leaves a mob standing, so it takes a chance only to stop a runaway."""
+    """A failed charge leaves a mob standing, so it takes a chance only on what decides games."""
     mission = view.rules.settings[MISSION.name]
-    if mission == "chase" or view.unit(option.target).has("vip"):
+    quarry = view.unit(option.target)
+    is_planter = quarry.has("planting") and option.reach <= PLANTER_REACH
+    if mission == "chase" or quarry.has("vip") or is_planter:
         return CATCH - option.reach
     if mission == "escort" or option.reach > 0.0:
         return NEVER
