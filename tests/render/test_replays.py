@@ -2,6 +2,7 @@
 
 import io
 import json
+from types import SimpleNamespace
 
 import msgspec
 import pytest
@@ -15,10 +16,12 @@ from wargym.core.units import DEPARTED
 from wargym.data.library import weapon
 from wargym.render.film import MOST_FRAMES, gif_bytes
 from wargym.render.moments import beats, moment_of
+from wargym.render.offers import scores_of
 from wargym.render.picture import draw_scene
 from wargym.render.scene import scene_of
 from wargym.render.secrecy import as_seen_by
 from wargym.render.terrain_art import COLOURS
+from wargym_agents.tacticians.containment import ContainmentTactician
 from wargym_training.cli.replay import replay as replay_command
 
 ARROW = 1
@@ -74,6 +77,12 @@ def test_a_playbooks_scores_are_kept_and_a_bot_has_none():
         ]
         assert (entry.offers[entry.chosen].label, entry.tag) == (entry.text, "move.short")
     assert all(entry.tag and not entry.offers for entry in choices if entry.seat == "monster_0")
+
+
+def test_a_users_scores_are_read_but_not_another_method_of_that_name():
+    view = wargym.new_game("containment", 0).view("red_0")
+    assert scores_of(SimpleNamespace(owner=SimpleNamespace(scores=lambda view: [2.0])), view) == [2]
+    assert scores_of(ContainmentTactician(), view) == []
 
 
 def test_a_moment_is_found_by_rule_tag_or_counter():

@@ -1,5 +1,6 @@
 """The options behind a game's choices, and what each agent made of them."""
 
+import inspect
 import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -43,11 +44,22 @@ def offers_of(game: Game, scores: Sequence[float] = ()) -> list[Offer]:
     return [_offer(game, o, float(scores[at]) if fits else None) for at, o in enumerate(options)]
 
 
+def _takes_only_a_view(method: Callable[..., object]) -> bool:
+    """An agent may well have a helper of its own by the name of `scores`."""
+    try:
+        inspect.signature(method).bind(None)
+    except TypeError:
+        return False
+    except ValueError:  # a compiled method need not say
+        pass
+    return True
+
+
 def scores_of(policy: Any, view: View) -> list[float]:
     """What a policy's `scores(view)` gives; nothing if it has no such method."""
     while policy is not None:
         scorer: Callable[[View], Sequence[float]] | None = getattr(policy, "scores", None)
-        if callable(scorer):
+        if callable(scorer) and _takes_only_a_view(scorer):
             return list(scorer(view))
         # A mixture plays as its `current` member, and a user's object is wrapped as `owner`.
         policy = getattr(policy, "current", None) or getattr(policy, "owner", None)

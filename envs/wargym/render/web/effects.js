@@ -98,7 +98,7 @@ function standings(offers) {
 }
 
 /** Places are diamonds and targets are cross-hairs; the better an option scored, the brighter. */
-function drawOffers(pen, { offers, unit, picked }, models) {
+function drawOffers(pen, { offers, unit, picked, taken }, models) {
   const { colours, hair } = pen;
   const ranks = standings(offers);
   const doer = middleOf(models.filter((model) => model.unit === unit));
@@ -114,7 +114,8 @@ function drawOffers(pen, { offers, unit, picked }, models) {
     if (offer.place) {
       const size = (isPicked ? 7 : mix(3, 6, rank ?? 0.6)) * hair;
       pen.path(x - size, y, x, y - size, x + size, y, x, y + size, x - size, y);
-      pen.paint(colours.ink, 2.5 * hair, 0.6 * alpha).paint(colour, 0, alpha);
+      // Once it is taken, the unit stands there.
+      if (!(isPicked && taken)) pen.paint(colours.ink, 2.5 * hair, 0.6 * alpha).paint(colour, 0, alpha);
       if (isPicked) pen.circle(x, y, 11 * hair).paint(colour, 1.5 * hair);
       continue;
     }

@@ -162,7 +162,7 @@ class Viewer extends HTMLElement {
     const offers = this.eyes.offers(event)?.map(unpackOffer);
     return {
       doer: this.eyes.reads(event) ? event.unit : undefined,
-      choice: offers && { offers, unit: event.unit, picked: event.chosen ?? 0, state: this.timeline.stateAt(start) },
+      choice: offers && { offers, unit: event.unit, picked: event.chosen ?? 0, taken: moment > start, state: this.timeline.stateAt(start) },
     };
   }
 
