@@ -16,7 +16,8 @@ class KeepsCoherency(Rule):
 
     def begin(self, game):
         for unit in game.standing():
-            assert is_coherent(unit), f"{unit.name} is deployed out of coherency"
+            if len(unit.models) == unit.size:  # a scout move may cost a model, and open a gap
+                assert is_coherent(unit), f"{unit.name} is deployed out of coherency"
 
     def modify_move(self, game, move):
         if not game.planning:
