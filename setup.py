@@ -96,7 +96,8 @@ def extensions() -> list[Extension]:
         if os.name != "nt":
             # Fused multiply-add would make processors disagree about a game.
             module.extra_compile_args += ["-ffp-contract=off", "-fno-math-errno"]
-        if os.name != "nt" and MODE != "dev":
+        # The engine is one extension. Each of the others only imports its module from that.
+        if os.name != "nt" and MODE != "dev" and module.name.endswith("__mypyc"):
             bundled = runpy.run_path("native/bundle.py")["bundled"]
             module.sources = bundled(module.sources, bool(lto))
             module.extra_compile_args += ["-fvisibility=hidden", "-fno-plt", *lto]

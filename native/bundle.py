@@ -18,7 +18,8 @@ HINTS = {
     r"CPyDef_units___(Model___(gap_to|bound)|Unit___(on_table|gone|locked|lead))": INLINED,
     r"CPyDef_(game___Game___unit|terrain___Table___edge_distance|units____may_reach)": INLINED,
     r"CPyDef_sight___(Eye____next_near|_crossing|hidden_height)": INLINED,
-    r"CPyDef_discs___Discs____(next_group|end_of)": INLINED,
+    r"CPyDef_(geometry___Shape___(contains|is_within)|hooks___Hooks___\w+ing)": INLINED,
+    r"CPyDef_(discs___Discs____(next_group|end_of)|atlas____gap|units____is_marked)": INLINED,
 }
 EDITS = {
     # A compiler would bet evens on a negative index, or on an integer of over 62 bits.

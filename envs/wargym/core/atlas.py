@@ -2,7 +2,7 @@
 
 from typing import Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
 from wargym.core.geometry import TINY, Shape
@@ -32,19 +32,22 @@ class Atlas:
         boxes = self.boxes
         at = start * BOX_SIZE
         while at < len(boxes):
-            if (
-                max(abs(boxes[at] - x) - boxes[at + 2], abs(boxes[at + 1] - y) - boxes[at + 3])
-                <= reach
-            ):
+            if _gap(boxes, at, x, y) <= reach:
                 return at >> 2
             at += BOX_SIZE
         return -1
 
     def near(self, x: float, y: float, reach: float) -> vec[i64]:
         """The index of every shape within `reach` of a point, and of some just beyond."""
-        found = vec[i64](capacity=16)
-        index = self.next_near(0, x, y, reach)
-        while index >= 0:
-            found = append(found, index)
-            index = self.next_near(index + 1, x, y, reach)
-        return found
+        boxes = self.boxes
+        found = vec[i64]([0] * (len(boxes) >> 2))
+        count: i64 = 0
+        for at in range(i64(0), i64(len(boxes)), BOX_SIZE):
+            # Each is written, and the next overwrites it unless it counts: no branch to miss.
+            found[count] = at >> 2
+            count += i64(_gap(boxes, at, x, y) <= reach)
+        return found[:count]
+
+
+def _gap(boxes: vec[float], at: i64, x: float, y: float) -> float:
+    return max(abs(boxes[at] - x) - boxes[at + 2], abs(boxes[at + 1] - y) - boxes[at + 3])

@@ -17,6 +17,7 @@ PHASE: Final = "phase"
 TURN: Final = "turn"  # one player's turn
 GAME: Final = "game"
 
+MARK_NAMES: Final[set[str]] = set()  # of every mark in this process
 _TAGS: Final[dict[str, int]] = {}
 _KINDS: Final[dict[str, int]] = {}
 _COUNTERS: Final[dict[str, int]] = {}
@@ -90,6 +91,7 @@ class Mark:
     def __init__(self, name: str, lasts: str = GAME) -> None:
         self.name = name
         self.lasts = lasts
+        MARK_NAMES.add(name)
 
 
 @final

@@ -56,13 +56,11 @@ class Router:
         self.add_solids(x, y, reach)
         table = self.table
         reach += self.radius
-        index = table.rough_atlas.next_near(0, x, y, reach)
-        while index >= 0:
+        for index in table.rough_atlas.near(x, y, reach):
             piece = table.rough[index]
             if piece.shape.distance(x, y) <= reach:
                 self.rough.append(piece)
                 self.may_be_dangerous = self.may_be_dangerous or piece.ground.dangerous
-            index = table.rough_atlas.next_near(index + 1, x, y, reach)
 
     def add_solids(self, x: float, y: float, reach: float) -> None:
         """`add_terrain`, for one that rough ground does not hinder."""

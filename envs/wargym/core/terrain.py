@@ -215,8 +215,9 @@ class Table:
         return NO_PIECE
 
     def shelters_within(self, x: float, y: float, reach: float) -> list[Piece]:
-        near = [self.shelters[index] for index in self.shelter_atlas.near(x, y, reach)]
-        return [piece for piece in near if piece.shape.distance(x, y) <= reach]
+        pieces = self.shelters
+        near = self.shelter_atlas.near(x, y, reach)
+        return [pieces[index] for index in near if pieces[index].shape.distance(x, y) <= reach]
 
 
 def outward(edge: int) -> tuple[float, float]:

@@ -6,6 +6,7 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
+from wargym.core.declarations import MARK_NAMES
 from wargym.core.geometry import FAR, TINY, Shape, disc, length
 from wargym.core.profiles import Profile
 from wargym.core.terrain import NEAREST_EDGE
@@ -23,21 +24,27 @@ NO_MARKS: Final[dict[str, int]] = {}  # marks are replaced, never edited, so all
 NO_IDS: Final[list[int]] = []
 
 
+def _is_marked(marks: dict[str, int], name: str) -> bool:
+    # Most traits are never marks, and one shared set says so sooner than each unit's own marks.
+    return marks is not NO_MARKS and name in MARK_NAMES and name in marks
+
+
 @final
 @mypyc_attr(acyclic=True)
 class Model:
     def __init__(self, id: int, profile: Profile) -> None:
-        self.id = id
-        self.profile = profile
-        self.radius = profile.radius
-        self.wounds = profile.wounds
+        # What is read most comes first, to share a line of the processor's cache.
         self.x = 0.0
         self.y = 0.0
+        self.profile = profile
+        self.wounds = profile.wounds
+        self.radius = profile.radius
+        self.hull: Shape | None = None  # once it is put down, unless its base is round
         self.z = 0.0
+        self.marks = NO_MARKS
+        self.id = id
         self.cos = 1.0  # the way that a vehicle faces
         self.sin = 0.0
-        self.hull: Shape | None = None  # once it is put down, unless its base is round
-        self.marks = NO_MARKS
 
     def copy(self) -> Model:
         twin = Model(self.id, self.profile)
@@ -65,7 +72,7 @@ class Model:
 
     def has(self, trait: str) -> bool:
         """Whether its profile has a trait, or it bears a mark of that name."""
-        return trait in self.profile.traits or (len(self.marks) > 0 and trait in self.marks)
+        return trait in self.profile.traits or _is_marked(self.marks, trait)
 
     def put(self, x: float, y: float, z: float = 0.0) -> None:
         self.x = x
@@ -116,20 +123,20 @@ class Unit:
     def __init__(
         self, id: int, name: str, team: int, seat: int, models: list[Model], traits: frozenset[str]
     ) -> None:
-        self.id = id
-        self.name = name
-        self.team = team
-        self.seat = seat
         self.models = models
+        self.status = IN_RESERVE
+        self.team = team
+        self.inside = -1  # the piece that shelters it from all attack
+        self.id = id
         self.traits = traits
         self.marks = NO_MARKS
-        self.status = IN_RESERVE
+        self.foes = NO_IDS  # the units that it is locked with
+        self.name = name
+        self.seat = seat
         self.size = len(models)  # at the start of the game
         self.phase_size = len(models)  # at the start of this phase
         self.edge = NEAREST_EDGE  # where it falls back to
-        self.inside = -1  # the piece that shelters it from all attack
         self.carrier = -1  # the transport that it is aboard
-        self.foes = NO_IDS  # the units that it is locked with
         self.falling_back = False
         self.grounded = 0  # its own turns that must end before it gets up
         self.done = False  # has spent this phase's action
@@ -217,7 +224,7 @@ class Unit:
 
     def has(self, trait: str) -> bool:
         """Whether the whole unit has a trait, or bears a mark of that name."""
-        return trait in self.traits or (len(self.marks) > 0 and trait in self.marks)
+        return trait in self.traits or _is_marked(self.marks, trait)
 
     def anyone_has(self, trait: str) -> bool:
         lacking = NO_MODEL.profile

@@ -10,7 +10,7 @@ from wargym.core.decisions import ENGINE, Appraisal, Decision, Option
 from wargym.core.declarations import ATTACKING, PASS, PASSING
 from wargym.core.game import Game
 from wargym.core.geometry import FAR, Shape, clamp, length
-from wargym.core.terrain import NO_SAVE, STOREY
+from wargym.core.terrain import NO_SAVE, STOREY, Piece
 from wargym.core.units import CARRIED, NO_MODEL, Model, Unit
 from wargym.observe.layout import (
     CAN_CHARGE,
@@ -67,6 +67,7 @@ THREAT_BITS: Final = (1 << SHOT_THREAT) | (1 << CHARGE_THREAT) | (1 << CAN_SHOOT
 GUESS_BITS: Final = (1 << DAMAGE) | (1 << FINISHES) | (1 << RISK) | (1 << TARGET_WORTH)
 COLUMN_BITS: Final = 15 << SCENARIO_COLUMNS
 SPACED: Final = 6.0
+AREAS_WITHIN: Final = 13.0
 FOCUS_WITHIN: Final = 20.0  # places that lie wider apart have most of the terrain in common
 NO_OPTION: Final = Option(ENGINE, PASS, "")
 SUPPORTING: Final = 7.0  # a friend this near the target could join in
@@ -103,6 +104,7 @@ class Situation:
         self.threats: list[Neighbour] = []  # the enemies that can matter to some option
         self.frailty = 1.0 / max(1, unit.wounds)
         self.goal: Shape | None = None
+        self.areas: list[Piece] | None = None  # the area terrain in reach, if that is not most
         self.guess = Appraisal()
         self.usual_support = -1.0  # against the nearest enemy, once it is worked out
         self.fastest_firing = FAR  # the longest move after which it can still shoot
@@ -128,6 +130,9 @@ class Situation:
                 furthest = max(furthest, dx * dx + dy * dy)
         step = math.sqrt(furthest)
         self.threats = weigh_up(unit, self.anchor, self.enemies, step, wanted & THREAT_BITS != 0)
+        if wanted & COVER_BITS and 0.0 < step <= AREAS_WITHIN:
+            table = game.table
+            self.areas = [table.areas[at] for at in table.area_atlas.near(self.x, self.y, step)]
         if wanted & SIGHT_BITS:
             for index in range(min(ENEMIES_SIGHTED, len(self.enemies))):
                 near = self.enemies[index]
@@ -226,11 +231,20 @@ class Situation:
             least = min(least, dx * dx + dy * dy)
         return clamp(math.sqrt(least) - 2.0 * self.anchor.radius, 0.0, SPACED)
 
+    def _area_cover(self, x: float, y: float) -> int:
+        if self.areas is None:
+            return self.game.table.area_cover(x, y)
+        best = NO_SAVE
+        for piece in self.areas:
+            if piece.shape.contains(x, y):
+                best = min(best, piece.ground.cover)
+        return best
+
     def _cover(self, x: float, y: float, z: float) -> int:
         """The save that terrain would give against the nearest enemy."""
         profile = self.anchor.profile
         big = profile.is_monstrous or profile.is_vehicle
-        cover = NO_SAVE if big else self.game.table.area_cover(x, y)
+        cover = NO_SAVE if big else self._area_cover(x, y)
         eye = self.enemies[0].eye if cover > 4 and self.enemies else None
         if eye is None:
             return cover

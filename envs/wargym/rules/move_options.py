@@ -2,6 +2,7 @@
 
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import mypyc_attr
 
 from wargym.core.actions import Move
@@ -12,7 +13,7 @@ from wargym.core.geometry import COMPASS_8, FAR, heading, turned
 from wargym.core.rule import Rule
 from wargym.core.terrain import STOREY, Table
 from wargym.core.units import Model
-from wargym.rules.space import anchor_of, in_order, is_perched, nearest_enemy, steer, survey
+from wargym.rules.space import anchor_of, is_perched, nearest_enemy, ranking, steer, survey
 from wargym.rules.vehicles.condition import COMBAT_MOVE
 
 ADVANCE: Final = Tag("move.advance", "go straight at the nearest enemy", MOVING)
@@ -131,7 +132,8 @@ def _add_shelter(table: Table, menu: MoveMenu, from_x: float, from_y: float) -> 
     reach = menu.move.distance
     near = table.shelters_within(anchor.x, anchor.y, reach)
     if len(near) > LANDMARKS_OF_A_SORT:
-        near = [near[i] for i in in_order([p.shape.distance(anchor.x, anchor.y) for p in near])]
+        gaps = vec[float]([piece.shape.distance(anchor.x, anchor.y) for piece in near])
+        near = [near[index] for index in ranking(gaps)]
     covers = hides = 0
     for piece in near:
         shape = piece.shape

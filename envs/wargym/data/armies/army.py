@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Final
 
 from wargym.core.profiles import Profile
@@ -59,7 +60,7 @@ class Army:
     faults: list[Fault]
     house_traits: frozenset[str]  # words that only the player's own house rules know
 
-    @property
+    @cached_property
     def points(self) -> int:
         return sum(unit.points for unit in self.units)
 

@@ -199,7 +199,7 @@ class Divide(Rule):
             onward = [o for o in options if not o.has_place or o.x >= x or o.tag == GET_IN.name]
             if decision.kind == RUN.name:
                 options = onward
-            elif any([o.has_place and not o.shelters for o in onward]):
+            elif any(o.has_place and not o.shelters for o in onward):
                 options = [option for option in onward if option.tag != PASS.name]
         if decision.keep(options):
             game.note(self)

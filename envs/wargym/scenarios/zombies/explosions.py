@@ -57,7 +57,8 @@ def blast_catches(game: Game, piece: Piece) -> bool:
     for team in range(2):
         for unit in game.force(team):
             for model in unit.models:
-                if gap_to_shape(model, piece.shape) <= reach and not is_token(unit):
+                near = piece.shape.is_within(model.x, model.y, reach + model.radius + CONTACT)
+                if near and gap_to_shape(model, piece.shape) <= reach and not is_token(unit):
                     return True
     return False
 

@@ -46,7 +46,9 @@ def add_high_walls(
     game: Game, router: Router, zombie: Profile, x: float, y: float, reach: float
 ) -> None:
     tallest = CLIMB_HEIGHT.of(game) * zombie.height
-    for piece in game.table.screens:
+    table = game.table
+    for index in table.shelter_atlas.near(x, y, reach + 2.0 * zombie.radius):
+        piece = table.shelters[index]
         ground = piece.ground
         if ground.height > tallest and not (ground.area or ground.impassable):
             if piece.shape.is_within(x, y, reach + 2.0 * zombie.radius):
