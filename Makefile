@@ -7,7 +7,7 @@ BUILD ?= release
 
 BIN := .venv/bin
 PACKAGES := envs agents training
-SOURCES := $(shell find $(PACKAGES) -type f -not -path '*/__pycache__/*') pyproject.toml setup.py
+SOURCES := $(shell find $(PACKAGES) native -type f -not -path '*/__pycache__/*') pyproject.toml setup.py
 FROM_SOURCE := PYTHONPATH=envs:agents:training WARGYM_QUIET=1
 # The oldest Gymnasium that Wargym allows, which RLlib pins.
 OLDEST := .venv/oldest-gymnasium
