@@ -50,7 +50,9 @@ def scenario_tables(about: dict) -> str:
 def pages() -> dict[Path, str]:
     """Each page's text as it should be."""
     scenarios = [describe_rules(load_ruleset(name, {})) for name in wargym.scenario_names()]
-    base = {r["id"]: r for about in scenarios for r in about["rules"] if r["origin"] == "base"}
+    # A scenario may reword a base rule that it replaces, so the commonest wording is the base's.
+    versions = [r for about in scenarios for r in about["rules"] if r["origin"] == "base"]
+    base = {rule["id"]: rule for rule in sorted(versions, key=versions.count)}
     blocks = {
         DOCS / "scenarios" / f"{about['scenario']}.md": scenario_tables(about)
         for about in scenarios
