@@ -32,7 +32,6 @@ from wargym_training.audit.traces import Extras
 from wargym_training.audit.trials import Trial, play
 
 PLANTS = {plant.name: plant for plant in FAULTS + HARMLESS}
-WITNESS_GAMES = 60
 KEPT = ["kind", "side", "status", "subject", "effect", "ci", "games", "title"]
 
 
@@ -46,17 +45,20 @@ def symptoms(series):
 
 
 @cache
-def unchanged_games(workers, rules, player):
-    return scripted(workers, rules, player, WITNESS_GAMES)
+def unchanged_games(workers, rules, player, games):
+    return scripted(workers, rules, player, games)
 
 
 def witness(plant, workers):
     def games(orders=()):
-        return scripted(workers, plant.rules(), plant.player, WITNESS_GAMES, orders)
+        return scripted(workers, plant.rules(), plant.player, plant.games, orders)
 
-    planted, unchanged = games(), unchanged_games(workers, plant.rules(False), plant.player)
+    planted, unchanged = (
+        games(),
+        unchanged_games(workers, plant.rules(False), plant.player, plant.games),
+    )
     new = (symptoms(planted) - symptoms(unchanged)) & {"wins", "loses", "stalls", plant.silences}
-    found = {"games": WITNESS_GAMES, "bots notice": bool(new)}
+    found = {"games": plant.games, "bots notice": bool(new)}
     if plant.silences:
         counts = [
             int(s.results.fired[s.rules.by_id[plant.silences].slot]) for s in (planted, unchanged)
@@ -68,7 +70,7 @@ def witness(plant, workers):
     if plant.foretells:
         agents = {"all": AgentSpec.parse("tactician")}
         series = Series(plant.rules(), agents, plant.player, SEED, Extras(twins=True))
-        extend(Study(series.rules, workers, 0, 0), [(series, WITNESS_GAMES)])
+        extend(Study(series.rules, workers, 0, 0), [(series, plant.games)])
         told = estimate(GAUGES["foretold"](series, ""))
         return found | {
             "figure": f"foretells {told.words('.0%', 0.5)}",
@@ -115,7 +117,7 @@ def fails_unchanged(plant, finding, workers, folder):
         if finding.subject[0] not in rules.by_id:
             return True
         if not file.exists():
-            fired = scripted(workers, rules, plant.player, WITNESS_GAMES).results.fired
+            fired = scripted(workers, rules, plant.player, plant.games).results.fired
             return bool(fired[rules.by_id[finding.subject[0]].slot])
     experiment = load_experiment(file, rules)
     trial = Trial(rules, experiment.tested(), SEED)

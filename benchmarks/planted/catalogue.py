@@ -31,6 +31,7 @@ class Plant:
     sign: int = 1
     silences: str = ""
     foretells: bool = False  # the witness is how well the set-up tells the winner
+    games: int = 60  # for the witness
     held_out: bool = False  # written after the last change to the detectors
 
     def rules(self, planted=True):
@@ -73,31 +74,29 @@ FAULTS = [
     option("free-glory", "containment", "red", house.Propaganda),
     Plant("reserves-never-come", "everywhere", "defender", {"reserves_from": 20},
           sides="defender all", subjects="reserves_from core.mission.reserves ev.reserve.draw"),
-    Plant("safety-at-the-door", "everywhere", "defender", {"safe_depth": 66}, sides="defender all",
-          subjects="safe_depth ev.safe-edge move.evacuate ev.objective.evacuate",
-          orders=(take(tag="move.evacuate"),)),
+    silenced("no-echo", "everywhere", "defender", {"echo_reveals": 0}, "ev.reveal.echo"),
     Plant("red-holds-for-100", "containment", "red", {"roles": "fixed", "held_bonus": 100,
-          "rescued_bonus": 0, "rescue_needs_won_combat": True}, sides="red",
+          "rescued_bonus": 0, "rescue_needs_won_combat": True}, sides="red", games=200,
           subjects="held_bonus rescued_bonus ct.bonus.held ct.bonus.rescued"),
-    Plant("free-specials", "last-stand", "hero", {"move_cost": 0}, sides="hero",
+    Plant("free-specials", "last-stand", "hero", {"move_cost": 0}, sides="hero", games=150,
           subjects="move_cost ls.hero.special-move"),
     option("unrewarded-martyr", "last-stand", "hero", house.Martyrdom, sign=-1),
 ]
 
 FAULTS += [replace(plant, held_out=True) for plant in [
     Plant("foxholes", "shrine", "marines", house=(house.Foxholes,), sides="marines",
-          subjects="house.foxholes go-to-ground", orders=(take(tag="go-to-ground"),)),
+          subjects="house.foxholes", orders=(avoid(feature="is_move"),)),
     Plant("paid-to-wait", "shrine", "orks", house=(house.Patience, house.Blessing), sides="orks",
           subjects="house.patience orks_favour", orders=(take(feature="is_pass"),)),
-    Plant("helpful-smoke", "shrine", "marines", house=(house.Smoke,), sides="marines",
+    Plant("helpful-smoke", "shrine", "marines", house=(house.Smoke,), sides="marines", games=300,
           subjects="house.smoke marines_penalty"),
     silenced("never-prepared", "monster-mash", "troops", {"prepared_on": 7}, "mm.deploy.prepared"),
     option("pointless-overload", "monster-mash", "monster", house.Overload, sign=-1),
     Plant("unkillable-zombies", "zombies", "survivor", {"zombie_toughness": 10}, sides="horde",
           sign=-1, subjects="zombie_toughness zb.zombie.profile"),
     option("backfiring-sabotage", "containment", "blue", house.Sabotage, sign=-1),
-    Plant("rooted-blips", "everywhere", "defender", {"blip_move": 0}, sides="defender all",
-          subjects="blip_move ev.blip.move"),
+    silenced("no-infiltration", "everywhere", "defender", {"infiltrate_roll": 7},
+             "ev.reserve.infiltrate"),
 ]]
 
 HARMLESS = [
@@ -110,7 +109,7 @@ HARMLESS = [
     Plant("dearer-honour", "zombies", "survivor", {"honour_cost": 6}),
     Plant("thicker-fog", "zombies", "survivor", {"fog_range": 10}),
     Plant("easier-seizing", "containment", "red", {"seize_on": 5}),
-    Plant("longer-auspex", "everywhere", "defender", {"auspex_range": 15}),
+    Plant("looser-placing", "everywhere", "defender", {"reveal_place_range": 4}),
     Plant("smaller-bunker", "everywhere", "defender", {"bunker_size": 5}),
     Plant("tighter-deployment", "last-stand", "hero", {"deploy_range": 5}),
 ]

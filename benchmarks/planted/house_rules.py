@@ -120,10 +120,10 @@ class Martyrdom(Offered):
 
 class Foxholes(Rule):
     id = "house.foxholes"
-    text = "A Marine unit that has gone to ground takes no hits, even in melee."
+    text = "A Marine unit that did not move in its last turn takes no hits, even in melee."
 
     def after_hits(self, game, attack, volley):
-        if attack.target.team == 0 and attack.target.grounded:
+        if attack.target.team == 0 and not attack.target.moved:
             attack.hits = []
             game.note(self)
 

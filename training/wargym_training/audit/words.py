@@ -63,7 +63,7 @@ def order_words(rules: Ruleset, order: Order) -> str:
         return f"put {feature_words(rules, order.feature, takes)} before all else"
     if not takes:
         return "never pass" if order.feature == "is_pass" else f"never {deed}"
-    return f"{deed} {'once, at the first chance' if order.times else 'whenever you can'}"
+    return f"at the first chance, {deed}" if order.times else f"always {deed}"
 
 
 def orders_words(rules: Ruleset, orders: Orders) -> list[str]:

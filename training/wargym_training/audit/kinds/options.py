@@ -37,9 +37,17 @@ def option_claims(case: Case) -> list[Claim]:
             if forced > banned and forced + one >= -NEARLY * gap:
                 ranked.append((promise, _dominant(case, explorer, action, least, gap)))
             elif forced < banned and banned + other >= -least and action.interest >= OWN:
-                ranked.append((promise / 2, _trap(case, explorer.side, action, least)))
+                if not _has_one_rival(explorer, action):
+                    ranked.append((promise / 2, _trap(case, explorer.side, action, least)))
     ranked.sort(key=lambda pair: -pair[0])
     return [claim for _, claim in ranked[: PROPOSED * case.depth.restrictions]]
+
+
+def _has_one_rival(explorer: Explorer, action: Action) -> bool:
+    """It is one of just two answers. If it is a trap the other is dominant, which says the same."""
+    others = [a for a in explorer.census.actions if a.tag and a.kinds & action.kinds]
+    kinds = [explorer.rules.kinds.get(name) for name in action.kinds]
+    return len(others) == 2 and not any(kind is None or kind.passing for kind in kinds)
 
 
 def _was_swept(explorer: Explorer, action: Action) -> bool:
