@@ -85,7 +85,7 @@ FAULTS = [
 
 FAULTS += [replace(plant, held_out=True) for plant in [
     Plant("foxholes", "shrine", "marines", house=(house.Foxholes,), sides="marines",
-          subjects="house.foxholes", orders=(avoid(feature="is_move"),)),
+          subjects="house.foxholes", orders=(avoid("turn >= 3", feature="is_move"),)),
     Plant("paid-to-wait", "shrine", "orks", house=(house.Patience, house.Blessing), sides="orks",
           subjects="house.patience orks_favour", orders=(take(feature="is_pass"),)),
     Plant("helpful-smoke", "shrine", "marines", house=(house.Smoke,), sides="marines", games=300,

@@ -47,16 +47,16 @@ def test_every_confirmed_figure_is_reproduced_and_fail_on_sets_the_status(wargym
             assert [again[key] for key in ("effect", "ci", "games")] == [
                 finding[key] for key in ("effect", "ci", "games")
             ]
-    under_other_rules = f"{confirmed[0]['reproduce']} --set knight_needs=6 --games 400 --json"
-    assert abs(json.loads(wargym(under_other_rules)[1])["effect"]) < 0.1
+    under_other_rules = f"{confirmed[0]['reproduce']} --set knight_needs=7 --games 50 --json"
+    assert json.loads(wargym(under_other_rules)[1])["showings"][0]["wins"] == 0
 
 
 def test_an_interrupted_audit_resumes_and_ends_as_if_it_had_never_stopped(wargym, monkeypatch):
-    command, run, played = f"audit {UNEVEN} --budget 15000 --fail-on stall", TraceJob.run, []
+    command, run, played = f"audit {UNEVEN} --budget 40000 --fail-on stall", TraceJob.run, []
 
     def counted(job):
         played.append(job)
-        if len(played) == 40:
+        if len(played) == 8:
             raise KeyboardInterrupt
         return run(job)
 
@@ -67,7 +67,7 @@ def test_an_interrupted_audit_resumes_and_ends_as_if_it_had_never_stopped(wargym
     status, output, errors = wargym(command)
     assert (status, "Resuming" in errors) == (0, True)
     assert "lopsided: The knight side" in output
-    assert sum(job == played[10] for job in played) == 1
+    assert sum(job == played[3] for job in played) == 1
     assert [path.name for path in Path("audits").iterdir()] == ["duel"]
     assert not list(Path("audits/duel").glob("*.sqlite"))
 

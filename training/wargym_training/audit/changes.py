@@ -47,7 +47,7 @@ def far_values(rules: Ruleset, setting: Setting) -> list[Any]:
     elif isinstance(setting, Whole | Number):
         span = setting.high - setting.low
         if now is None:
-            far = [*SWITCHED_ON] if setting.lever else [setting.high / 6, setting.high / 2]
+            far = [*SWITCHED_ON] if setting.lever else [setting.high / n for n in (6, 2, 1)]
         elif span <= DIE:
             far = [now - span / 3, now + span / 3]
         else:
@@ -61,7 +61,7 @@ def nearby_values(rules: Ruleset, name: str, far: Any) -> list[Any]:
     setting, now = rules.declared[name], rules.settings[name]
     if not isinstance(setting, Whole | Number) or far is None:
         return []
-    start = far * 2 if now is None else now
+    start = (far * 2 if setting.lever else far / 2) if now is None else now
     values = [within(setting, start + part * (far - start)) for part in (*FINER, *FURTHER)]
     return [value for value in dict.fromkeys(values) if value not in (now, far)]
 

@@ -140,6 +140,19 @@ class PatchSearch:
         ranked = self._race(finer, self.steps * REFINING, leaders)[:3]
         return [trial for trial in ranked if self._is_promising(trial)][:TRIES]
 
+    def _retuned(self, change: Change, retrained: Agents) -> list[Trial]:
+        """A number that missed once the sides adapted: the best value near it, for those sides."""
+        experiment, trials = _recast(self.experiment, [retrained]), []
+        for name, far in change.items():
+            for value in nearby_values(self.rules, name, far):
+                with suppress(UserError):
+                    rules = with_settings(self.rules, change | {name: value})
+                    if rules.seat_names == self.rules.seat_names:
+                        trials.append(Trial(rules, experiment, self.seed))
+                        self.tried[trials[-1]] = change | {name: value}
+        ranked = race(self.study, trials, self._merit, self.steps * REFINING / 2)
+        return [trial for trial in ranked[:1] if self._is_promising(trial)]
+
     # The real test.
 
     def _retrained(self, rules: Ruleset, seed: int) -> Retrained:
@@ -171,7 +184,10 @@ class PatchSearch:
         """Fills in the finding's `patch`, if one is found, and its `attempts`."""
         study, control = self.study, None
         finalists, seed = self._finalists(), study.seeds.fresh()
-        for finalist in finalists:
+        for attempt in range(TRIES):
+            if not finalists:
+                break
+            finalist = finalists.pop(0)
             study.stage(f"Patching: retraining under {spelt(self.tried[finalist])}")
             control = control or self._retrained(self.rules, seed)
             patched = self._retrained(finalist.rules, seed)
@@ -182,6 +198,8 @@ class PatchSearch:
                     f"after retraining {outcome}: {patched.trial.effect.words()}, against "
                     f"{control.trial.effect.words()} unpatched"
                 )
+                if attempt + 1 < TRIES:
+                    finalists[:0] = self._retuned(self.tried[finalist], patched.runs[0])
                 continue
             self.results[finalist] = "the patch"
             self.finding.patch = self._patch(dossier, self.tried[finalist], test, control, patched)

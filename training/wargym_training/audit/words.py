@@ -51,8 +51,9 @@ def clause_words(rules: Ruleset, when: When) -> str:
 
 
 def _occasion(rules: Ruleset, when: tuple[When, ...]) -> str:
-    if len(when) == 2 and {(w.fact, w.value) for w in when} == {("turn", when[0].value)}:
-        return f"in turn {when[0].value:g}"
+    if len(when) == 2 and (when[0].fact, when[0].value) == (when[1].fact, when[1].value):
+        exactly = clause_words(rules, when[0]).removesuffix(" or more").removesuffix(" or less")
+        return f"in turn {when[0].value:g}" if when[0].fact == "turn" else exactly
     return " and ".join(clause_words(rules, clause) for clause in when)
 
 

@@ -156,18 +156,21 @@ def _unchanged_games(
     return fired
 
 
+def _may_be_idle(rules: Ruleset, rule: Rule) -> bool:
+    """Some rules only give a name to what other code does, often with their number.
+
+    Wargym's own are known to, so those are suspects only once a setting has been changed.
+    """
+    if rule.id in recent_rules(rules):
+        return True
+    at_nought = any(repr(setting.default) in ("0", "0.0") for setting in rule.settings)
+    return not type(rule).__module__.startswith("wargym.") and (at_nought or not rule.settings)
+
+
 def _changing_nothing(case: Case, dossier: Dossier, live: list[Rule]) -> list[Finding]:
     study, side, agents = case.study, case.rules.sides[0], _varied(case.study, case.agents)
     changed = changed_settings(case.rules)
-    # A rule with a number may only name what other code does with that number. So it is a suspect
-    # if the number is nought, or if the rule did something until the number was changed.
-    suspects = [
-        rule.id
-        for rule in (live if case.explorers else [])
-        if rule.id in case.rules.house_ids
-        or not rule.settings
-        or any(s.name in changed or repr(s.default) in ("0", "0.0") for s in rule.settings)
-    ]
+    suspects = [r.id for r in live if case.explorers and _may_be_idle(case.rules, r)]
     fired = _unchanged_games(study, case.rules, agents, suspects)
     findings: list[Finding] = []
     for id in (id for id, count in fired.items() if count >= 5):
