@@ -1,0 +1,42 @@
+"""The shipped policies."""
+
+import pytest
+
+from tests.loaders import SAMPLES
+from tests.playing import SCENARIOS
+from wargym import UserError
+from wargym.api.loading import load_ruleset
+from wargym_agents.pretrained import FOLDER
+from wargym_agents.specs import AgentSpec
+from wargym_training.arena.arena import Arena
+from wargym_training.arena.workers import Workers
+from wargym_training.learn.contest import Contest
+
+
+def with_every_side(scenario):
+    sets = type(load_ruleset(scenario, {}).scenario).optional_sides.values()
+    return load_ruleset(scenario, dict(one.split("=") for one in sets))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_it_outscores_random_play_on_every_side(scenario):
+    arena = Arena(with_every_side(scenario), Workers(1))
+    pretrained, random = AgentSpec.parse("pretrained"), AgentSpec.parse("random")
+    assert len(arena.rules.sides) == 2
+    for side in arena.rules.sides:
+        pretrained.check(arena.rules, side)
+        own, blind = Contest(arena, side, random).values([pretrained, random], list(range(12)))
+        assert own.mean() > blind.mean() or own.min() == 1.0, side
+
+
+def test_they_are_small():
+    assert sum(path.stat().st_size for path in FOLDER.glob("*.*")) < 10_000_000
+
+
+def test_a_scenario_with_none_is_refused():
+    duel = load_ruleset(f"{SAMPLES / 'duel.py'}:Duel", {})
+    with pytest.raises(UserError, match=r"no pretrained policy for duel, only for .*zombies"):
+        AgentSpec.parse("pretrained").check(
+            load_ruleset(f"{SAMPLES / 'duel.py'}:Duel", {}), "rogue"
+        )
