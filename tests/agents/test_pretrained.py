@@ -37,6 +37,4 @@ def test_they_are_small():
 def test_a_scenario_with_none_is_refused():
     duel = load_ruleset(f"{SAMPLES / 'duel.py'}:Duel", {})
     with pytest.raises(UserError, match=r"no pretrained policy for duel, only for .*zombies"):
-        AgentSpec.parse("pretrained").check(
-            load_ruleset(f"{SAMPLES / 'duel.py'}:Duel", {}), "rogue"
-        )
+        AgentSpec.parse("pretrained").check(duel, "rogue")
