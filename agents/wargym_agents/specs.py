@@ -160,6 +160,8 @@ def _as_policy(found: Any, name: str) -> Policy:
             found = found()
         except TypeError as error:
             raise UserError(f"Cannot make the agent {name} with no arguments: {error}.") from None
+    if isinstance(found, Pretrained | Search):
+        return found
     # An `act` in plain Python may return one of NumPy's integers, which compiled callers refuse.
     if isinstance(found, Policy) and not inspect.ismethod(found.act):
         return found
