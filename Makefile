@@ -12,7 +12,7 @@ FROM_SOURCE := PYTHONPATH=envs:agents:training WARGYM_QUIET=1
 # The oldest Gymnasium that Wargym allows, which RLlib pins.
 OLDEST := .venv/oldest-gymnasium
 
-.PHONY: audit test test-ray lint install browser docs installs fuzz soak clean
+.PHONY: audit test test-ray lint install browser docs habits installs fuzz soak clean
 
 audit: install
 	$(BIN)/wargym audit $(SCENARIO) --budget $(BUDGET)
@@ -42,6 +42,11 @@ browser: .venv/ready
 # Rewrites the tables in docs/ that are made from the code.
 docs: install
 	$(BIN)/python docs/generate.py
+
+# Rewrites native/habits.txt, which tells the compiler what games keep busy.
+habits:
+	$(MAKE) install BUILD=counting
+	$(BIN)/python -m native.count
 
 # The long checks, which `make test` leaves out.
 installs:

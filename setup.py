@@ -1,23 +1,26 @@
 """Compile everything on the path of a game with mypyc, or nothing if there is no C compiler.
 
 WARGYM_BUILD chooses how: "release" (the default), "dev" (slower code, but it recompiles only
-what changed) or "pure". An editable install is always pure, so that no extension can shadow
-the source beside it.
+what changed), "pure", or "counting", which is for `python -m native.count`. An editable install
+is always pure, so that no extension can shadow the source beside it.
 """
 
 import hashlib
 import json
 import os
-import runpy
 import shutil
 import sys
 import sysconfig
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
+
+sys.path.insert(0, str(Path(__file__).parent))
+from native.bundle import IDLE, bundled
 
 COMPILED = [
     "envs/wargym/core/*.py",
@@ -37,7 +40,6 @@ COMPILED = [
 ]
 # mypyc compiles neither msgspec's classes, with which content is read, nor these exceptions.
 INTERPRETED = {"__init__.py", "content.py", "errors.py"}
-LTO = ["-flto=auto", "--param=max-inline-insns-auto=40", "--param=inline-unit-growth=20"]
 MODE = os.environ.get("WARGYM_BUILD", "release")
 
 
@@ -46,8 +48,8 @@ def sources() -> list[Path]:
     return [path for path in found if path.name not in INTERPRETED]
 
 
-def can_build(flags: list[str]) -> bool:
-    """Whether the C compiler, with these flags, can build and link against Python.h."""
+def can_build() -> bool:
+    """Whether the C compiler can build and link against Python.h."""
     from setuptools._distutils import ccompiler
     from setuptools._distutils.sysconfig import customize_compiler
 
@@ -58,9 +60,9 @@ def can_build(flags: list[str]) -> bool:
         try:
             compiler = ccompiler.new_compiler()
             customize_compiler(compiler)
-            made = compiler.compile([str(probe)], folder, None, headers, extra_postargs=flags)
+            made = compiler.compile([str(probe)], folder, None, headers)
             if os.name != "nt":
-                compiler.link_shared_object(made, f"{probe}.so", extra_postargs=flags)
+                compiler.link_shared_object(made, f"{probe}.so")
         except Exception:  # each platform's compiler class fails in its own way
             return False
     return True
@@ -70,7 +72,7 @@ def extensions() -> list[Extension]:
     builds = {"bdist_wheel", "build", "build_ext", "install"} & set(sys.argv)
     if MODE == "pure" or not builds:
         return []
-    if not can_build([]):
+    if not can_build():
         print("No working C compiler was found: Wargym will run slowly.", file=sys.stderr)
         return []
     from mypyc.build import mypycify
@@ -89,8 +91,6 @@ def extensions() -> list[Extension]:
         modules = mypycify(
             arguments, opt_level="2", multi_file=True, group_name="wargym_", **shared
         )
-    # Inlining across modules: the rules call tiny geometry functions all the time.
-    lto = LTO if can_build(LTO) else []
     for module in modules:
         module.extra_compile_args = [f for f in module.extra_compile_args if f != "-Werror"]
         if os.name != "nt":
@@ -98,11 +98,8 @@ def extensions() -> list[Extension]:
             module.extra_compile_args += ["-ffp-contract=off", "-fno-math-errno"]
         # The engine is one extension. Each of the others only imports its module from that.
         if os.name != "nt" and MODE != "dev" and module.name.endswith("__mypyc"):
-            bundled = runpy.run_path("native/bundle.py")["bundled"]
-            module.sources = bundled(module.sources, bool(lto))
-            module.extra_compile_args += ["-fvisibility=hidden", "-fno-plt", *lto]
-            module.extra_compile_args.append("-Wno-attributes")
-            module.extra_link_args += ["-ffp-contract=off", *lto]
+            module.sources = bundled(module.sources, MODE == "counting")
+            module.extra_compile_args += ["-fvisibility=hidden", "-fno-plt", "-Wno-attributes"]
     return modules
 
 
@@ -127,9 +124,15 @@ class BuildExt(build_ext):
 
         compile_files = self.compiler.compile
 
-        def compile_in_parallel(files: list[str], **options: object) -> list[str]:
+        def compile_one(file: str, options: dict[str, Any]) -> list[str]:
+            flags = list(options["extra_postargs"])
+            if Path(file).name.startswith(IDLE):
+                flags.append("-O0" if MODE == "counting" else "-O1")
+            return compile_files([file], **options | {"extra_postargs": flags})
+
+        def compile_in_parallel(files: list[str], **options: Any) -> list[str]:
             with ThreadPoolExecutor(os.cpu_count()) as pool:
-                done = pool.map(lambda file: compile_files([file], **options), files)
+                done = pool.map(lambda file: compile_one(file, options), files)
                 return [name for names in done for name in names]
 
         if os.name != "nt":

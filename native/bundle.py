@@ -3,66 +3,91 @@
 A pattern that a later mypyc no longer writes just stops matching, and costs only speed.
 """
 
+import json
 import re
 import shutil
 from pathlib import Path
 
-BUNDLES = 8
-# What GCC is told about functions, by their names in C. Over half of the code runs once or only
-# from Python, and the rules call a few tiny functions all the time.
-INLINED = "always_inline"
-HINTS = {
-    r"CPyDef_\w+(__top_level__|__mypyc_defaults_setup)": 'optimize("O0"), noinline',
-    r"CPyPy_\w+|CPyDef_\w+_glue": "cold",
-    r"CPyDef_geometry___(length|clamp|heading|turned|clip_slab|Shape___(local|world))": INLINED,
-    r"CPyDef_units___(Model___(gap_to|bound)|Unit___(on_table|gone|locked|lead))": INLINED,
-    r"CPyDef_(game___Game___unit|terrain___Table___edge_distance|units____may_reach)": INLINED,
-    r"CPyDef_sight___(Eye____next_near|_crossing|hidden_height)": INLINED,
-    r"CPyDef_(geometry___Shape___(contains|is_within)|hooks___Hooks___\w+ing)": INLINED,
-    r"CPyDef_(discs___Discs____(next_group|end_of)|atlas____gap|units____is_marked)": INLINED,
+from native.borrowing import drop_needless_counting
+from native.branches import settle_branches
+from native.checks import drop_needless_checks
+from native.functions import Function, functions_in, with_functions
+from native.habits import add_odds, add_tallies, read_habits, worth_inlining
+
+BUNDLES = 6
+IDLE = "idle_"  # the start of the names of the files that hold no busy code
+HEADERS = ["shortcuts.h", "lookups.h", "spares.h"]
+# These are in the headers.
+SHORTCUTS = {
+    "type->tp_alloc(type, 0)": "quick_alloc(type, sizeof(*self))",
+    "Py_TYPE(self)->tp_free((PyObject *)self)": "quick_free((PyObject *)self, sizeof(*self))",
+    "VecFloatApi.append(": "quick_append_float(",
+    "VecI64Api.append(": "quick_append_i64(",
 }
-EDITS = {
-    # A compiler would bet evens on a negative index, or on an integer of over 62 bits.
-    r"(?P<set>(?P<test>cpy_r_r\d+) = \(uint64_t\)\w+ < \(uint64_t\)\w+;\s+if )\((?P=test)\)": (
-        r"\g<set>(likely(\g<test>))"
-    ),
-    r"((?P<bit>cpy_r_r\d+) = \w+ & 1;\s+cpy_r_r\d+ = )(?P=bit) != 0;": r"\1unlikely(\g<bit> != 0);",
-    r"((?P<bit>cpy_r_r\d+) = \w+ & 1;\s+cpy_r_r\d+ = )(?P=bit) == 0;": r"\1likely(\g<bit> == 0);",
-    # These are in shortcuts.h.
-    r"type->tp_alloc\(type, 0\)": "quick_alloc(type)",
-    r"Py_TYPE\(self\)->tp_free\(\(PyObject \*\)self\)": "quick_free((PyObject *)self)",
-    r"VecFloatApi\.append\(": "quick_append_float(",
-    r"VecI64Api\.append\(": "quick_append_i64(",
+# Functions whose whole body the headers replace.
+REPLACED = {
+    "observer____narrow": "return quick_narrow({}, {}, {}, {});",
+    "observer____clear": "memset({}.items, 0, {} * sizeof(double)); return 1;",
+    "features____copy": "memcpy({0}.items + {2}, {0}.items + {1}, {3} * sizeof(double)); return 1;",
 }
+# Over half of the code runs once, or only from Python.
+RUN_ONCE = r"CPyDef_\w+(__top_level__|__mypyc_defaults_setup)|CPy(Exec|Init)\w+"
+TALLIES = """
+__attribute__((weak, visibility("default"))) int64_t wargym_tallies[1 << 18];
+#define tallied(at, test) (wargym_tallies[(at) + !!(test)]++, test)
+"""
 
 
-def hints(declarations: str, lto: bool) -> list[str]:
-    lines = ["#if !defined(__clang__)"]
-    for name in re.findall(r"^extern [^(]*?(CPy\w+)\(", declarations, re.MULTILINE):
-        for pattern, hint in HINTS.items():
-            if re.fullmatch(pattern, name) and (lto or hint != INLINED):
-                lines.append(f"extern __typeof__({name}) {name} __attribute__(({hint}));")
-    return [*lines, "#endif"]
+def for_gcc(attributes: dict[str, str]) -> list[str]:
+    lines = [f"extern __typeof__({n}) {n} __attribute__(({a}));" for n, a in attributes.items()]
+    return ["#if !defined(__clang__)", *lines, "#endif"]
 
 
-def edited(code: str) -> str:
-    for pattern, replacement in EDITS.items():
-        code = re.sub(pattern, replacement, code)
-    return code
+def busy_code(functions: dict[str, Function]) -> list[str]:
+    """Move the functions that games keep busy into one file, where each can inline the rest."""
+    habits = read_habits()
+    busy = {name: functions[name] for name in habits if name in functions}
+    inlined = worth_inlining(busy, habits)
+    lines = for_gcc({f"CPyDef_{name}": "always_inline" for name in inlined})
+    for name, function in busy.items():
+        add_odds(function, habits[name])
+        lines.append(f"{function.head}{function.body}}}")
+        function.is_moved = True
+    return lines
 
 
-def bundled(files: list[str], lto: bool) -> list[str]:
+def bundled(files: list[str], counting: bool) -> list[str]:
     """The same C as a few large files, since each must read a megabyte of declarations."""
     made = [Path(file) for file in files if Path(file).name.startswith("__native")]
     if not made:
         return files
     folder = made[0].parent
-    shutil.copy(Path(__file__).with_name("shortcuts.h"), folder)
+    for header in HEADERS:
+        shutil.copy(Path(__file__).with_name(header), folder)
     declarations = next(folder.glob("__native_internal*.h"))
-    start = [f'#include "{declarations.name}"', '#include "shortcuts.h"']
-    start += hints(declarations.read_text("utf-8"), lto)
-    bundles = [folder / f"bundle_{number}.c" for number in range(BUNDLES)]
-    for number, bundle in enumerate(bundles):
-        parts = [edited(part.read_text("utf-8")) for part in made[number::BUNDLES]]
-        bundle.write_text("\n".join(start + parts), "utf-8")
+    start = [f'#include "{name}"' for name in [declarations.name, *HEADERS]]
+    parts = [part.read_text("utf-8") for part in made]
+    functions = {function.name: function for part in parts for function in functions_in(part)}
+    drop_needless_checks(functions)
+    drop_needless_counting(functions)
+    settle_branches(functions)
+    for name, body in REPLACED.items():
+        functions[name].body = f"    {body.format(*functions[name].parameters)}\n"
+    texts = {}
+    if counting:
+        (folder / "tallies.json").write_text(json.dumps(add_tallies(functions)))
+        start.append(TALLIES)
+    else:
+        texts["busy.c"] = start + busy_code(functions)
+    names = re.findall(r"^extern [^(]*?(CPy\w+)\(", declarations.read_text("utf-8"), re.M)
+    start += for_gcc({n: 'optimize("O0"), noinline' for n in names if re.fullmatch(RUN_ONCE, n)})
+    for number in range(BUNDLES):
+        rest = [with_functions(part, functions) for part in parts[number::BUNDLES]]
+        texts[f"{IDLE}{number}.c"] = start + rest
+    bundles = [folder / name for name in texts]
+    for bundle, lines in zip(bundles, texts.values(), strict=True):
+        text = "\n".join(lines)
+        for call, shortcut in SHORTCUTS.items():
+            text = text.replace(call, shortcut)
+        bundle.write_text(text, "utf-8")
     return [*map(str, bundles), *(file for file in files if Path(file) not in made)]

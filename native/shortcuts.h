@@ -17,7 +17,11 @@
 #undef unlikely
 #define likely(x) __builtin_expect_with_probability(!!(x), 1, 0.9999)
 #define unlikely(x) __builtin_expect_with_probability(!!(x), 0, 0.9999)
+#define with_odds(x, odds) __builtin_expect_with_probability(!!(x), 1, odds)
 #endif
+#endif
+#ifndef with_odds
+#define with_odds(x, odds) (x)
 #endif
 RARE(CPy_AddTraceback);
 RARE(CPy_AttributeError);
@@ -25,6 +29,20 @@ RARE(CPy_TypeErrorTraceback);
 RARE(CPyTagged_DecRef);
 RARE(CPyTagged_IncRef);
 RARE(CPyTagged_IsLt_);
+
+/* Left to itself, a compiler turns many of these back into branches. */
+#if defined(__x86_64__) && !defined(__AVX__)
+#define EXTREME(name, sign, instruction)                         \
+    SHORTCUT double name(double first, double second) {          \
+        __asm__(instruction " %1, %0" : "+x"(first) : "xm"(second)); \
+        return first;                                            \
+    }
+#else
+#define EXTREME(name, sign, instruction) \
+    SHORTCUT double name(double first, double second) { return first sign second ? first : second; }
+#endif
+EXTREME(quick_min, <, "minsd")
+EXTREME(quick_max, >, "maxsd")
 
 SHORTCUT double quick_sqrt(double x) {
     if (unlikely(x < 0.0)) {
@@ -70,70 +88,31 @@ SHORTCUT char quick_same_text(PyObject *text, PyObject *other, Py_ssize_t length
 }
 #define CPyStr_EqualLiteral(text, literal, length) quick_same_text(text, literal, length)
 
-/* Without the global lock, lists and sets may change under a reader. */
-#ifdef Py_GIL_DISABLED
-#define quick_alloc(type) (type)->tp_alloc(type, 0)
-#define quick_free(object) Py_TYPE(object)->tp_free(object)
-#else
-
-/* Options, steps and attacks live for a moment, so the last few freed are kept to use again. */
-#define SIZES 32
-#define SPARES 96
-typedef struct {
-    int count;
-    void *blocks[SPARES];
-} Spares;
-__attribute__((weak)) Spares wargym_spares[SIZES];
-
-SHORTCUT Spares *spares_for(PyTypeObject *type) {
-    size_t words = (size_t)type->tp_basicsize / sizeof(void *);
-    int is_plain = type->tp_free == PyObject_Free && type->tp_alloc == PyType_GenericAlloc;
-    return is_plain && words < SIZES && type->tp_itemsize == 0 ? &wargym_spares[words] : NULL;
-}
-
-static inline PyObject *quick_alloc(PyTypeObject *type) {
-    Spares *spares = spares_for(type);
-    if (unlikely(spares == NULL || spares->count == 0)) {
-        return type->tp_alloc(type, 0);
+/* `_narrow` in observe/observer.py, which spares NumPy the zeros after the `used` numbers. */
+static inline char quick_narrow(VecFloat numbers, int64_t used, PyObject *rows, int64_t row) {
+    Py_buffer buffer;
+    if (PyObject_GetBuffer(rows, &buffer, PyBUF_WRITABLE) < 0) {
+        return 2;
     }
-    void *block = spares->blocks[--spares->count];
-    memset(block, 0, type->tp_basicsize);
-    return PyObject_Init((PyObject *)block, type);
-}
-
-static inline void quick_free(PyObject *object) {
-    Spares *spares = spares_for(Py_TYPE(object));
-    if (likely(spares != NULL && spares->count < SPARES)) {
-        spares->blocks[spares->count++] = object;
+    int fits = buffer.itemsize == sizeof(float) && 0 <= used && used <= numbers.len && used % 4 == 0
+        && 0 <= row && row < buffer.len / (Py_ssize_t)sizeof(float) / numbers.len;
+    if (fits) {
+        typedef double Doubles __attribute__((vector_size(32), aligned(8)));
+        typedef float Floats __attribute__((vector_size(16), aligned(4)));
+        float *target = (float *)buffer.buf + row * numbers.len;
+        for (int64_t at = 0; at < used; at += 4) {
+            *(Floats *)(target + at) = __builtin_convertvector(*(Doubles *)(numbers.items + at), Floats);
+        }
+        memset(target + used, 0, (numbers.len - used) * sizeof(float));
     } else {
-        Py_TYPE(object)->tp_free(object);
+        PyErr_SetString(PyExc_ValueError, "An observation does not fit its array.");
     }
+    PyBuffer_Release(&buffer);
+    return fits ? 1 : 2;
 }
 
-/* Out of line, so that the floats in a loop need not be saved round every reference. */
-static __attribute__((noinline, cold, unused)) void drop_last_reference(PyObject *object) {
-    Py_DECREF(object);
-}
-
-SHORTCUT void quick_decref(PyObject *object) {
-    if (likely(Py_REFCNT(object) > 1)) {
-#if PY_VERSION_HEX < 0x030C0000
-        object->ob_refcnt--;
-#else
-        Py_DECREF(object);
-#endif
-    } else {
-        drop_last_reference(object);
-    }
-}
-#undef CPy_DECREF
-#define CPy_DECREF(object) quick_decref((PyObject *)(object))
-
-/* The engine's objects nest only through lists, which guard against deep recursion themselves. */
-#undef CPy_TRASHCAN_BEGIN
-#undef CPy_TRASHCAN_END
-#define CPy_TRASHCAN_BEGIN(object, dealloc) {
-#define CPy_TRASHCAN_END(object) }
+/* Without the global lock, a list may change under its reader. */
+#ifndef Py_GIL_DISABLED
 
 SHORTCUT int is_index_of(PyObject *list, CPyTagged index) {
     return CPyTagged_CheckShort(index) && index >> 1 < (size_t)Py_SIZE(list);
@@ -173,6 +152,14 @@ SHORTCUT PyObject *quick_item_64(PyObject *list, int64_t index) {
 }
 #define CPyList_GetItemInt64(list, index) quick_item_64(list, index)
 
+SHORTCUT PyObject *quick_borrow_64(PyObject *list, int64_t index) {
+    if (likely((uint64_t)index < (uint64_t)Py_SIZE(list))) {
+        return item_of(list, index);
+    }
+    return CPyList_GetItemInt64Borrow(list, index);
+}
+#define CPyList_GetItemInt64Borrow(list, index) quick_borrow_64(list, index)
+
 #define FIRST_ROOM 12
 
 /* Python would make room for 4 items, then 8, then 16. */
@@ -205,29 +192,5 @@ SHORTCUT int quick_append(PyObject *list, PyObject *item) {
     return 0;
 }
 #define PyList_Append(list, item) quick_append(list, item)
-#define PyDict_Size(dict) PyDict_GET_SIZE(dict)
-
-/* Most of the traits that rules ask for are absent, which a small set's hashes show at once. */
-static inline int quick_contains(PyObject *set, PyObject *key) {
-    if (likely(PyUnicode_CheckExact(key) && ((PyASCIIObject *)key)->hash != -1)) {
-        Py_hash_t hash = ((PyASCIIObject *)key)->hash;
-        PySetObject *words = (PySetObject *)set;
-        setentry *first = &words->table[(size_t)hash & (size_t)words->mask];
-        if (first->key == NULL || first->key == key) {
-            return first->key == key;
-        }
-        if (words->mask == PySet_MINSIZE - 1) {
-            int alike = 0;
-            for (int at = 0; at < PySet_MINSIZE; at++) {
-                alike |= words->table[at].hash == hash;
-            }
-            if (!alike) {
-                return 0;
-            }
-        }
-    }
-    return PySet_Contains(set, key);
-}
-#define PySet_Contains(set, key) quick_contains(set, key)
 
 #endif

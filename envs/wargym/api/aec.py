@@ -90,7 +90,7 @@ class WargymEnv(AECEnv[str, Observation, int]):
         decision = game.decision
         count = len(decision.options) if decision is not None and decision.seat == agent else 1
         return {
-            "observation": observer.array.astype(np.float32),
+            "observation": observer.written(),
             "action_mask": common.MASKS[count].copy(),
         }
 

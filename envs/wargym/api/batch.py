@@ -62,7 +62,7 @@ class Games:
     def _write(self, index: int, observations: Any) -> None:
         game = self.games[index]
         _look(self.observer, game, cast(Decision, game.decision).seat_index, self.option_features)
-        observations[index] = self.observer.array
+        self.observer.copy_to(observations, index)
 
     def observe(self) -> tuple[Any, Any, Any]:
         """Fresh arrays: observations, option counts, and the seats to act."""
@@ -217,5 +217,5 @@ def observe_sittings(sittings: list[Sitting], seat: int, option_features: bool) 
         observer = cast(VectorObserver, game.rules.observer)
         decision = game.decision
         _look(observer, game, seat if decision is None else decision.seat_index, option_features)
-        observations[row] = observer.array
+        observer.copy_to(observations, row)
     return observations

@@ -6,6 +6,8 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
+from wargym.core.errors import UserError
+
 # A tag's family.
 PASSING: Final = 0
 MOVING: Final = 1
@@ -76,6 +78,8 @@ class Counter:
     def __init__(
         self, name: str, text: str, scale: float = 10.0, each: str = "", seen_by: str = ""
     ) -> None:
+        if scale == 0.0:
+            raise UserError(f"The counter {name!r} needs a scale other than 0.")
         self.name = name
         self.text = text
         self.scale = scale

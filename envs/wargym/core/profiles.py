@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import sys
 from collections.abc import Iterable
 from functools import partial
 from typing import Any, Final, final
@@ -29,6 +30,11 @@ PROFILE_FIELDS: Final = [
 ]
 
 
+def _interned(traits: Iterable[str]) -> frozenset[str]:
+    """A rule then finds a trait by its identity, with no comparing of letters."""
+    return frozenset([sys.intern(str(trait)) for trait in traits])
+
+
 @final
 @mypyc_attr(acyclic=True)
 class Weapon:
@@ -51,9 +57,9 @@ class Weapon:
         traits: Iterable[str] = (),
         mount: str = "",
     ) -> None:
-        words = frozenset(traits)
+        words = _interned(traits)
         self.name = name
-        self.kind = kind
+        self.kind = sys.intern(str(kind))
         self.range = range
         self.strength = strength
         self.ap = ap
@@ -120,7 +126,7 @@ class Profile:
     ) -> None:
         plates = list(armour)
         carried = list(weapons)
-        words = frozenset(traits)
+        words = _interned(traits)
         self.name = name
         self.ws = ws
         self.bs = bs

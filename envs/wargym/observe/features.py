@@ -321,9 +321,8 @@ class Situation:
 
 
 def _copy(row: vec[float], source: i64, target: i64, count: i64) -> None:
-    for at in range(0, count, 2):  # both counts are even
+    for at in range(count):
         row[target + at] = row[source + at]
-        row[target + at + 1] = row[source + at + 1]
 
 
 def _is_other_formation(option: Option, last: Option) -> bool:

@@ -7,6 +7,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from wargym.core.decisions import MAX_OPTIONS, Decision
+from wargym.core.errors import EngineError
 from wargym.core.game import Game
 from wargym.core.geometry import clamp
 from wargym.core.ruleset import Ruleset
@@ -54,7 +55,7 @@ class VectorObserver(Observer):
 
     def rows(self, game: Game, decision: Decision, wanted: int) -> vec[float]:
         rows = self.option_rows
-        _clear(rows, len(decision.options) * ROW)
+        _clear(rows, _size_of(decision))
         team = game.rules.seats[decision.seat_index].team
         Situation(game, game.unit(decision.unit_id), team, wanted).fill(decision, rows, 0, True)
         return rows
@@ -65,7 +66,17 @@ class VectorObserver(Observer):
 
     def observation(self, game: Game, seat: int) -> Any:
         self.write(game, seat, True)
-        return self.array.astype(np.float32)
+        return self.written()
+
+    def written(self) -> Any:
+        """A fresh float32 array of the last observation written."""
+        array = np.empty(SIZE, np.float32)
+        self.copy_to(array, 0)
+        return array
+
+    def copy_to(self, rows: Any, row: i64) -> None:
+        """Put the last observation written in a row of a contiguous float32 array."""
+        _narrow(self.vector, self.used, rows, row)
 
     def write(self, game: Game, seat: int, option_features: bool) -> None:
         """Put a seat's observation in `array`. Only its first `used` numbers can be non-zero."""
@@ -75,7 +86,7 @@ class VectorObserver(Observer):
         decision = view.decision
         unit = NOBODY if decision is None else game.unit(decision.unit_id)
         around = Situation(game, unit, view.team, EVERY_FEATURE)
-        self.used = OPTIONS_AT + (0 if decision is None else len(decision.options) * ROW)
+        self.used = OPTIONS_AT + (0 if decision is None else _size_of(decision))
         self._context(game, view, unit, around)
         at = COUNTERS_AT
         for counter in game.rules.counters:
@@ -125,9 +136,20 @@ class VectorObserver(Observer):
             at += 1
 
 
+def _size_of(decision: Decision) -> i64:
+    if len(decision.options) > MAX_OPTIONS:
+        raise EngineError(f"A decision has grown past {MAX_OPTIONS} options since it was put.")
+    return len(decision.options) * ROW
+
+
+def _narrow(numbers: vec[float], used: i64, rows: Any, row: i64) -> None:
+    # A release build does this in C, and reads only the numbers that are used.
+    rows.reshape(-1, len(numbers))[row] = as_array(numbers)
+
+
 def _clear(vector: vec[float], end: i64) -> None:
-    for at in range(0, end, 4):  # every part's size is a multiple of 4
-        vector[at] = vector[at + 1] = vector[at + 2] = vector[at + 3] = 0.0
+    for at in range(end):
+        vector[at] = 0.0
 
 
 def _where(vector: vec[float], at: i64, dx: float, dy: float, z: float, distance: float) -> None:

@@ -17,7 +17,7 @@ COHERENCY: Final = 2.0
 AVOID_CONTACT: Final = 0.15
 PARKING_TRIES: Final = 4
 PARKING_ANGLES: Final = 12
-SHORT_LIST: Final = 100
+SHORT_LIST: Final = 32
 
 
 @final
@@ -193,18 +193,41 @@ def in_order(keys: list[float]) -> list[int]:
 
 
 def ranking(keys: vec[float]) -> vec[i64]:
-    """`in_order`, unboxed. On short lists it beats `sorted(key=)`."""
-    if len(keys) > SHORT_LIST:
-        return vec[i64](sorted(range(len(keys)), key=list(keys).__getitem__))
-    order = vec[i64]([0] * len(keys))
-    for index in range(i64(len(keys))):
+    """`in_order`, unboxed: it is several times as quick as `sorted(key=)`."""
+    count: i64 = len(keys)
+    order = vec[i64]([0] * count)
+    for index in range(count):
         key = keys[index]
         at = index
-        while at > 0 and keys[order[at - 1]] > key:
+        first = index - index % SHORT_LIST
+        while at > first and keys[order[at - 1]] > key:
             order[at] = order[at - 1]
             at -= 1
         order[at] = index
+    run: i64 = SHORT_LIST
+    while run < count:
+        order = _merged(keys, order, run)
+        run *= 2
     return order
+
+
+def _merged(keys: vec[float], order: vec[i64], run: i64) -> vec[i64]:
+    """Each two sorted runs as one."""
+    count: i64 = len(order)
+    merged = vec[i64]([0] * count)
+    start: i64 = 0
+    while start < count:
+        middle, end = min(start + run, count), min(start + 2 * run, count)
+        left, right = start, middle
+        for at in range(start, end):
+            if left < middle and (right == end or keys[order[left]] <= keys[order[right]]):
+                merged[at] = order[left]
+                left += 1
+            else:
+                merged[at] = order[right]
+                right += 1
+        start = end
+    return merged
 
 
 def nearest_first(models: list[Model], x: float, y: float) -> list[Model]:

@@ -14,7 +14,7 @@ from wargym.core.decisions import Decision
 from wargym.core.game import Game, start_game
 from wargym.core.ruleset import Ruleset
 
-BATCH: Final = 64
+BATCH: Final = 32  # with more games, their boards crowd one another out of the processor's cache
 REPEATS: Final = 3
 CLONE_GAMES: Final = 10
 Burst = Callable[[], Sequence[float]]  # it plays for a moment, and counts what it did

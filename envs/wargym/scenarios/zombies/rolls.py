@@ -14,6 +14,7 @@ VALID_ROLLS: Final = (
     f"a roll such as 3d3, 2d6+1 or 4, with up to {MOST_DICE} D3 or D6 and up to {MOST_ADDED} added"
 )
 ROLL: Final = re.compile(r"(?:([0-9]{0,2})d([36])(?:\+([0-9]{1,3}))?|([0-9]{1,3}))")
+_PARSED: Final[dict[str, tuple[int, int, int]]] = {}
 
 
 def parse_roll(text: str) -> tuple[int, int, int]:
@@ -39,7 +40,10 @@ def dice_setting(name: str, default: str, text: str) -> Custom:
 
 
 def roll_dice(game: Game, setting: Custom, stream: int) -> int:
-    count, sides, total = parse_roll(setting.of(game))
+    text: str = setting.of(game)
+    if text not in _PARSED:
+        _PARSED[text] = parse_roll(text)
+    count, sides, total = _PARSED[text]
     for _ in range(count):
         total += game.dice.d3(stream) if sides == 3 else game.dice.d6(stream)
     return total

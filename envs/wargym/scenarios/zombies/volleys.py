@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple, final
 
 from mypy_extensions import mypyc_attr
 
@@ -35,14 +35,20 @@ ANY_ZOMBIE: Final = -1  # in place of a model's id: the nearest that the firer m
 NO_ZONE: Final = -1
 
 
-class Aim(NamedTuple):
+@final
+@mypyc_attr(acyclic=True)
+class Aim:
     """What a shooting option holds. With a `zone`, only zombies near that one are targets."""
 
-    gun: Weapon
-    model_id: int
-    distance: float
-    cover: int
-    zone: int
+    def __init__(self, gun: Weapon, model_id: int, distance: float, cover: int, zone: int) -> None:
+        self.gun = gun
+        self.model_id = model_id
+        self.distance = distance
+        self.cover = cover
+        self.zone = zone
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Aim, (self.gun, self.model_id, self.distance, self.cover, self.zone)
 
 
 class Salvo(NamedTuple):
