@@ -4,8 +4,13 @@ The format tests and the fuzzer both go by this list. Each `use` returns somethi
 for two files that mean the same.
 """
 
+import hashlib
+import io
+import shutil
+import tempfile
 import warnings
 from collections.abc import Callable
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,13 +25,19 @@ from wargym.render.picture import draw_replay
 from wargym.render.replay import load_replay
 from wargym.render.text import replay_text
 from wargym_agents.specs import AgentSpec
+from wargym_training.arena.arena import Arena, game_seeds, lineup_of
+from wargym_training.arena.journal import JOURNAL_FILE, Journal
 from wargym_training.arena.workers import Workers
 from wargym_training.audit.experiments import load_experiment
 from wargym_training.audit.figures import figures_of, showings_of
 from wargym_training.audit.study import Study
 from wargym_training.audit.trials import Trial, play
+from wargym_training.cli.train import train
+from wargym_training.learn.runs import CHECKPOINT_FILE, RUN_FILE
 
 SAMPLES = Path(__file__).parent / "samples"
+DUEL = f"{SAMPLES / 'duel.py'}:Duel"
+NETWORK, DIGEST = "network-v1", "bce5ba5716ec0824"
 DECISIONS = 40  # played with what was loaded, since a file may load and then break a game
 
 
@@ -71,6 +82,50 @@ def _policy(path):
     return choices
 
 
+@contextmanager
+def _folder_of(files):
+    with tempfile.TemporaryDirectory() as folder:
+        for name, path in files.items():
+            shutil.copy(path, Path(folder, name))
+        yield Path(folder)
+
+
+def _network(path):
+    """Either of its files. Damaged weights get their own digest, or none would be read."""
+    files = {".json": f"{NETWORK}.json", ".safetensors": f"{NETWORK}-{DIGEST}.safetensors"}
+    header, weights = (path if end == path.suffix else SAMPLES / files[end] for end in files)
+    digest = hashlib.sha256(weights.read_bytes()).hexdigest()[:16]
+    with _folder_of({f"policy-{digest}.safetensors": weights}) as folder:
+        text = header.read_bytes().replace(DIGEST.encode(), digest.encode())
+        (folder / "policy.json").write_bytes(text)
+        return _policy(folder)
+
+
+def _resumed(files):
+    said = io.StringIO()
+    with _folder_of(files) as out, redirect_stdout(said), redirect_stderr(io.StringIO()):
+        train(DUEL, "knight", "ppo", "random", budget="4000", workers=1, out=out, resume=True)
+    return said.getvalue().splitlines()[0]
+
+
+def _checkpoint(path):
+    return _resumed({RUN_FILE: SAMPLES / "run-v1" / RUN_FILE, CHECKPOINT_FILE: path})
+
+
+def play_duels(workers):
+    rules = load_ruleset(DUEL, {})
+    lineup, arena = lineup_of(rules, {"all": AgentSpec.parse("random")}), Arena(rules, workers)
+    return [arena.play(lineup, game_seeds(seed, 5)).scores.tolist() for seed in range(6)]
+
+
+def _journal(path):
+    """It only saves time, so it is never refused: what is damaged must be played again."""
+    with _folder_of({JOURNAL_FILE: path}) as folder, Journal(Workers(1), folder, "duels") as kept:
+        scores = play_duels(kept)
+    assert scores == play_duels(Workers(1))
+    return scores
+
+
 def _replay(path):
     replay = load_replay(path)
     draw_replay(replay, 200)
@@ -83,7 +138,7 @@ def _crash(path):
 
 
 def _experiment(path):
-    rules = load_ruleset(f"{SAMPLES / 'duel.py'}:Duel", {})
+    rules = load_ruleset(DUEL, {})
     experiment = load_experiment(path, rules)
     trial = Trial(rules, experiment, experiment.seed)
     play(Study(rules, Workers(1), 0, 0), [(trial, 3)])
@@ -99,6 +154,10 @@ LOADERS = {
         ["last-stand-campaign.json"], lambda path: _played("last-stand", campaign=path), True
     ),
     "policy": Loader(["policy-v1.json", "mixture-v1.json"], _policy),
+    "network": Loader([f"{NETWORK}.json", f"{NETWORK}-{DIGEST}.safetensors"], _network),
+    "run": Loader(["run-finished-v1.json"], lambda path: _resumed({RUN_FILE: path})),
+    "checkpoint": Loader([f"run-v1/{CHECKPOINT_FILE}"], _checkpoint),
+    "journal": Loader(["journal-v1.sqlite"], _journal),
     "replay": Loader(["replay-v1.json"], _replay),
     "experiment": Loader(["experiment-v1.json"], _experiment),
     "crash": Loader(["crash-v1.json"], _crash),

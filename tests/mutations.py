@@ -5,6 +5,9 @@ import json
 import re
 import tomllib
 
+import numpy as np
+import safetensors.numpy
+
 from wargym.data.library import profiles, weapons
 from wargym.rules.missions.muster import known_traits
 
@@ -85,17 +88,63 @@ def _graft(holder, donor, rng):
             return
 
 
-def mutated(path, donors, rng):
-    """A sample with a few values changed, or else with a few bytes changed."""
-    if rng.random() < 0.15:
-        raw = bytearray(path.read_bytes())
-        for _ in range(rng.randint(1, 3)):
-            at = rng.randrange(len(raw) + 1)
-            raw[at : at + rng.choice([0, 1, 5, len(raw)])] = rng.choice([*SCRAPS, rng.randbytes(2)])
-        return bytes(raw)
-    data = parsed(path)
-    donors = [parsed(path), *donors]
+def _changed(data, donors, rng):
+    donors = [copy.deepcopy(data), *donors]
     words = re.findall(r'"([^"]{1,40})"', json.dumps(rng.choice(donors))[:50_000])
     for _ in range(rng.choice([1, 1, 1, 2, 4])):
         _change(data, donors, words, rng)
-    return text_of(data, path.suffix).encode()
+    return data
+
+
+def _another_array(array, rng):
+    spoilt = array.copy()
+    with np.errstate(all="ignore"):
+        spoilt.flat[rng.randrange(array.size or 1) :: rng.choice([1, 7, 10**6])] = np.float32(
+            rng.choice([*NUMBERS, *FRACTIONS])
+        )
+        retyped = array.astype(rng.choice([np.float16, np.float64, np.int64, np.bool_]))
+    flat = array.reshape(-1)
+    resized = [flat[:0], flat[:1].reshape(-1), array[None], array.T, np.atleast_1d(array)[1:]]
+    return rng.choice([spoilt, spoilt, spoilt, retyped, rng.choice(resized)]).copy()
+
+
+def _changed_arrays(path, rng):
+    arrays = dict(sorted(safetensors.numpy.load_file(path).items()))
+    if "state/json" in arrays and rng.random() < 0.5:
+        state = _changed(json.loads(arrays["state/json"].tobytes()), [], rng)
+        arrays["state/json"] = np.frombuffer(json.dumps(state).encode(), np.uint8)
+    elif rng.random() < 0.8:
+        name = rng.choice(list(arrays))
+        arrays[name] = _another_array(arrays[name], rng)
+    else:
+        name = rng.choice(list(arrays))
+        other = rng.choice(["", "best:x/trust", f"x{name}", re.sub(r"\d+", "99", name)])
+        arrays[other] = arrays.pop(name) if rng.random() < 0.5 else arrays[name]
+    return safetensors.numpy.save(arrays)
+
+
+def _changed_bytes(path, rng):
+    raw = bytearray(path.read_bytes())
+    for _ in range(rng.randint(1, 3)):
+        at = rng.randrange(len(raw) + 1)
+        raw[at : at + rng.choice([0, 1, 5, len(raw)])] = rng.choice([*SCRAPS, rng.randbytes(2)])
+    return bytes(raw)
+
+
+def _flipped_bits(path, rng):
+    """Among the bytes that are in use, since most of a database's are zeros."""
+    raw = bytearray(path.read_bytes())
+    for at in rng.sample([at for at, byte in enumerate(raw) if byte], rng.choice([1, 1, 3, 20])):
+        raw[at] ^= 1 << rng.randrange(8)
+    return bytes(raw)
+
+
+def mutated(path, donors, rng):
+    """A sample with a few values changed, or else with a few bytes changed."""
+    if rng.random() < 0.15:
+        return _changed_bytes(path, rng)
+    if path.suffix == ".sqlite":
+        return _flipped_bits(path, rng)
+    if path.suffix == ".safetensors":
+        return _changed_arrays(path, rng)
+    return text_of(_changed(parsed(path), donors, rng), path.suffix).encode()

@@ -154,7 +154,7 @@ def test_a_damaged_file_is_used_or_refused(tmp_path, name):
         sample = loader.paths[case % len(loader.paths)]
         (path := tmp_path / sample.name).write_bytes(mutated(sample, [], random.Random(case)))
         results.add(attempt(loader, path))
-    assert "refused" in results
+    assert ("refused" in results) == (name != "journal")
     assert results <= {"used", "refused"}
 
 

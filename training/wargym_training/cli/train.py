@@ -3,7 +3,7 @@
 import shlex
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
@@ -33,7 +33,7 @@ from wargym_training.cli.output import Meter, deliver, say
 from wargym_training.learn.exploiter import require_trainer
 from wargym_training.learn.logbook import Logbook
 from wargym_training.learn.outside import NEURAL, find_learner
-from wargym_training.learn.runs import RUN_FILE, Request, clear_scaffolding, open_run
+from wargym_training.learn.runs import RUN_FILE, Outcome, Request, clear_scaffolding, open_run
 from wargym_training.learn.training import Saved, network_run_steps, train_into, train_network
 
 
@@ -130,7 +130,7 @@ def _default_folder(first: Path, resume: bool) -> Path:
     return unused_path(first)
 
 
-def _document(rules: Ruleset, side: str, saved: Saved) -> dict[str, Any]:
+def _document(rules: Ruleset, side: str, saved: Saved) -> Outcome:
     return {
         "policy": saved.policy,
         "side": side,
@@ -138,12 +138,12 @@ def _document(rules: Ruleset, side: str, saved: Saved) -> dict[str, Any]:
         "games": saved.games,
         "test_games": len(saved.scores),
         "score": float(saved.scores.mean()),
-        "score_ci": list(score_interval(saved.scores, type(rules.scenario).scores_are_results)),
+        "score_ci": score_interval(saved.scores, type(rules.scenario).scores_are_results),
         "networks": saved.networks,
     }
 
 
-def _summary(document: dict[str, Any], is_neural: bool) -> str:
+def _summary(document: Outcome, is_neural: bool) -> str:
     side, (low, high) = document["side"], document["score_ci"]
     lines = [
         f"Played {document['games']:,} games. Against {document['opponent']}, on "

@@ -7,15 +7,17 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Final
+from typing import Annotated, Any, Final
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from wargym.data.files import write_atomically
 from wargym_training.learn.chart import curve_picture
 
 MEASURES: Final = ["score", "entropy", "kl", "value_loss", "agreement"]
 SAVE_EVERY: Final = 10.0  # seconds
+Count = Annotated[int, Meta(ge=0, le=10**15)]
+Figure = Annotated[float, Meta(ge=-1e12, le=1e12)]
 
 
 class Entry(Struct):
@@ -23,9 +25,9 @@ class Entry(Struct):
 
     side: str
     stage: str
-    games: int  # in the whole run so far
-    steps: int
-    measures: dict[str, float]
+    games: Count  # in the whole run so far
+    steps: Count
+    measures: dict[str, Figure]
 
 
 class Logbook:

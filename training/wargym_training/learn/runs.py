@@ -1,7 +1,7 @@
 """A training run's folder: what was asked for, and all that lets it resume."""
 
 from pathlib import Path
-from typing import Any, Final
+from typing import Any, Final, TypedDict
 
 import msgspec
 from msgspec import Struct
@@ -29,11 +29,24 @@ class Request(Struct, kw_only=True):
     house_rules: Any
 
 
+class Outcome(TypedDict):
+    """The command's JSON document."""
+
+    policy: str
+    side: str
+    opponent: str
+    games: int
+    test_games: int
+    score: float
+    score_ci: tuple[float, float]
+    networks: list[str]
+
+
 class Run(Struct, kw_only=True):
     format: str = RUN_FORMAT
     version: int = RUN_VERSION
     request: Request
-    result: dict[str, Any] | None = None  # the command's JSON document, once it has finished
+    result: Outcome | None = None  # once it has finished
 
     def save(self, folder: Path) -> None:
         write_atomically(folder / RUN_FILE, to_json(self))

@@ -19,9 +19,15 @@ from wargym_training.arena.stats import standard_error
 from wargym_training.learn.contest import Contest, Seeds
 from wargym_training.learn.evolution import evolve
 from wargym_training.learn.logbook import Logbook
-from wargym_training.learn.neural.checkpoint import Checkpoint, Standing, read_checkpoint
-from wargym_training.learn.neural.model import Actor
-from wargym_training.learn.neural.ppo import Ppo
+from wargym_training.learn.neural.checkpoint import (
+    MOST_TRIAL_GAMES,
+    Checkpoint,
+    Standing,
+    read_checkpoint,
+    start_again,
+)
+from wargym_training.learn.neural.model import WIDTHS, Actor
+from wargym_training.learn.neural.ppo import Ppo, widths_in
 from wargym_training.learn.neural.rivals import PAST_KEPT, Rivals
 from wargym_training.learn.neural.rollouts import Experience, Pairing, RolloutJob
 from wargym_training.learn.neural.scales import Scales
@@ -30,7 +36,6 @@ from wargym_training.learn.responses import TEACHER, Schooling
 ROUND_STEPS: Final = 400_000  # between checkpoints
 TRIAL_SHARE: Final = 0.1  # for each round of trials
 ROUNDS_PER_TRIAL: Final = 12
-MOST_TRIAL_GAMES: Final = 2_000
 LESSON_SHARE: Final = 0.1
 MOST_LESSON_STEPS: Final = 600_000
 LESSON_MEMORY: Final = 16  # batches
@@ -111,11 +116,11 @@ class Coach:
         best = {s: self.weights[f"best:{s}"] for s in self.standings if f"best:{s}" in self.weights}
         return self._network(best) if best else self.course.playbook
 
-    def _new_pupil(self, scales: Scales) -> Ppo:
+    def _new_pupil(self, scales: Scales, widths: tuple[int, int] = WIDTHS) -> Ppo:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(self.seeds.fresh())
             are_results = type(self.rules.scenario).scores_are_results
-            return Ppo(self.names, scales, are_results, self.course.device)
+            return Ppo(self.names, scales, are_results, self.course.device, widths)
 
     # Trials.
 
@@ -287,9 +292,13 @@ class Coach:
         if self.checkpoint is None or not self.checkpoint.exists():
             return False
         state, self.weights = read_checkpoint(self.checkpoint)
+        fits = state.fits(self.weights, self.course.sides, self.names)
         for side in self.course.sides:
-            self.pupils[side] = self._new_pupil(Scales.plain(self.names))
-            self.pupils[side].restore(self.weights.pop(f"pupil:{side}", {}), self.checkpoint)
+            arrays = self.weights.pop(f"pupil:{side}", {})
+            self.pupils[side] = self._new_pupil(Scales.plain(self.names), widths_in(arrays))
+            if not (fits and self.pupils[side].restore(arrays)):
+                raise start_again(self.checkpoint, "does not fit these rules")
+            self.trial_games = len(state.standings[side].playbook_scores)
         self.round, self.standings, self.log.entries = state.round, state.standings, state.entries
         games, steps, per_game, self.seeds.used = state.counts
         self.arena.count_others(games - self.arena.games, steps - self.arena.steps)

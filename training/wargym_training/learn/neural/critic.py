@@ -48,6 +48,13 @@ class Critic(nn.Module):  # type: ignore[misc]
         output = self._output(outlooks, rivals)
         return torch.tanh(output / 2) if self.are_results else output
 
+    def is_sound(self) -> bool:
+        """Whether what a checkpoint put in it can be learned from."""
+        if self.moments.shape[1:] != (TOLD + 2,):
+            return False
+        rivals = self.moments[:, TOLD]
+        return bool(self.units[1] > 0 and ((rivals >= 0) & (rivals < RIVALS)).all())
+
     def _returns(self, seen: Experience) -> Array:
         mean, spread = self.units.tolist()
         return np.asarray((seen.returns - mean) / spread, np.float32)

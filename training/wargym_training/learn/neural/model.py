@@ -12,8 +12,7 @@ from wargym_agents.network.reading import ROWS_AT
 from wargym_agents.network.weights import Names, Weights
 from wargym_training.learn.neural.scales import Scales
 
-WIDE: Final = 48
-NARROW: Final = 32
+WIDTHS: Final = 48, 32  # of the layer for the situation, and of that for each option
 NEVER: Final = -1.0e9
 SCALES: Final = [
     "situation_mean",
@@ -55,20 +54,21 @@ def _random(rows: int, columns: int, spread: float) -> nn.Parameter:
 class Actor(nn.Module):  # type: ignore[misc]
     """Untrained, it ranks options exactly as the playbook does."""
 
-    def __init__(self, names: Names, scales: Scales) -> None:
+    def __init__(self, names: Names, scales: Scales, widths: tuple[int, int] = WIDTHS) -> None:
         super().__init__()
+        wide, narrow = widths
         for name in SCALES:
             self.register_buffer(name, torch.tensor(getattr(scales, name), dtype=torch.float32))
         kinds, tags = len(names.kinds), len(names.tags)
-        self.situation = _random(ROWS_AT, WIDE, 0.12)
-        self.situation_by_kind = _random(kinds, WIDE, 0.5)
-        self.steer = _random(WIDE, NARROW, 0.12)
-        self.steer_by_kind = _zeros(kinds, NARROW)
-        self.lean = _zeros(WIDE, ROW)
+        self.situation = _random(ROWS_AT, wide, 0.12)
+        self.situation_by_kind = _random(kinds, wide, 0.5)
+        self.steer = _random(wide, narrow, 0.12)
+        self.steer_by_kind = _zeros(kinds, narrow)
+        self.lean = _zeros(wide, ROW)
         self.lean_by_kind = _zeros(kinds, ROW)
-        self.option = _random(ROW, NARROW, 0.2)
-        self.option_by_tag = _random(tags, NARROW, 0.5)
-        self.verdict = _zeros(kinds, NARROW)
+        self.option = _random(ROW, narrow, 0.2)
+        self.option_by_tag = _random(tags, narrow, 0.5)
+        self.verdict = _zeros(kinds, narrow)
         self.bonus = _zeros(kinds, tags)
         self.doubt = _zeros(kinds)
 

@@ -1,7 +1,6 @@
 """Masked PPO for one side, on whole games and packed options."""
 
 import copy
-from pathlib import Path
 from typing import Any, Final
 
 import numpy as np
@@ -13,7 +12,7 @@ from wargym.core.errors import UserError, quoted
 from wargym_agents.network.reading import Array
 from wargym_agents.network.weights import Names, Weights
 from wargym_training.learn.neural.critic import MOMENTS_PER_GAME, Critic
-from wargym_training.learn.neural.model import Actor, Decisions
+from wargym_training.learn.neural.model import WIDTHS, Actor, Decisions
 from wargym_training.learn.neural.rollouts import Experience
 from wargym_training.learn.neural.scales import Scales
 
@@ -43,10 +42,15 @@ class Ppo(torch.nn.Module):  # type: ignore[misc]
     """`steady` is a running average of `actor`. It has less of the dice in it, so it is shipped."""
 
     def __init__(
-        self, names: Names, scales: Scales, are_results: bool, device: str = "cpu"
+        self,
+        names: Names,
+        scales: Scales,
+        are_results: bool,
+        device: str = "cpu",
+        widths: tuple[int, int] = WIDTHS,
     ) -> None:
         super().__init__()
-        self.actor = Actor(names, scales)
+        self.actor = Actor(names, scales, widths)
         self.steady = copy.deepcopy(self.actor).requires_grad_(False)
         self.critic = Critic(scales, are_results)
         self.device = find_device(device)
@@ -115,7 +119,8 @@ class Ppo(torch.nn.Module):  # type: ignore[misc]
             tensors |= {f"adam.{number}.{name}": value for name, value in moments.items()}
         return {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
 
-    def restore(self, arrays: Weights, path: Path) -> None:
+    def restore(self, arrays: Weights) -> bool:
+        """Take on what `arrays` gave. If they do not fit, it is left unusable."""
         own, moments = {}, self.optimiser.state_dict()
         try:
             for name, array in arrays.items():
@@ -128,9 +133,16 @@ class Ppo(torch.nn.Module):  # type: ignore[misc]
             self.load_state_dict(own)
             self.optimiser.load_state_dict(moments)
         except (KeyError, RuntimeError, ValueError):
-            raise UserError(
-                f"{path} does not fit these rules. Delete it, and the networks start again."
-            ) from None
+            return False
+        # The fused optimiser checks no shape, and would write past the end of a short array.
+        return self.critic.is_sound() and all(
+            isinstance(weights, Tensor)
+            and {part: value.shape for part, value in kept.items()}
+            == {"step": (), "exp_avg": weights.shape, "exp_avg_sq": weights.shape}
+            and kept["step"] >= 0
+            and (kept["exp_avg_sq"] >= 0).all()
+            for weights, kept in self.optimiser.state.items()
+        )
 
     def _fit_critic(self, seen: Experience, rng: np.random.Generator) -> dict[str, float]:
         self.critic.remember(seen, rng)
@@ -176,6 +188,14 @@ class Ppo(torch.nn.Module):  # type: ignore[misc]
         parts = (seen.situations[picked], seen.kinds[picked], sizes)
         packed = (seen.rows.take(options, 0), seen.priors[options])
         return Decisions(*map(self._tensor, (*parts, *packed))), options
+
+
+def widths_in(arrays: Weights) -> tuple[int, int]:
+    """Those of a saved learner, which keeps them even where new ones are made otherwise."""
+    shape = np.shape(arrays.get("actor.steer", ()))
+    return (
+        (shape[0], shape[1]) if len(shape) == 2 and 0 < min(shape) <= max(shape) <= 1024 else WIDTHS
+    )
 
 
 def find_device(name: str) -> torch.device:
