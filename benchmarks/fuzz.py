@@ -60,6 +60,8 @@ def fuzz(name, seconds, seed, out):
     """The number of files that gave each result. The first to give each fault is kept."""
     loader = LOADERS[name]
     donors = [parsed(path) for glob in DONORS.get(name, []) for path in sorted(PACKAGE.glob(glob))]
+    for sample in loader.paths:
+        loader.use(sample)  # so that no file is timed while torch is imported
     results, end = Counter(), time.process_time() + seconds
     for case in itertools.count(seed):
         rng = random.Random(case)

@@ -19,7 +19,7 @@ from tests.playing import SCENARIOS, play_checked, random_ruleset
 from tests.soundness import StaysSound
 from wargym_training.arena.workers import Workers
 
-GAMES_PER_RULESET = 5
+GAMES_PER_RULESET = 10
 HUNG = 600.0  # wall seconds for one game
 REPORTS = 20
 

@@ -19,7 +19,7 @@ GENTLE = re.compile(
     r"|PyObject_TypeCheck|CPyTagged_(Add|Subtract|Multiply|Negate|And|Or|Xor|Lshift|Rshift"
     r"|FloorDivide|Remainder|TrueDivide|IsLt_|IsEq_|From\w+|BorrowFromObject)|CPyFloat_\w+"
     r"|PyFloat_\w+|PyList_(New|Append)|CPyList_GetItem\w*|PySet_Contains|PyDict_(Contains|Size)"
-    r"|CPyDict_Get(Item)?|CPyStr_Equal\w*|CPyStr_IsTrue|CPyList_(GetSlice|Copy)"
+    r"|CPyDict_Get(Item|WithNone)?|CPyStr_Equal\w*|CPyStr_IsTrue|CPyList_(GetSlice|Copy)"
     r"|CPySequence_Concat|alloc|slice"
 )
 # These are as harmless, but may take over a reference.
@@ -40,6 +40,10 @@ CONSTANT = re.compile(rf" +({VARIABLE}) = (?:CPyStatic\w+(?:\[\d+\])?|Py_None|NU
 COPY = re.compile(rf" +({VARIABLE}) = ({VARIABLE});")
 RESULT = re.compile(rf" +({VARIABLE})(?:\.\w+)? = (.*)")
 STORE = re.compile(rf" +(?:\(\(\w+ \*\){VARIABLE}\)->\w+|\*\([^)]*\){VARIABLE}) = (.*)")
+# An integer takes memory only past 62 bits, as seeds do. No rule or feature deals in those, so they
+# need not test each of theirs to free it. One that a house rule gave them would just be kept.
+HAS_SMALL_NUMBERS = re.compile(r"envs/wargym/(rules/|scenarios/|observe/|core/(units|terrain)\.)")
+FREES_NUMBER = re.compile(rf"CPyTagged_(?:DECREF|DecRef)\({VARIABLE}\);")
 
 
 def replaced_by(functions: dict[str, Function]) -> dict[str, set[str]]:
@@ -117,6 +121,13 @@ def _only_reads(code: str) -> bool:
 
 
 def drop_needless_counting(functions: dict[str, Function]) -> None:
+    _drop_borrowed(functions)
+    for function in functions.values():
+        if HAS_SMALL_NUMBERS.search(function.body):
+            function.body = FREES_NUMBER.sub(";", function.body)
+
+
+def _drop_borrowed(functions: dict[str, Function]) -> None:
     for name, replaced in replaced_by(functions).items():
         if ANYTHING in replaced:
             continue

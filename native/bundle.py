@@ -1,4 +1,4 @@
-"""Prepare mypyc's C for a release build with GCC or Clang. No step changes what the code does.
+"""Prepare mypyc's C for a release build with GCC or Clang. No step changes a game.
 
 A pattern that a later mypyc no longer writes just stops matching, and costs only speed.
 """
@@ -26,12 +26,19 @@ SHORTCUTS = {
 }
 # Functions whose whole body the headers replace.
 REPLACED = {
+    "game____extend": "return quick_extend({}, {});",
     "observer____narrow": "return quick_narrow({}, {}, {}, {});",
     "observer____clear": "memset({}.items, 0, {} * sizeof(double)); return 1;",
     "features____copy": "memcpy({0}.items + {2}, {0}.items + {1}, {3} * sizeof(double)); return 1;",
 }
 # Over half of the code runs once, or only from Python.
 RUN_ONCE = r"CPyDef_\w+(__top_level__|__mypyc_defaults_setup)|CPy(Exec|Init)\w+"
+# What is hidden can be reached directly, and not through a table of addresses.
+START = """#include <Python.h>
+#include <CPy.h>
+#pragma GCC visibility push(hidden)
+#include "{}"
+#pragma GCC visibility pop"""
 TALLIES = """
 __attribute__((weak, visibility("default"))) int64_t wargym_tallies[1 << 18];
 #define tallied(at, test) (wargym_tallies[(at) + !!(test)]++, test)
@@ -65,7 +72,7 @@ def bundled(files: list[str], counting: bool) -> list[str]:
     for header in HEADERS:
         shutil.copy(Path(__file__).with_name(header), folder)
     declarations = next(folder.glob("__native_internal*.h"))
-    start = [f'#include "{name}"' for name in [declarations.name, *HEADERS]]
+    start = [START.format(declarations.name), *(f'#include "{name}"' for name in HEADERS)]
     parts = [part.read_text("utf-8") for part in made]
     functions = {function.name: function for part in parts for function in functions_in(part)}
     drop_needless_checks(functions)

@@ -17,10 +17,13 @@ IN_TRUSTED = {
     r'"float)': "if (1)",
     rf"({VARIABLE}) = \w+ > 92233720368547\d+LL;\n    if \(unlikely\(\1\)\)": "if (0)",
     r"CPyFloat_Sqrt\(": "__builtin_sqrt(",
+    rf"CPyTagged_FromFloat\(({VARIABLE})\);\n +if \(unlikely\(\w+ == CPY_INT_TAG\)\)": (
+        r"(CPyTagged)(Py_ssize_t)\1 << 1;\n    if (0)"
+    ),
 }
 # A module that read a constant before setting it would fail at every import, in any build.
 CONSTANT_IS_SET = re.compile(
-    rf"if \(likely\({VARIABLE} != NULL\)\)(?= goto \w+;\n +PyErr_SetString\(PyExc_NameError)"
+    rf"(({VARIABLE}) = CPyStatic_\w+;\n +if )\((?:(likely)\(\2 !=|unlikely\(\2 ==) NULL\)\)"
 )
 # A call, perhaps the dropping of its arguments, and the test of what it returned.
 CHECKED_CALL = re.compile(
@@ -66,7 +69,7 @@ def is_glue(function: Function) -> bool:
 
 def drop_needless_checks(functions: dict[str, Function]) -> None:
     for function in functions.values():
-        function.body = CONSTANT_IS_SET.sub("if (1)", function.body)
+        function.body = CONSTANT_IS_SET.sub(lambda f: f"{f[1]}({int(bool(f[3]))})", function.body)
         if TRUSTED.search(function.body):
             for pattern, replacement in IN_TRUSTED.items():
                 function.body = re.sub(pattern, replacement, function.body)

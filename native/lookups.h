@@ -52,14 +52,18 @@ static inline int probe_dict(PyObject *dict, PyObject *key, PyObject **value) {
     Py_hash_t hash = stored_hash(key);
     DictKeys *keys = (DictKeys *)((PyDictObject *)dict)->ma_keys;
     if (!PyDict_CheckExact(dict) || hash == UNSURE || keys->kind != ONLY_STR_KEYS
-        || keys->log2_size > 7) {
+        || keys->log2_size > 15) {
         return UNSURE;
     }
     DictEntry *entries = (DictEntry *)&keys->indices[(size_t)1 << keys->log2_index_bytes];
     size_t mask = ((size_t)1 << keys->log2_size) - 1, at = hash & mask;
-    for (size_t perturb = hash; keys->indices[at] != -1; at = (at * 5 + (perturb >>= 5) + 1) & mask) {
-        if (keys->indices[at] >= 0) {
-            DictEntry *entry = &entries[keys->indices[at]];
+    for (size_t perturb = hash;; at = (at * 5 + (perturb >>= 5) + 1) & mask) {
+        int index = keys->log2_size > 7 ? ((int16_t *)keys->indices)[at] : keys->indices[at];
+        if (index == -1) {
+            return 0;
+        }
+        if (index >= 0) {
+            DictEntry *entry = &entries[index];
             if (entry->key == key) {
                 *value = entry->value;
                 return 1;
@@ -69,7 +73,6 @@ static inline int probe_dict(PyObject *dict, PyObject *key, PyObject **value) {
             }
         }
     }
-    return 0;
 }
 
 static __attribute__((noinline, unused)) int quick_has_key(PyObject *dict, PyObject *key) {
@@ -87,6 +90,7 @@ static __attribute__((noinline, unused)) PyObject *quick_get(
     return found == UNSURE ? CPyDict_Get(dict, key, fallback) : Py_NewRef(value);
 }
 #define CPyDict_Get(dict, key, fallback) quick_get(dict, key, fallback)
+#define CPyDict_GetWithNone(dict, key) quick_get(dict, key, Py_None)
 
 static __attribute__((noinline, unused)) PyObject *quick_value(PyObject *dict, PyObject *key) {
     PyObject *value;

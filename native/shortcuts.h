@@ -26,9 +26,10 @@
 RARE(CPy_AddTraceback);
 RARE(CPy_AttributeError);
 RARE(CPy_TypeErrorTraceback);
-RARE(CPyTagged_DecRef);
-RARE(CPyTagged_IncRef);
 RARE(CPyTagged_IsLt_);
+
+/* It is met mostly where an integer has over 62 bits, so it is not worth inlining. */
+#define CPyLong_AsInt64(x) CPyLong_AsInt64_(x)
 
 /* Left to itself, a compiler turns many of these back into branches. */
 #if defined(__x86_64__) && !defined(__AVX__)
@@ -109,6 +110,16 @@ static inline char quick_narrow(VecFloat numbers, int64_t used, PyObject *rows, 
     }
     PyBuffer_Release(&buffer);
     return fits ? 1 : 2;
+}
+
+/* `_extend` in core/game.py. */
+static inline char quick_extend(PyObject *bytes, CPyTagged byte) {
+    Py_ssize_t size = PyByteArray_GET_SIZE(bytes);
+    if (PyByteArray_Resize(bytes, size + 1) < 0) {
+        return 2;
+    }
+    PyByteArray_AS_STRING(bytes)[size] = (char)(byte >> 1);
+    return 1;
 }
 
 /* Without the global lock, a list may change under its reader. */

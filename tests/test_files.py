@@ -150,6 +150,7 @@ def test_a_path_that_no_file_can_have_is_refused():
 @pytest.mark.parametrize("name", LOADERS)
 def test_a_damaged_file_is_used_or_refused(tmp_path, name):
     loader, results = LOADERS[name], set()
+    assert all(loader.use(sample) for sample in loader.paths)
     for case in range(30):
         sample = loader.paths[case % len(loader.paths)]
         (path := tmp_path / sample.name).write_bytes(mutated(sample, [], random.Random(case)))
@@ -159,7 +160,9 @@ def test_a_damaged_file_is_used_or_refused(tmp_path, name):
 
 
 def test_the_fuzzer_keeps_a_file_that_breaks_a_loader(tmp_path, monkeypatch):
-    monkeypatch.setitem(LOADERS, "frail", Loader(["map-v1.toml"], lambda path: {}[path]))
+    monkeypatch.setitem(
+        LOADERS, "frail", Loader(["map-v1.toml"], lambda path: {SAMPLES: 1}[path.parent])
+    )
     (fault,) = fuzz("frail", 0, 5, tmp_path)
     assert fault.startswith("KeyError at test_files.py")
     assert [path.name for path in tmp_path.iterdir()] == ["frail-5.toml"]

@@ -31,7 +31,7 @@ def closest_target(view: View, tag: str) -> int:
 def _is_about_places(decision: Decision) -> bool:
     """Whether a decision is a unit's choice of where to go."""
     return decision.unit_id >= 0 and any(
-        [option.has_place and option.sort.family == MOVING for option in decision.options]
+        option.has_place and option.sort.family == MOVING for option in decision.options
     )
 
 

@@ -133,7 +133,7 @@ def has_shot(view: View, unit: Unit) -> bool:
                 0
             ]:
                 return True
-    return any([gun.has("barrage") or gun.has("unsighted") for gun in own.profile.guns])
+    return any(gun.has("barrage") or gun.has("unsighted") for gun in own.profile.guns)
 
 
 def own_units(view: View) -> list[Unit]:
@@ -336,4 +336,4 @@ def _allows_charge(unit: Unit, option: Option) -> bool:
         return True
     loadout: list[Weapon] = option.data
     guns = loadout or [model.profile.guns[0] for model in unit.models if model.profile.guns]
-    return all([gun.allows_charge for gun in guns])
+    return all(gun.allows_charge for gun in guns)

@@ -75,7 +75,7 @@ def is_runner(view: View, unit: Unit) -> bool:
         return False
     if unit.lead.profile.seats == 0:
         return is_scoring(unit)
-    return any([is_scoring(u) for u in view.units if u.carrier == unit.id and not u.gone])
+    return any(is_scoring(u) for u in view.units if u.carrier == unit.id and not u.gone)
 
 
 def pace_of(unit: Unit) -> float:
@@ -235,7 +235,7 @@ class Attacker(ArmyTactician):
         for index, option in enumerate(decision.options):
             gap = length(option.x - x, option.y - y)
             scores[index] -= gap / 24.0 if option.has_place else FAR
-            if any([other.gap_to(option.x, option.y) < 1.0 for other in others]):
+            if any(other.gap_to(option.x, option.y) < 1.0 for other in others):
                 scores[index] -= 0.12  # one glance would turn them all over
         return best_of(scores)
 

@@ -133,7 +133,7 @@ def _wastes_cure(view: View, unit: Unit, option: Option, healed: float) -> bool:
     if power.effect != "heal" or power.uses == UNLIMITED:
         return False
     heroes = [f for f in view.friends if f.has("hero") and (f is unit or power.range > 0.0)]
-    if any([hero.wounds <= NEAR_FALLING and hero.gap(unit) <= power.range for hero in heroes]):
+    if any(hero.wounds <= NEAR_FALLING and hero.gap(unit) <= power.range for hero in heroes):
         return False
     return healed < WORTH_A_CURE * power.amount * len(heroes)
 
@@ -240,7 +240,7 @@ class LastStandTactician(Policy):
     def _leaps(self, view: View, unit: Unit) -> list[float]:
         """A leap is worth how much better its landing place is, or being out of a losing fight."""
         options = view.asked().options
-        if not any([option.has_place for option in options]):
+        if not any(option.has_place for option in options):
             return []
         taste = self._footwork(view, unit)
         scores = taste.scores(view)

@@ -122,7 +122,7 @@ class MonsterMashTactician(Policy):
         if kind == "shoot" or kind == "run-or-shoot":
             best = KILL.pick(view)
             idle = view.rows(1 << DAMAGE)[best * ROW + DAMAGE] == 0.0
-            in_reach = any([e.exposed and unit.gap(e) <= 6.0 for e in view.enemies])
+            in_reach = any(e.exposed and unit.gap(e) <= 6.0 for e in view.enemies)
             return max(0, tagged(view, "run")) if idle and not in_reach else best
         return KILL.pick(view)
 

@@ -101,7 +101,7 @@ def _shots_lost(view: View, unit: Unit, option: Option) -> float:
     if not option.has_place or view.asked().kind != "move":
         return 0.0
     lost = MOVED
-    if any([gun.kind == "heavy" for gun in unit.lead.profile.guns]):
+    if any(gun.kind == "heavy" for gun in unit.lead.profile.guns):
         lost += MOVED_HEAVY_GUN
     if option.tag.startswith("run"):
         return lost + RAN
@@ -162,7 +162,7 @@ def _gaps_in_wall(view: View, unit: Unit, zone: Shape) -> list[tuple[float, floa
     gaps: list[tuple[float, float, float]] = []
     for ux, uy in COMPASS_24:
         x, y = zone.x + ux * rim, zone.y + uy * rim
-        if not any([length(other.x - x, other.y - y) <= KEPT_OFF for other in others]):
+        if not any(length(other.x - x, other.y - y) <= KEPT_OFF for other in others):
             gaps.append((x, y, 1.0 + FACING_THEM * (ux * pull_x + uy * pull_y)))
     return gaps
 
@@ -207,7 +207,7 @@ def _chargers(view: View, vip: Unit, x: float, y: float) -> float:
         zombie = mob.nearest_to(x, y)
         gap = zombie.gap_to(x, y)
         odds = clamp((9.0 + view.turn - gap) / 6.0, 0.0, 1.0)
-        if odds > 0.0 and any([zombie.gap(guard) < gap - 1.0 for guard in guards]):
+        if odds > 0.0 and any(zombie.gap(guard) < gap - 1.0 for guard in guards):
             odds *= SCREENED
         chargers += odds * (
             TOKEN_CHARGERS if is_token(mob) else min(MOST_CHARGERS, len(mob.models))

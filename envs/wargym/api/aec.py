@@ -8,17 +8,17 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from wargym.api import common
-from wargym.api.batch import next_game
+from wargym.api.batch import infos_of, look, next_game
 from wargym.api.loading import HouseRules, checked_seed, load_ruleset
 from wargym.api.shaping import Shaping, shaping_from
 from wargym.core.errors import UserError
 from wargym.core.game import Game
 from wargym.core.ruleset import Ruleset
 from wargym.core.scenario import Scenario
-from wargym.observe.observer import VectorObserver
 from wargym.observe.state import STATE_SIZE, state_of
 
 Observation = dict[str, NDArray[Any]]
+MASKS = list(common.MASKS)
 
 
 class WargymEnv(AECEnv[str, Observation, int]):
@@ -52,7 +52,7 @@ class WargymEnv(AECEnv[str, Observation, int]):
         self.action_spaces = {seat: common.action_space() for seat in self.possible_agents}
         self.state_space = common.vector_space(STATE_SIZE)
         self._strict = common.is_strict(illegal)
-        self._option_features = option_features
+        self._option_features = bool(option_features)
         self._shaping = shaping_from(shaping)
         self._record = record
         self._seed = checked_seed(None)
@@ -81,25 +81,19 @@ class WargymEnv(AECEnv[str, Observation, int]):
         self._potentials = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
-        self._follow_game(None)
+        self._follow_game(self._game, None)
 
     def observe(self, agent: str) -> Observation:
-        game = self.game
-        observer = cast(VectorObserver, self.rules.observer)
-        observer.write(game, self.rules.seat_index(agent), self._option_features)
-        decision = game.decision
-        count = len(decision.options) if decision is not None and decision.seat == agent else 1
-        return {
-            "observation": observer.written(),
-            "action_mask": common.MASKS[count].copy(),
-        }
+        game = self._game or self.game
+        observation, count = look(game, agent, self._option_features)
+        return {"observation": observation, "action_mask": MASKS[count].copy()}
 
     def state(self) -> NDArray[np.float32]:
         """The whole game, with what the seats may not know."""
         return cast(NDArray[np.float32], state_of(self.game))
 
     def step(self, action: int | None) -> None:
-        game = self.game
+        game = self._game or self.game
         decision = game.decision
         if decision is None:
             self._was_dead_step(cast(int, action))
@@ -107,26 +101,24 @@ class WargymEnv(AECEnv[str, Observation, int]):
         index = common.option_index(game, action, self._strict)
         game.pick(index or 0)
         self._cumulative_rewards[decision.seat] = 0.0
-        self._pay()
-        self._follow_game(decision.seat if index is None else None)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        if game.decision is None or self._shaping is not None:
+            self._pay(game)
+        self._follow_game(game, decision.seat if index is None else None)
         if self.render_mode == "human":
             self.render()
 
-    def _pay(self) -> None:
-        game = self.game
-        outcome = game.outcome
-        self.rewards = dict.fromkeys(self.agents, 0.0) if outcome is None else dict(outcome.scores)
+    def _pay(self, game: Game) -> None:
+        if game.outcome is not None:
+            self.rewards = dict(game.outcome.scores)
         if self._shaping is not None:
             for index, seat in enumerate(self.agents):
                 pay, self._potentials[seat] = self._shaping.pay(game, index, self._potentials[seat])
                 self.rewards[seat] += pay
         self._accumulate_rewards()
 
-    def _follow_game(self, offender: str | None) -> None:
-        game = self.game
-        self.infos = {
-            seat: {"turn": game.turn, "illegal": seat == offender} for seat in self.agents
-        }
+    def _follow_game(self, game: Game, offender: str | None) -> None:
+        self.infos = infos_of(game, self.agents, offender)
         if game.decision is not None:
             self.agent_selection = game.decision.seat
         elif game.outcome is not None:

@@ -90,13 +90,17 @@ class Batch:
 
     def _result(self, ended: list[tuple[int, Game]], replaced: list[int]) -> BatchStep:
         observations, counts, seats = self._core.observe()
-        rewards = np.zeros((len(self), len(self.seats)), dtype=np.float32)
-        terminated, truncated, illegal = (np.zeros(len(self), dtype=np.bool_) for _ in range(3))
-        illegal[replaced] = True
+        count = len(counts)
+        rewards = np.zeros((count, len(self.seats)), np.float32)
+        terminated, truncated = np.zeros(count, np.bool_), np.zeros(count, np.bool_)
+        illegal = np.zeros(count, np.bool_)
+        for row in replaced:
+            illegal[row] = True
         for row, game in ended:
             outcome = cast(Outcome, game.outcome)
             rewards[row] = list(outcome.scores.values())
             (terminated if outcome.finished else truncated)[row] = True
+        masks = MASKS.take(counts, 0)
         return BatchStep(
-            observations, MASKS[counts], seats, rewards, terminated, truncated, illegal, dict(ended)
+            observations, masks, seats, rewards, terminated, truncated, illegal, dict(ended)
         )

@@ -38,6 +38,22 @@ def _look(observer: VectorObserver, game: Game, seat: int, option_features: bool
         raise
 
 
+def look(game: Game, seat: str, option_features: bool) -> tuple[Any, int]:
+    """A fresh observation, and how many options the seat has: 1 if it is not to act."""
+    observer = cast(VectorObserver, game.rules.observer)
+    decision = game.decision
+    if decision is not None and decision.seat == seat:
+        index, count = decision.seat_index, len(decision.options)
+    else:
+        index, count = game.rules.seat_index(seat), 1
+    _look(observer, game, index, option_features)
+    return observer.written(), count
+
+
+def infos_of(game: Game, seats: list[str], offender: str | None) -> dict[str, dict[str, Any]]:
+    return {seat: {"turn": game.turn, "illegal": seat == offender} for seat in seats}
+
+
 @final
 class Games:
     """The compiled half of `Batch`."""

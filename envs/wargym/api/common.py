@@ -60,6 +60,8 @@ def checked_count(count: object) -> int:
 
 
 def checked_actions(actions: Any, count: int) -> list[int]:
+    if type(actions) is list and len(actions) == count and set(map(type, actions)) == {int}:
+        return actions.copy()
     picks = np.asarray(actions)
     if picks.shape != (count,) or picks.dtype.kind not in "iu":
         raise UserError(

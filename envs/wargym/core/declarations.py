@@ -95,6 +95,7 @@ class Mark:
     def __init__(self, name: str, lasts: str = GAME) -> None:
         self.name = name
         self.lasts = lasts
+        self.alone = [{name: value} for value in range(16)]  # shared by all that bear no other
         MARK_NAMES.add(name)
 
 

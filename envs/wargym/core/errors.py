@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import lru_cache
 
 MAX_CHOICES_SHOWN = 16
 MAX_QUOTED = 80
@@ -19,6 +20,7 @@ class EngineError(RuntimeError):
     """A game reached a state that its rules should not allow."""
 
 
+@lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
     """A name without the differences that people do not mean: case, spaces and hyphens."""
     return "-".join(name.lower().replace("_", " ").replace("-", " ").split())

@@ -18,7 +18,17 @@ from wargym.core.profiles import Profile
 from wargym.core.rule import Rule
 from wargym.core.ruleset import Ruleset
 from wargym.core.terrain import NO_PIECE, Piece, Table
-from wargym.core.units import DEPARTED, INERT, NO_IDS, NO_SEAT, NOBODY, ON_TABLE, Model, Unit
+from wargym.core.units import (
+    DEPARTED,
+    INERT,
+    NO_IDS,
+    NO_MARKS,
+    NO_SEAT,
+    NOBODY,
+    ON_TABLE,
+    Model,
+    Unit,
+)
 from wargym.core.view import View
 
 MAX_STEPS_BETWEEN_CHOICES: Final = 5_000_000
@@ -117,7 +127,7 @@ class Game:
             self.recorder.choices.append(index)
             self.recorder.add(self, "", decision.unit_id, option.label).seat = decision.seat
         if self.trail is not None:
-            self.trail.append(index)
+            _extend(self.trail, index)
         try:
             self._carry_out(decision, option)
             self.advance()
@@ -331,10 +341,13 @@ class Game:
         life = self.rules.mark_lives.get(mark.name)
         if life is None:
             raise UserError(f"The mark {mark.name!r} is in no rule's `marks`.")
-        if marks.get(mark.name, 0) == value:
+        was = marks.get(mark.name, 0) if len(marks) > 0 else 0
+        if was == value:
             return marks
         self.has_phase_marks = self.has_phase_marks or life == PHASE
         self.has_turn_marks = self.has_turn_marks or life == TURN
+        if len(marks) == int(was != 0) and 0 <= value < len(mark.alone):
+            return mark.alone[value] if value else NO_MARKS
         marks = marks.copy()
         if value:
             marks[mark.name] = value
@@ -424,6 +437,10 @@ class Game:
         for id in unit.foes:
             self.part(unit, self.units[id])
         unit.foes = NO_IDS
+
+
+def _extend(trail: bytearray, index: int) -> None:
+    trail.append(index)  # a release build does this in C
 
 
 PICKLED: Final = [

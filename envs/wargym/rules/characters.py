@@ -221,7 +221,7 @@ class IndependentCharacter(Rule):
 
 
 def _only_characters(unit: Unit) -> bool:
-    return len(unit.models) > 0 and all([model.has(JOINED.name) for model in unit.models])
+    return len(unit.models) > 0 and all(model.has(JOINED.name) for model in unit.models)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)

@@ -55,9 +55,7 @@ def _set_down(game: Game, rule: Rule, unit: Unit, x: float, y: float) -> bool:
     unit.may_charge = False
     move = Move(unit, "deep-strike", 0.0)
     for model in unit.models:
-        if any(
-            [piece.shape.distance(model.x, model.y) < model.radius for piece in game.table.rough]
-        ):
+        if any(piece.shape.distance(model.x, model.y) < model.radius for piece in game.table.rough):
             move.at_risk.append(model)
     log_position(game, rule, unit, "lands at")
     finish_move(game, move, 0.0)
@@ -93,7 +91,7 @@ def _offer_points(game: Game, rule: Rule, unit: Unit, decision: Decision, tag: T
             y = table.depth * (row + 0.5) / DROP_GRID
             if _rings(router, unit, x, y):
                 option = decision.add(rule, tag).at(x, y)
-                option.rough = any([piece.shape.contains(x, y) for piece in table.rough])
+                option.rough = any(piece.shape.contains(x, y) for piece in table.rough)
                 option.value = sum(
                     [not router.is_free(x + dx, y + dy) for dx, dy in SCATTERS_SAMPLED]
                 )

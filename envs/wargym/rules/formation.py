@@ -81,7 +81,7 @@ def trail_behind(game: Game, move: Move, first: Spot) -> list[Spot]:
     """
     rest = [model for model in move.unit.models if model is not first.model]
     z = rest[0].z if rest else 0.0
-    if any([model.z != z for model in rest]):
+    if any(model.z != z for model in rest):
         return []
     extent = max([0.0, *[model.gap_to(first.x, first.y) for model in rest]])
     reach = move.distance + extent + 2.0 * widest_radius(move.unit)

@@ -242,7 +242,7 @@ def lay_flame(game: Game, attack: Attack) -> Flame | None:
             flame = Flame(x, y, radius, vx, vy)
             on_piece = attack.piece.id >= 0 and flame.reaches(attack.piece.shape)
             score = 1000 * (flame.count(attack.target, by) + on_piece)
-            if score == 0 or any([flame.count(friend, by) > 0 for friend in _spared(game, unit)]):
+            if score == 0 or any(flame.count(friend, by) > 0 for friend in _spared(game, unit)):
                 continue
             for enemy in game.enemies(unit):
                 score += flame.count(enemy, by)

@@ -61,7 +61,7 @@ class Engaged(Rule):
         blow.targets = [foe.id for foe in foes if touches(model, foe)]
         if not blow.targets:
             mates = [mate for mate in unit.models if model.gap(mate) <= SUPPORT_RANGE]
-            blow.targets = [foe.id for foe in foes if any([touches(mate, foe) for mate in mates])]
+            blow.targets = [foe.id for foe in foes if any(touches(mate, foe) for mate in mates)]
         if blow.targets:
             game.note(self)
 
@@ -195,7 +195,7 @@ def has_weapon_pair(profile: Profile) -> bool:
         w for w in profile.weapons if w.kind == "pistol" or (w.is_melee and not w.has("two-handed"))
     ]
     special = [weapon.name for weapon in held if is_special(weapon)]
-    if any([name != blade.name for name in special]):
+    if any(name != blade.name for name in special):
         return False
     return len(special if blade.has("power-fist") or blade.has("paired") else held) >= 2
 

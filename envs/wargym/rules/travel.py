@@ -123,6 +123,11 @@ def follow_option(game: Game, rule: Rule, move: Move, option: Option) -> None:
     log_position(game, rule, unit, "moves to")
 
 
+def spelt_place(game: Game, x: float, y: float) -> str:
+    """For the log, if one is kept."""
+    return "" if game.recorder is None else f"({x:.1f}, {y:.1f})"
+
+
 def log_position(game: Game, rule: Rule, unit: Unit, verb: str) -> None:
     if game.recorder is not None and unit.on_table:
         anchor = anchor_of(unit)

@@ -9,7 +9,7 @@ from wargym.core.declarations import Kind
 from wargym.core.game import Game
 from wargym.core.rule import Rule
 from wargym.core.settings import BASE, HOUSE, Whole
-from wargym.core.units import NOBODY, Unit
+from wargym.core.units import NO_MARKS, NOBODY, Unit
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -126,6 +126,8 @@ def _expire(game: Game, names: set[str]) -> None:
 def _without(marks: dict[str, int], names: set[str]) -> dict[str, int]:
     for name in marks:
         if name in names:
+            if len(marks) == 1:
+                return NO_MARKS
             return {kept: value for kept, value in marks.items() if kept not in names}
     return marks
 

@@ -10,11 +10,12 @@ import numpy as np
 from wargym.api.aec import WargymEnv
 from wargym.api.arrays import Batch
 from wargym.api.build import COMPILED
-from wargym.core.decisions import Decision
+from wargym.core.decisions import MAX_OPTIONS, Decision
 from wargym.core.game import Game, start_game
 from wargym.core.ruleset import Ruleset
 
-BATCH: Final = 32  # with more games, their boards crowd one another out of the processor's cache
+BATCH: Final = 8  # with more games, their boards crowd one another out of the processor's cache
+BURST_STEPS: Final = 16
 REPEATS: Final = 3
 CLONE_GAMES: Final = 10
 Burst = Callable[[], Sequence[float]]  # it plays for a moment, and counts what it did
@@ -36,7 +37,6 @@ def rate(burst: Burst, seconds: float) -> list[float]:
 def batch_burst(rules: Ruleset, seed: int) -> Burst:
     """It counts decisions, model actions and games, with full observations."""
     batch = Batch(rules, BATCH, seed, illegal="raise")
-    rng = np.random.default_rng(abs(seed))
     # Put the games out of step, as they are in a long run, so that every phase is timed.
     choose = random.Random(seed)
     lengths = [len(_positions(rules, seed + number)) for number in range(3)]
@@ -47,14 +47,18 @@ def batch_burst(rules: Ruleset, seed: int) -> Burst:
             if game.over:
                 batch.games[row] = before
                 break
-    masks = batch.reset().masks
+    masks, draw = batch.reset().masks, choose.random
+    rows = [(row * MAX_OPTIONS, (row + 1) * MAX_OPTIONS) for row in range(BATCH)]
 
     def burst() -> list[float]:
         nonlocal masks
-        models = batch.model_actions
-        step = batch.step(rng.integers(masks.sum(axis=1)))
-        masks = step.masks
-        return [BATCH, batch.model_actions - models, len(step.finished)]
+        models, games = batch.model_actions, 0
+        for _ in range(BURST_STEPS):
+            # On so few rows, NumPy would take longer to choose than a game does to play.
+            flags = masks.tobytes()
+            step = batch.step([int(draw() * flags.count(1, *row)) for row in rows])
+            masks, games = step.masks, games + len(step.finished)
+        return [BATCH * BURST_STEPS, batch.model_actions - models, games]
 
     return burst
 

@@ -25,6 +25,8 @@ from wargym_training.arena.workers import Workers
 
 JOURNAL_FILE: Final = "unfinished.sqlite"
 JOURNAL_VERSION: Final = 1
+# SQLite quotes a damaged file in its message, which Python may then fail to decode.
+FAULTS: Final = (sqlite3.Error, UnicodeDecodeError)
 
 
 def _key(job: object) -> bytes:
@@ -61,7 +63,7 @@ def _decode(blob: bytes) -> Results | None:
 def is_journal_of(folder: Path, purpose: str) -> bool:
     """Whether a folder holds unfinished work that was started in just this way."""
     if (folder / JOURNAL_FILE).is_file():
-        with suppress(sqlite3.Error), closing(sqlite3.connect(folder / JOURNAL_FILE)) as store:
+        with suppress(*FAULTS), closing(sqlite3.connect(folder / JOURNAL_FILE)) as store:
             found = store.execute("SELECT version, purpose FROM about").fetchall()
             return found == [(JOURNAL_VERSION, purpose)]
     return False
@@ -98,13 +100,13 @@ class Journal(Workers):
         for key, old in zip(keys, kept, strict=True):
             result: Any = next(fresh) if old is None else old
             if old is None and isinstance(result, Results):
-                with suppress(sqlite3.Error):  # a full disk costs the resuming, and not the work
+                with suppress(*FAULTS):  # a full disk costs the resuming, and not the work
                     self._store.execute("REPLACE INTO jobs VALUES (?, ?)", (key, _encode(result)))
             yield cast(Result, result)
         next(fresh, None)  # so that the workers see their batch end
 
     def _find(self, key: bytes, job: Job[Any]) -> Results | None:
-        with suppress(sqlite3.Error):
+        with suppress(*FAULTS):
             row = self._store.execute("SELECT result FROM jobs WHERE key = ?", (key,)).fetchone()
             if row and not self._checked:
                 # One job is played again, in case the installed rules have changed meanwhile.

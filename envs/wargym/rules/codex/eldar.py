@@ -75,7 +75,7 @@ class Wraithsight(Rule):
         for unit in friends:
             if not unit.has("wraithsight"):
                 continue
-            if any([f.anyone_has("psyker") and f.gap(unit) <= GUIDE_RANGE for f in friends]):
+            if any(f.anyone_has("psyker") and f.gap(unit) <= GUIDE_RANGE for f in friends):
                 continue
             if game.dice.d6(unit.team) == 1:
                 game.mark(unit, IDLE)

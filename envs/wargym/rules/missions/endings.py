@@ -154,7 +154,7 @@ class Scoring(Rule):
         for units in near:
             units.extend([aboard for unit in units for aboard in passengers_of(game, unit)])
         for team in range(2):
-            if not near[1 - team] and any([self.scores(game, unit) for unit in near[team]]):
+            if not near[1 - team] and any(self.scores(game, unit) for unit in near[team]):
                 game.note(self, NOBODY, "{name} holds the objective", name=side_of(game, team))
                 return team
         return NO_TEAM
@@ -165,5 +165,5 @@ class Scoring(Rule):
             unit
             for unit in game.force(team)
             if not unit.falling_back
-            and any([objective.distance(m.x, m.y) - m.radius <= reach for m in unit.models])
+            and any(objective.distance(m.x, m.y) - m.radius <= reach for m in unit.models)
         ]

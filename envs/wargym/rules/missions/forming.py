@@ -69,7 +69,7 @@ class CombatSquads(Rule):
 
 
 def _has_heavy_gun(model: Model) -> bool:
-    return any([gun.kind == "heavy" for gun in model.profile.guns])
+    return any(gun.kind == "heavy" for gun in model.profile.guns)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)

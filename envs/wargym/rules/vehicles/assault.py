@@ -67,7 +67,7 @@ class Assaulted(Rule):
         front_rank = [model for model in unit.models if touches(model, vehicle)]
         volley = Volley()
         for model in unit.models:
-            if any([model.gap(mate) <= SUPPORT_RANGE for mate in front_rank]):
+            if any(model.gap(mate) <= SUPPORT_RANGE for mate in front_rank):
                 blow = ready_blow(game, unit, model, [vehicle.id])
                 if blow.targets:
                     strike(game, unit, model, vehicle.id, blow.attacks, volley)

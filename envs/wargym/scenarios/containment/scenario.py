@@ -65,7 +65,7 @@ from wargym.scenarios.containment.victory import (
 
 
 def check_fighters(army: Army, settings: dict[str, Any]) -> list[Fault]:
-    if any([unit.profiles[0].ws > 0 for unit in army.units]):
+    if any(unit.profiles[0].ws > 0 for unit in army.units):
         return []
     return [Fault(PickCaptive.id, "", "It needs a unit with a Weapon Skill, to hold or be held.")]
 

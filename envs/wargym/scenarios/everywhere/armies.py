@@ -173,7 +173,7 @@ class WhoScores(Scoring):
     def scores(self, game: Game, unit: Unit) -> bool:
         if unit.team == ATTACKER:
             return super().scores(game, unit)
-        return any([is_ordinary_trooper(model) for model in unit.models])
+        return any(is_ordinary_trooper(model) for model in unit.models)
 
     def units_at(self, game: Game, objective: Shape, team: int) -> list[Unit]:
         near = super().units_at(game, objective, team)

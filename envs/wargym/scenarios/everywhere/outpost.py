@@ -187,7 +187,7 @@ class Divide(Rule):
         """Sending is worth most with Troops who ride, as few can walk so far in time."""
         if option.tag == SEND.name:
             riding = [m for squad in passengers_of(game, unit) for m in squad.models]
-            guess.finishes = float(any([is_ordinary_trooper(model) for model in riding]))
+            guess.finishes = float(any(is_ordinary_trooper(model) for model in riding))
             guess.worth = float(party_points(game, unit))
 
     def restrict(self, game: Game, unit: Unit, decision: Decision) -> None:

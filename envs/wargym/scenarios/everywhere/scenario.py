@@ -73,7 +73,7 @@ from wargym.scenarios.everywhere.victory import Bunker, Evacuate, PointsOut, Vic
 def scorers_in(game: Game, unit: Unit) -> bool:
     """Whether a defending unit, or one that it carries, could take the attacker's marker."""
     squads = [unit, *passengers_of(game, unit)] if unit.is_vehicle else [unit]
-    return any([is_ordinary_trooper(squad.models[-1]) for squad in squads])
+    return any(is_ordinary_trooper(squad.models[-1]) for squad in squads)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)

@@ -49,8 +49,9 @@ def undrawn(game: Game) -> list[Unit]:
 def squad_behind(game: Game, blip: Unit) -> Unit:
     """NOBODY for a decoy. Nothing that the defender sees may depend on it."""
     for unit in game.units:
-        if unit.status == IN_RESERVE and unit.marks.get(BEHIND.name, 0) == blip.id + 1:
-            return unit
+        if unit.status == IN_RESERVE and unit.team == ATTACKER and len(unit.marks) > 0:
+            if unit.marks.get(BEHIND.name, 0) == blip.id + 1:
+                return unit
     return NOBODY
 
 

@@ -120,7 +120,7 @@ class Evacuate(Rule):
         spots = _ways_off(game, plan_move(game, unit, decision.kind, allowance(decision)))
         if spots:
             option = decision.add(self, LEAVE).at(game.table.width, spots[0].y)
-            option.rough = any([spot.difficult or spot.dangerous for spot in spots])
+            option.rough = any(spot.difficult or spot.dangerous for spot in spots)
             option.shelters = True
             option.value = _evacuees(game, unit, spots)
 
@@ -128,7 +128,7 @@ class Evacuate(Rule):
         move = start_move(game, unit, decision.kind, allowance(decision))
         spots = _ways_off(game, move)
         if move.slowed:
-            move.tested = move.always_slowed or any([spot.difficult for spot in spots])
+            move.tested = move.always_slowed or any(spot.difficult for spot in spots)
             roll_distance(game, move)
             spots = _ways_off(game, move)
         if not spots:

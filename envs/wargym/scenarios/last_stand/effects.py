@@ -94,7 +94,7 @@ class Burst(Effect):
     def offer(
         self, game: Game, hero: Unit, power: Power, menu: Decision, rule: Rule, tag: Tag
     ) -> None:
-        if any([hero.gap(enemy) <= power.range for enemy in game.enemies(hero)]):
+        if any(hero.gap(enemy) <= power.range for enemy in game.enemies(hero)):
             menu.add(rule, tag)
 
     def use(self, game: Game, hero: Unit, power: Power, option: Option, rule: Rule) -> None:
@@ -125,7 +125,7 @@ class Boosting(Effect):
     def offer(
         self, game: Game, hero: Unit, power: Power, menu: Decision, rule: Rule, tag: Tag
     ) -> None:
-        in_force = any([id == power.id for id, _ in sheet_of(game, hero).boosts])
+        in_force = any(id == power.id for id, _ in sheet_of(game, hero).boosts)
         if not in_force and (power.lasts_round or game.enemies(hero)):
             menu.add(rule, tag)
 
@@ -156,7 +156,7 @@ class Heal(Effect):
     def offer(
         self, game: Game, hero: Unit, power: Power, menu: Decision, rule: Rule, tag: Tag
     ) -> None:
-        if any([_healing(power, friend) > 0 for friend in heroes_within(game, hero, power.range)]):
+        if any(_healing(power, friend) > 0 for friend in heroes_within(game, hero, power.range)):
             menu.add(rule, tag)
 
     def use(self, game: Game, hero: Unit, power: Power, option: Option, rule: Rule) -> None:

@@ -31,7 +31,7 @@ def auras_over(game: Game, unit: Unit) -> list[tuple[Item, Aura]]:
             item = kit_of(game).items[id]
             aura = item.aura
             if aura is not None and game.units[seat].gap(unit) <= aura.range:
-                if not any([other is item for other, _ in found]):
+                if not any(other is item for other, _ in found):
                     found.append((item, aura))
     return found
 

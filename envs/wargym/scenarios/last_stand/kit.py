@@ -255,7 +255,7 @@ class Kit:
             item.heroes and self.heroes[sheet.hero].key not in item.heroes
         ):
             return False
-        return item.generic or not any([item.id in other.items for other in company])
+        return item.generic or not any(item.id in other.items for other in company)
 
     def lasting_boosts(self, sheet: Sheet) -> list[Boost]:
         earned = [self.upgrades[id].gives for id in sheet.upgrades]

@@ -165,7 +165,7 @@ class Drop(Rule):
         items = kit_of(game).items
         if step.name == "award":
             self._award(game, items[step.value])
-        elif not any([len(takers(game, item)) > 0 for item in items]):
+        elif not any(len(takers(game, item)) > 0 for item in items):
             game.note(self, NOBODY, "No hero can take any item, so none drops")
         else:
             item = items[game.dice.roll(HEROES, len(items)) - 1]

@@ -144,7 +144,7 @@ class NextWave(Rule):
 def _is_overdue(game: Game) -> bool:
     if not WAVE_TIMER.is_set(game) or game.count(WAVE_TURNS) < WAVE_TIMER.of(game):
         return False
-    if any([unit.status == IN_RESERVE for unit in horde_left(game)]):
+    if any(unit.status == IN_RESERVE for unit in horde_left(game)):
         return False
     game.note(game.rule("ls.lever.wave-timer"), NOBODY, "The next wave will wait no longer")
     return True

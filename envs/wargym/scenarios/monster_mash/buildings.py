@@ -58,7 +58,7 @@ def offer_berth(
     step = piece.shape.half_width / 4.0
     for column, row in BERTHS:
         x, y = piece.shape.world(column * step, row * step)
-        if all([unit.lead.gap_to(x, y) > 0.0 for unit in there]):
+        if all(unit.lead.gap_to(x, y) > 0.0 for unit in there):
             option = decision.add(rule, tag).at(x, y, ROOF_HEIGHT if roof else 0.0)
             option.value = piece.id
             option.shelters = not roof

@@ -62,7 +62,7 @@ class MonsterWins(Rule):
             game.finish(self, MONSTER, "The Troops are wiped out: the monster wins.")
 
     def turn_ended(self, game: Game) -> None:
-        if all([unit.falling_back for unit in game.force(TROOPS)]):
+        if all(unit.falling_back for unit in game.force(TROOPS)):
             game.finish(self, MONSTER, "All the Troops are fleeing: the monster wins.")
 
 

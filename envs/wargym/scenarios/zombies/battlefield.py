@@ -16,6 +16,8 @@ from wargym.rules.landscape import CITY, LOW_WALL, TERRAIN_SHARE, scatter_terrai
 CENTRE: Final = 4  # zones 0 to 3 lie in the quarters, clockwise from the north-west
 OBJECTIVES: Final = 5
 ZONE_NAMES: Final = ["north-west", "north-east", "south-east", "south-west", "centre"]
+ZONE_TITLES: Final = [f"the {name} zone" for name in ZONE_NAMES]
+ENDING_NEAR: Final = {title: f"{title}, ending near" for title in ZONE_TITLES}
 
 DRUM: Final = Ground("drum", height=1.2, cover=5, impassable=True, target=True)
 CRATE: Final = Ground("crate", height=1.0, cover=5, impassable=True)
@@ -44,20 +46,26 @@ def objective_zones(table: Table, radius: float) -> list[Zone]:
     middles = [quarter(table, index) for index in range(4)]
     middles.append(rectangle(0.0, 0.0, table.width, table.depth))
     return [
-        Zone(f"the {ZONE_NAMES[index]} zone", disc(middle.x, middle.y, radius), True)
+        Zone(ZONE_TITLES[index], disc(middle.x, middle.y, radius), True)
         for index, middle in enumerate(middles)
     ]
+
+
+def ending_near(zone: Zone) -> str:
+    """How an option names a zone that it heads for, before the place where it ends."""
+    return ENDING_NEAR.get(zone.name) or f"{zone.name}, ending near"
+
+
+def _is_in(zone: Shape, x: float, y: float, radius: float) -> bool:
+    dx, dy, reach = zone.x - x, zone.y - y, zone.half_width + radius
+    return dx * dx + dy * dy <= reach * reach
 
 
 def zone_at(table: Table, x: float, y: float, z: float, radius: float) -> int:
     """The objective zone that any part of a base is in, or -1. The centre comes first."""
     if z == 0.0:
         for index in range(CENTRE, -1, -1):
-            shape = table.zones[index].shape
-            dx = shape.x - x
-            dy = shape.y - y
-            reach = shape.half_width + radius
-            if dx * dx + dy * dy <= reach * reach:
+            if _is_in(table.zones[index].shape, x, y, radius):
                 return index
     return -1
 
@@ -69,9 +77,11 @@ def zone_of(table: Table, model: Model) -> int:
 def head_count(game: Game, team: int, zone: int) -> int:
     """A team's models in a zone. A token counts as one."""
     count = 0
+    shape = game.table.zones[zone].shape
     for unit in game.force(team):
         for model in unit.models:
-            count += zone_of(game.table, model) == zone
+            if zone < 0 or _is_in(shape, model.x, model.y, model.radius):
+                count += zone_of(game.table, model) == zone
     return count
 
 
@@ -142,7 +152,7 @@ def _add_cluster(game: Game, taken: list[Shape]) -> bool:
         x = table.width * (0.1 + 0.8 * game.dice.fraction(NEUTRAL))
         y = table.depth * (0.1 + 0.8 * game.dice.fraction(NEUTRAL))
         extent = disc(x, y, CLUSTER_RADIUS + OBJECT_RADIUS)
-        if all([extent.gap(other) >= 1.0 for other in taken]):
+        if all(extent.gap(other) >= 1.0 for other in taken):
             taken.append(extent)
             for index, ground in enumerate([DRUM, DRUM, CRATE]):
                 ux, uy = COMPASS_12[4 * index]

@@ -73,7 +73,7 @@ def planting_in(unit: Unit) -> int:
 
 
 def has_planter(game: Game, zone: int) -> bool:
-    return any([planting_in(unit) == zone for unit in game.force(SURVIVORS)])
+    return any(planting_in(unit) == zone for unit in game.force(SURVIVORS))
 
 
 def may_plant_again(game: Game, seat: int, zone: int) -> bool:
@@ -250,7 +250,7 @@ class TooMany(BeaconRule):
             game.note(self, unit, "cannot plant among so many zombies")
 
     def phase_ended(self, game: Game) -> None:
-        if any([planting_in(unit) >= 0 for unit in game.force(SURVIVORS)]):
+        if any(planting_in(unit) >= 0 for unit in game.force(SURVIVORS)):
             game.then(self, "judge")
 
     def run(self, game: Game, unit: Unit, step: Step) -> None:

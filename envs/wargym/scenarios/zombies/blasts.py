@@ -122,8 +122,8 @@ def flame_victims(game: Game, attack: Attack) -> tuple[Victims, list[Piece]]:
         shape = piece.shape
         if (
             (z == 0.0 and line.gap(shape) == 0.0)
-            or any([gap_to_shape(zombie, shape) <= spread for zombie in under])
-            or any([gap_to_shape(zombie, shape) <= burst for zombie in ends])
+            or any(gap_to_shape(zombie, shape) <= spread for zombie in under)
+            or any(gap_to_shape(zombie, shape) <= burst for zombie in ends)
         ):
             pieces.append(piece)
     return victims, pieces

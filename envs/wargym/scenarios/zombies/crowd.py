@@ -15,6 +15,7 @@ from wargym.rules.contact import touches
 from wargym.scenarios.zombies.sides import HORDE, SURVIVORS, horde_seat, mobs
 
 CELL: Final = 1.5
+ROOMY_CELL: Final = 3.0  # quicker to set up, for a crowd that is asked little
 WIDEST_BASE: Final = 0.8  # as a radius
 
 MOB_GAP: Final = Number("mob_gap", 2, 0, 12, "The widest gap that links zombies as a mob.", RULING)
@@ -25,24 +26,27 @@ MOB_GAP: Final = Number("mob_gap", 2, 0, 12, "The widest gap that links zombies 
 class Crowd:
     """Models filed by the square that they stand in. File one again after moving it."""
 
-    def __init__(self, table: Table) -> None:
-        self.columns: i64 = int(table.width / CELL) + 1
-        self.rows: i64 = int(table.depth / CELL) + 1
-        self.models: list[Model] = []
+    def __init__(self, table: Table, cell: float) -> None:
+        self.cell = cell
+        self.columns: i64 = int(table.width / cell) + 1
+        self.rows: i64 = int(table.depth / cell) + 1
+        self.last_column = float(int(self.columns) - 1)
+        self.last_row = float(int(self.rows) - 1)
+        self.models = vec[Model](capacity=128)
         # Each square's chain of entries. An entry is an index into `models`, plus one.
         self.heads = vec[i64]([0] * (self.columns * self.rows))
         self.links = vec[i64](capacity=128)
         self.widest = WIDEST_BASE
 
     def _column(self, x: float) -> i64:
-        return min(self.columns - 1, i64(max(0.0, x / CELL)))
+        return i64(min(self.last_column, max(0.0, x / self.cell)))
 
     def _row(self, y: float) -> i64:
-        return min(self.rows - 1, i64(max(0.0, y / CELL)))
+        return i64(min(self.last_row, max(0.0, y / self.cell)))
 
     def add(self, model: Model) -> None:
         square = self._row(model.y) * self.columns + self._column(model.x)
-        self.models.append(model)
+        self.models = append(self.models, model)
         self.links = append(self.links, self.heads[square])
         self.heads[square] = len(self.models)
         self.widest = max(self.widest, model.radius)
@@ -50,8 +54,9 @@ class Crowd:
     def has_room(self, model: Model, x: float, y: float, z: float) -> bool:
         """Whether a model could stand at a point with its base on no other's."""
         reach = model.radius + self.widest
+        west, east = self._column(x - reach), self._column(x + reach)
         for row in range(self._row(y - reach), self._row(y + reach) + 1):
-            for column in range(self._column(x - reach), self._column(x + reach) + 1):
+            for column in range(west, east + 1):
                 entry = self.heads[row * self.columns + column]
                 while entry > 0:
                     other = self.models[entry - 1]
@@ -66,8 +71,9 @@ class Crowd:
     def take_near(self, model: Model, gap: float, taken: list[Model]) -> None:
         """Move every model within a gap of this one out of the crowd, and onto a list."""
         reach = gap + 2.0 * model.radius
+        west, east = self._column(model.x - reach), self._column(model.x + reach)
         for row in range(self._row(model.y - reach), self._row(model.y + reach) + 1):
-            for column in range(self._column(model.x - reach), self._column(model.x + reach) + 1):
+            for column in range(west, east + 1):
                 square = row * self.columns + column
                 entry = self.heads[square]
                 before: i64 = 0
@@ -86,7 +92,7 @@ class Crowd:
 
 
 def everyone(game: Game) -> Crowd:
-    crowd = Crowd(game.table)
+    crowd = Crowd(game.table, ROOMY_CELL)
     for team in range(2):
         for unit in game.force(team):
             for model in unit.models:
@@ -112,7 +118,7 @@ def disband(game: Game, unit: Unit) -> None:
 def regroup(game: Game) -> None:
     """Make each chain of zombies one mob. An old mob's name stays with its first zombie."""
     old = mobs(game)
-    crowd = Crowd(game.table)
+    crowd = Crowd(game.table, CELL)
     for mob in old:
         for zombie in mob.models:
             crowd.add(zombie)

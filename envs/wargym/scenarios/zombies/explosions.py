@@ -225,4 +225,4 @@ def _is_primed(game: Game, piece: Piece) -> bool:
     for other in game.table.solids:
         if other.kind == CRATE.name and piece.shape.gap(other.shape) <= reach:
             return True
-    return any([gap_to_shape(zombie, piece.shape) <= reach for _, zombie in burning_zombies(game)])
+    return any(gap_to_shape(zombie, piece.shape) <= reach for _, zombie in burning_zombies(game))

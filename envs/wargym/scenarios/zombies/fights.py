@@ -67,5 +67,5 @@ def is_surrounded(game: Game, unit: Unit) -> bool:
         ux, uy = heading(other.x - model.x, other.y - model.y)
         bearings.extend([turned(ux, uy, cos, sin), turned(ux, uy, cos, -sin)])
     return not any(
-        [router.is_free(model.x + ux * apart, model.y + uy * apart) for ux, uy in bearings]
+        router.is_free(model.x + ux * apart, model.y + uy * apart) for ux, uy in bearings
     )

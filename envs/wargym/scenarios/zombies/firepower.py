@@ -172,7 +172,7 @@ class ChainKillReroll(Rule):
             len(won),
             len(again),
         )
-        rest = salvo._replace(wounds=salvo.wounds + won, failures=salvo.failures[len(again) :])
+        rest = salvo.rerolled(len(again), won)
         game.ask(REROLL, unit, 0, rest)
 
     def appraise(
@@ -303,7 +303,7 @@ class TeamWork(Rule):
 
 def _could_matter(game: Game, decision: Decision, zone: int) -> bool:
     if decision.kind == MOVE.name:
-        return any([option.rough for option in decision.options])
+        return any(option.rough for option in decision.options)
     if decision.kind == SHOOT.name and len(decision.options) > 1:
         return len(zombies_near(game, game.table.zones[zone].shape, TEAM_RANGE.of(game))) > 0
     return len(decision.options) > 1
@@ -323,7 +323,7 @@ class TeamWorkClears(Rule):
     settings = (TEAM_CLEARS,)
 
     def phase_ended(self, game: Game) -> None:
-        for zone in range(OBJECTIVES) if game.phase == "shooting" else range(0):
+        for zone in range(OBJECTIVES if game.phase == "shooting" else 0):
             team = team_in(game, zone)
             if team and team[0].marks.get(TEAM_SLAIN.name, 0) >= TEAM_CLEARS.of(game):
                 self._clear(game, team[0], zone)

@@ -2,6 +2,7 @@
 
 from typing import ClassVar, Final
 
+from librt.vecs import vec
 from mypy_extensions import mypyc_attr
 
 from wargym.core.actions import Move
@@ -16,10 +17,10 @@ from wargym.core.units import NO_SEAT, Model, Unit
 from wargym.rules.charges import CHARGE_AT
 from wargym.rules.estimates import blow_damage, shooting_damage, weigh
 from wargym.rules.move_options import FLANK, RETREAT, TO_OBJECTIVE
-from wargym.rules.space import anchor_of, in_order
+from wargym.rules.space import anchor_of, in_order, ranking
 from wargym.rules.travel import finish_move, log_position, roll_distance, start_move
 from wargym.rules.turns import activate
-from wargym.scenarios.zombies.battlefield import zone_of
+from wargym.scenarios.zombies.battlefield import ending_near, zone_of
 from wargym.scenarios.zombies.crowd import relock
 from wargym.scenarios.zombies.forces import (
     ZOMBIE_ATTACKS,
@@ -94,7 +95,7 @@ class ZombieProfile(Rule):
     def before_action(self, game: Game, unit: Unit) -> None:
         if unit.team != HORDE or game.phase != "movement" or unit.done:
             return
-        if all([is_fighting(game, unit, zombie) for zombie in unit.models]):
+        if all(is_fighting(game, unit, zombie) for zombie in unit.models):
             unit.done = True
             return
         distance = int(roll_distance(game, start_move(game, unit, "move")))
@@ -220,10 +221,11 @@ class Pursue(Rule):
         tag = option.sort.serial
         walk = _walk_of(unit)
         may_run = not is_token(unit)
-        shamble = Shamble(game, unit, best_charge(game, unit))
+        reach = best_charge(game, unit)
+        shamble = Shamble(game, unit, reach)
         if tag == BEHAVIOUR.serial or tag == CHARGE_AT.serial:
             shamble.hunt(game.unit(option.target))
-            quarries = shamble.reachable(best_charge(game, unit)) if may_run else []
+            quarries = shamble.reachable(reach) if may_run else []
             if quarries and (tag == CHARGE_AT.serial or self._may_charge(game, decision, quarries)):
                 self._start_charge(game, shamble, option.target)
             else:
@@ -250,7 +252,7 @@ class Pursue(Rule):
         charges = wished.options[1:]
         for rule in game.hooks.restricting(decision.sort):
             rule.restrict(game, game.units[decision.unit_id], wished)
-        return all([charge in wished.options for charge in charges])
+        return all(charge in wished.options for charge in charges)
 
     def roam(self, game: Game, shamble: Shamble, distance: float) -> None:
         """The written behaviour of a mob that does not charge."""
@@ -314,7 +316,7 @@ class Pursue(Rule):
         """An option that may charge holds its quarry in `data`, and the roll needed in `reach`."""
         if option.data is None:
             return
-        quarry = game.units[option.data]
+        quarry = game.unit(option.data)
         zombie, marine = unit.lead.profile, quarry.lead.profile
         odds = charge_odds(game, option.reach)
         count = max(1, min(len(unit.models), 6 - len(zombies_on(game, quarry))))
@@ -329,8 +331,8 @@ def offer_orders(game: Game, rule: Rule, mob: Unit, decision: Decision, behaviou
     walk = _walk_of(mob)
     stride = walk if is_token(mob) else walk + MEAN_RUN
     survivors = game.force(SURVIVORS)
-    gaps = [mob.gap_to_model(unit.lead) for unit in survivors]
-    order = in_order(gaps)[:QUARRIES_OFFERED]
+    gaps = vec[float]([mob.gap_to_model(unit.lead) for unit in survivors])
+    order = ranking(gaps)[:QUARRIES_OFFERED]
     nearest = survivors[order[0]].lead
     _towards(game, behaviour, anchor, nearest.x, nearest.y, stride, 2.0)
     _towards(game, decision.add(rule, STALK), anchor, nearest.x, nearest.y, walk, 2.0)
@@ -353,7 +355,8 @@ def offer_orders(game: Game, rule: Rule, mob: Unit, decision: Decision, behaviou
                 option.reach = shamble.zombies[0].gap(model) - walk
     for number, zone in enumerate(game.table.zones):
         if zone.name != SPAWN_POINT:
-            option = decision.add(rule, TO_OBJECTIVE, f"make for {zone.name}, ending near")
+            option = decision.add(rule, TO_OBJECTIVE, "make for")
+            option.subject = ending_near(zone)
             option.value = number
             _towards(game, option, anchor, zone.shape.x, zone.shape.y, stride, 0.0)
     ux, uy = heading(nearest.x - anchor.x, nearest.y - anchor.y)

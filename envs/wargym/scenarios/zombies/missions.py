@@ -226,7 +226,7 @@ class Chase(Rule):
             self._judge(game)
 
     def unit_lost(self, game: Game, unit: Unit, by: Unit) -> None:
-        if not game.force(SURVIVORS) and any([other.status == DEPARTED for other in game.units]):
+        if not game.force(SURVIVORS) and any(other.status == DEPARTED for other in game.units):
             self._judge(game)
 
     def round_ended(self, game: Game) -> None:

@@ -38,7 +38,7 @@ from wargym.rules.travel import (
     take_spot,
 )
 from wargym.rules.turns import activate
-from wargym.scenarios.zombies.battlefield import LADDER, OBJECTIVES, ladder_of
+from wargym.scenarios.zombies.battlefield import LADDER, OBJECTIVES, ending_near, ladder_of
 from wargym.scenarios.zombies.mess import PRONE, note_mess
 from wargym.scenarios.zombies.shamble import AT_LADDER, NEAR_LADDER
 from wargym.scenarios.zombies.sides import SURVIVORS, is_standing, mobs
@@ -55,7 +55,11 @@ RUN_ON: Final = Tag("run", "run", MOVING)
 RUN_TO_ZONE: Final = Tag("run.objective", "run for a zone", MOVING)
 DOUBLE_MOVE: Final = Tag("stratagem.move-move-move", "use Move Move Move!", MOVING)
 TO_LADDER: Final = Tag("move.ladder", "make for a ladder", MOVING)
-DASHES: Final = {RUN_TO_ZONE.name: "run", DOUBLE_MOVE.name: "use Move Move Move! to make"}
+HEADING_FOR: Final = {
+    TO_OBJECTIVE.name: "make for",
+    RUN_TO_ZONE.name: "run for",
+    DOUBLE_MOVE.name: "use Move Move Move! to make for",
+}
 NO_SHOOTING: Final = Mark("no-shooting", TURN)
 
 MEAN_RUN: Final = 3.5
@@ -145,8 +149,8 @@ def _add_zones(game: Game, menu: MoveMenu, tag: Tag, beyond: float) -> None:
         if menu.anchor.gap_to(shape.x, shape.y) > beyond and menu.add(tag, shape.x, shape.y):
             option = menu.decision.options[-1]
             option.value = number
-            option.text = "make for" if tag is TO_OBJECTIVE else f"{DASHES[tag.name]} for"
-            option.subject = f"{zone.name}, ending near"
+            option.text = HEADING_FOR[tag.name]
+            option.subject = ending_near(zone)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from librt.vecs import vec
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from wargym.core.decisions import Option
 from wargym.core.declarations import Column, Seat
@@ -200,17 +200,15 @@ class Zombies(Scenario):
     def fill_columns(
         self, game: Game, unit: Unit, option: Option, x: float, y: float, row: vec[float], at: int
     ) -> None:
-        table = game.table
-        z = option.z if option.has_place else unit.lead.z
-        row[at] = float(zone_at(table, x, y, z, unit.lead.radius) >= 0)
-        lit = game.count(LIT_QUARTERS)
+        table, model, first = game.table, unit.lead, i64(at)
+        z = option.z if option.has_place else model.z
+        row[first] = float(zone_at(table, x, y, z, model.radius) >= 0)
+        lit = i64(game.count(LIT_QUARTERS))
         least = FAR
-        for zone in range(CENTRE):
+        for zone in range(i64(CENTRE)):
             if lit >> zone & 1 == 0:
                 least = min(least, table.zones[zone].shape.distance(x, y))
-        row[at + 1] = 1.0 / (1.0 + least / 12.0)
-        row[at + 2] = table.zones[CENTRE].shape.distance(x, y) / 24.0
-        reach = EXPLOSION_RANGE.of(game) + unit.lead.radius
-        for piece in table.targets:
-            if piece.shape.is_within(x, y, reach):
-                row[at + 3] = 1.0
+        row[first + 1] = 1.0 / (1.0 + least / 12.0)
+        row[first + 2] = table.zones[CENTRE].shape.distance(x, y) / 24.0
+        reach = EXPLOSION_RANGE.of(game) + model.radius
+        row[first + 3] = float(any(piece.shape.is_within(x, y, reach) for piece in table.targets))

@@ -14,7 +14,7 @@ from wargym.core.rule import Rule
 from wargym.core.settings import WRITTEN, Number, Whole
 from wargym.core.units import NO_SEAT, NOBODY, Unit
 from wargym.rules.placing import Region, any_spot, free_spot, set_down, survey_table, whole_table
-from wargym.rules.travel import log_position
+from wargym.rules.travel import log_position, spelt_place
 from wargym.scenarios.zombies.battlefield import CENTRE, ZONE_NAMES, add_zone, quarter
 from wargym.scenarios.zombies.crowd import disband
 from wargym.scenarios.zombies.forces import cast_of
@@ -40,6 +40,7 @@ PLACE_AT: Final = Tag("place", "place it at", MOVING)
 HOME: Final = "zb.home"  # remembers the players' quarter
 RANDOM_TRIES: Final = 30
 GRID: Final = [-0.85, -0.3, 0.3, 0.85]  # shares of a quarter's half-width
+POINTS: Final = [(0.0, 0.0)] + [(along, across) for along in GRID for across in GRID]
 SEARCH: Final = 5.0
 
 
@@ -62,8 +63,7 @@ def deployment_ground(game: Game, index: int) -> Region:
 def offer_spots(rule: Rule, decision: Decision, tag: Tag, router: Router, region: Region) -> None:
     """Offer the free spots nearest to a grid across a quarter, and to its middle."""
     shape = region.shape
-    points = [(0.0, 0.0)] + [(along, across) for along in GRID for across in GRID]
-    for along, across in points:
+    for along, across in POINTS:
         x, y = shape.world(along * shape.half_width, across * shape.half_depth)
         found, x, y = free_spot(router, region, x, y, SEARCH)
         if found:
@@ -265,7 +265,9 @@ class PlaceSpawnPoints(Rule):
             found, x, y = random_spot(game, self._router(game), region)
         if found:
             add_zone(game, SPAWN_POINT, disc(x, y, 0.75))
-            game.note(self, NOBODY, "A spawn point is placed at {name}", name=f"({x:.1f}, {y:.1f})")
+            game.note(
+                self, NOBODY, "A spawn point is placed at {name}", name=spelt_place(game, x, y)
+            )
         else:
             turn_away(game, 1, "spawn point")
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from typing import Final, final
 
-from mypy_extensions import mypyc_attr
+from librt.vecs import append, vec
+from mypy_extensions import i64, mypyc_attr
 
 from wargym.core.declarations import PHASE, Mark
 from wargym.core.game import Game
@@ -15,7 +16,7 @@ from wargym.core.routes import BERTH, Router
 from wargym.core.settings import HOUSE, Number, Switch
 from wargym.core.terrain import NO_PIECE, STOREY
 from wargym.core.units import Model, Unit
-from wargym.rules.space import in_order
+from wargym.rules.space import ranking
 from wargym.scenarios.zombies.battlefield import ladder_of
 from wargym.scenarios.zombies.crowd import everyone
 from wargym.scenarios.zombies.sides import SURVIVORS, zombies_on
@@ -40,6 +41,7 @@ ROUTES_TRIED: Final = 4
 BACK_OFF: Final = 0.5
 SIDESTEPS: Final = [[0.0, 1.0, -1.0], [0.5, -0.5, 1.8, -1.8]]
 NEAR_LADDER: Final = HONEYCOMB[:19]
+_PLACES: Final[dict[float, int]] = {}  # in a ring, for each pair of sizes met
 
 
 def add_high_walls(
@@ -79,6 +81,26 @@ def is_fighting(game: Game, mob: Unit, zombie: Model) -> bool:
 
 @final
 @mypyc_attr(acyclic=True)
+class Ring:
+    """As many places round a base as fit, the first of them towards a zombie."""
+
+    def __init__(self, model: Model, first: Model, radius: float) -> None:
+        ux, uy = heading(first.x - model.x, first.y - model.y)
+        apart = model.radius + radius + BERTH
+        half = (radius + BERTH / 4.0) / apart  # the sine of half the angle between two
+        cos, sin = 1.0 - 2.0 * half * half, 2.0 * half * math.sqrt(1.0 - half * half)
+        count = _PLACES.get(half) or _PLACES.setdefault(half, int(math.pi / math.asin(half)))
+        self.model = model
+        self.xs = vec[float]([0.0] * count)
+        self.ys = vec[float]([0.0] * count)
+        for at in range(i64(count)):
+            self.xs[at] = model.x + ux * apart
+            self.ys[at] = model.y + uy * apart
+            ux, uy = turned(ux, uy, cos, sin)
+
+
+@final
+@mypyc_attr(acyclic=True)
 class Shamble:
     """One mob's move. `zombies` are those free to go, and `quarries` whom each is after."""
 
@@ -93,21 +115,23 @@ class Shamble:
         for zombie in self.zombies:
             extent = max(extent, zombie.gap_to(self.x, self.y))
         self.reach = reach + extent + 2.0 * mob.lead.radius + frenzy_of(mob)
-        self.routers: dict[int, Router] = {}
-        self.rings: dict[int, list[tuple[float, float]]] = {}
+        self.routers: list[Router] = []
+        self.router_keys = vec[float](capacity=2)
+        self.rings: list[Ring] = []
         self.furthest = 0.0
         self.frenzied = False
         self.balked = False  # a zombie was kept from its quarry by a ladder or a high wall
         self.keeps_pace = False  # a separate charge may follow
 
     def router(self, z: float, charging: bool) -> Router:
-        key = 2 * int(z) + int(charging)
-        router = self.routers.get(key)
-        if router is None:
-            profile = self.mob.lead.profile
-            clearance = 0.0 if charging else 1.0
-            router = zombie_router(self.game, profile, self.x, self.y, z, self.reach, clearance)
-            self.routers[key] = router
+        key = 2.0 * z + float(charging)
+        for at in range(i64(len(self.router_keys))):
+            if self.router_keys[at] == key:
+                return self.routers[at]
+        profile, clearance = self.mob.lead.profile, 0.0 if charging else 1.0
+        router = zombie_router(self.game, profile, self.x, self.y, z, self.reach, clearance)
+        self.routers.append(router)
+        self.router_keys = append(self.router_keys, key)
         return router
 
     # Who goes where.
@@ -115,13 +139,15 @@ class Shamble:
     def hunt(self, quarry: Unit) -> None:
         """Give every zombie its quarry: this one, or with NOBODY the one that the rules pick."""
         if quarry.id >= 0:
-            self.quarries = [quarry] * len(self.zombies)
+            self.quarries = [quarry for _ in self.zombies]
         else:
             self.quarries = _quarries_of(self.game.force(SURVIVORS), self.zombies)
-        self._sort([z.gap(self.quarries[at].lead) for at, z in enumerate(self.zombies)])
+        if len(self.zombies) > 1:
+            quarries = self.quarries
+            self._sort(vec[float]([z.gap(quarries[at].lead) for at, z in enumerate(self.zombies)]))
 
-    def _sort(self, keys: list[float]) -> None:
-        order = in_order(keys)
+    def _sort(self, keys: vec[float]) -> None:
+        order = ranking(keys)
         self.zombies = [self.zombies[at] for at in order]
         if self.quarries:
             self.quarries = [self.quarries[at] for at in order]
@@ -129,15 +155,16 @@ class Shamble:
     def reachable(self, distance: float) -> list[Unit]:
         """The quarries that some zombie could touch with a charge of this length."""
         found: list[Unit] = []
-        tried: dict[int, int] = {}
+        tried: list[Unit] = []
         for at, zombie in enumerate(self.zombies):
             quarry = self.quarries[at]
-            limit = distance + zombie.marks.get(FRENZIED.name, 0)
-            if zombie.gap(quarry.lead) <= limit and tried.get(quarry.id, 0) < CHARGERS_TRIED:
-                tried[quarry.id] = tried.get(quarry.id, 0) + 1
+            limit = distance + _frenzy(zombie)
+            if zombie.gap(quarry.lead) > limit or _times_in(found, quarry) > 0:
+                continue
+            if _times_in(tried, quarry) < CHARGERS_TRIED:
+                tried.append(quarry)
                 if self._route_to_contact(zombie, quarry, limit):
                     found.append(quarry)
-                    tried[quarry.id] = CHARGERS_TRIED
         return found
 
     # Moving.
@@ -147,7 +174,7 @@ class Shamble:
         arrived: list[Model] = []
         for at, zombie in enumerate(self.zombies):
             quarry = self.quarries[at]
-            bonus = zombie.marks.get(FRENZIED.name, 0)
+            bonus = _frenzy(zombie)
             self.frenzied = self.frenzied or bonus > 0
             if charging and self.close_with(zombie, quarry, distance + bonus):
                 arrived.append(zombie)
@@ -156,7 +183,8 @@ class Shamble:
         return arrived
 
     def head_for(self, x: float, y: float, distance: float) -> None:
-        self._sort([zombie.gap_to(x, y) for zombie in self.zombies])
+        if len(self.zombies) > 1:
+            self._sort(vec[float]([zombie.gap_to(x, y) for zombie in self.zombies]))
         for zombie in self.zombies:
             self.go_to(zombie, x, y, 0.0, distance)
 
@@ -250,42 +278,40 @@ class Shamble:
         if model.z != zombie.z or zombie.gap(model) > limit:
             return False
         router = self.router(zombie.z, True)
-        free = [
-            (x, y)
-            for x, y in self._ring(zombie, quarry)
-            if self._fits(zombie, router, x, y, model.z)
-        ]
-        for at in in_order([zombie.gap_to(x, y) for x, y in free]):
-            x, y = free[at]
-            router.walk(zombie.x, zombie.y, x, y, limit)
-            if router.arrived:
-                return True
+        ring = self._ring(zombie, quarry)
+        gaps = vec[float]([zombie.gap_to(ring.xs[at], ring.ys[at]) for at in range(len(ring.xs))])
+        for at in ranking(gaps):
+            x, y = ring.xs[at], ring.ys[at]
+            if self._fits(zombie, router, x, y, model.z):
+                router.walk(zombie.x, zombie.y, x, y, limit)
+                if router.arrived:
+                    return True
         return False
 
-    def _ring(self, zombie: Model, quarry: Unit) -> list[tuple[float, float]]:
-        """As many places round a base as fit, in step with any zombie that is there already."""
-        ring = self.rings.get(quarry.id)
-        if ring is None:
-            model = quarry.lead
-            there = zombies_on(self.game, quarry)
-            first = there[0][1] if there else zombie
-            ux, uy = heading(first.x - model.x, first.y - model.y)
-            apart = model.radius + zombie.radius + BERTH
-            half = (zombie.radius + BERTH / 4.0) / apart  # the sine of half the angle between two
-            cos, sin = 1.0 - 2.0 * half * half, 2.0 * half * math.sqrt(1.0 - half * half)
-            ring = []
-            for _ in range(int(math.pi / math.asin(half))):
-                ring.append((model.x + ux * apart, model.y + uy * apart))
-                ux, uy = turned(ux, uy, cos, sin)
-            self.rings[quarry.id] = ring
-        return ring
+    def _ring(self, zombie: Model, quarry: Unit) -> Ring:
+        for ring in self.rings:
+            if ring.model is quarry.lead:
+                return ring
+        there = zombies_on(self.game, quarry) if quarry.locked else None
+        self.rings.append(Ring(quarry.lead, there[0][1] if there else zombie, zombie.radius))
+        return self.rings[-1]
+
+
+def _times_in(units: list[Unit], unit: Unit) -> int:
+    count = 0
+    for other in units:
+        count += other is unit
+    return count
+
+
+def _frenzy(zombie: Model) -> int:
+    return zombie.marks.get(FRENZIED.name, 0) if len(zombie.marks) > 0 else 0
 
 
 def frenzy_of(mob: Unit) -> int:
     most = 0
     for zombie in mob.models:
-        if len(zombie.marks) > 0:
-            most = max(most, zombie.marks.get(FRENZIED.name, 0))
+        most = max(most, _frenzy(zombie))
     return most
 
 
@@ -295,7 +321,7 @@ def _meets_wall(
     """Whether a wall that others can cross lay straight ahead, within the move."""
     ux, uy = heading(to_x - zombie.x, to_y - zombie.y)
     for piece in router.table.rough:
-        if piece.shape in router.walls:
+        if any(wall is piece.shape for wall in router.walls):
             enter, leave = piece.shape.clip(zombie.x, zombie.y, ux, uy, zombie.radius)
             if enter < leave and leave > 0.0 and enter <= zombie.gap_to(x, y) + 1.0:
                 return True
@@ -307,7 +333,7 @@ def _quarries_of(survivors: list[Unit], zombies: list[Model]) -> list[Unit]:
     count = len(survivors)
     picks: list[int] = []
     gaps: list[float] = []
-    followers = [0] * count
+    followers = vec[i64]([0] * count)
     torn: list[int] = []
     leaders: dict[int, int] = {}
     for at, zombie in enumerate(zombies):
@@ -325,7 +351,7 @@ def _quarries_of(survivors: list[Unit], zombies: list[Model]) -> list[Unit]:
             torn.append(at)
         else:
             followers[pick] += 1
-        batch = zombie.marks.get(FRESH.name, 0)
+        batch = zombie.marks.get(FRESH.name, 0) if len(zombie.marks) > 0 else 0
         if batch > 0 and (batch not in leaders or least < gaps[leaders[batch]]):
             leaders[batch] = at
     for at in torn:

@@ -13,6 +13,7 @@ from wargym.core.rule import Rule
 from wargym.core.settings import HOUSE, WRITTEN, Number, Whole
 from wargym.core.units import NOBODY, Model, Unit
 from wargym.rules.targeting import sees
+from wargym.rules.travel import spelt_place
 from wargym.scenarios.zombies.battlefield import zones_named
 from wargym.scenarios.zombies.crowd import add_mob, disband, everyone, regroup
 from wargym.scenarios.zombies.forces import cast_of
@@ -134,7 +135,7 @@ class EarlySpawn(Rule):
 
 
 def _tokens_remain(game: Game) -> bool:
-    return any([is_token(unit) for unit in game.force(HORDE)])
+    return any(is_token(unit) for unit in game.force(HORDE))
 
 
 def spawn(game: Game, rule: Rule) -> None:
@@ -142,7 +143,7 @@ def spawn(game: Game, rule: Rule) -> None:
         count = roll_dice(game, SPAWN_DICE, HORDE)
         zombies = raise_zombies(game, point.x, point.y, count, 1.0)
         mob = add_mob(game, zombies) if zombies else NOBODY
-        where = f"({point.x:.1f}, {point.y:.1f})"
+        where = spelt_place(game, point.x, point.y)
         game.note(rule, mob, "{a} zombies come from the spawn point at {name}", count, name=where)
         if len(zombies) < count:
             turn_away(game, count - len(zombies), "zombie")

@@ -98,7 +98,7 @@ class WipeOut(Rule):
 
     def unit_lost(self, game: Game, unit: Unit, by: Unit) -> None:
         if unit.team == SURVIVORS:
-            if all([other.status == DESTROYED for other in game.units if other.team == SURVIVORS]):
+            if all(other.status == DESTROYED for other in game.units if other.team == SURVIVORS):
                 players_lose(game, self, "Every player model is dead")
 
 

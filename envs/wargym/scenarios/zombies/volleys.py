@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, Final, NamedTuple, final
+from typing import Any, Final, final
 
+from librt.vecs import vec
 from mypy_extensions import mypyc_attr
 
 from wargym.core.actions import Attack, Volley, Wound
@@ -21,7 +22,7 @@ from wargym.rules.casualties import Allocation, wound_model
 from wargym.rules.estimates import chance, finishing_chance, hit_damage, points_of
 from wargym.rules.gun_types import RAPID_RANGE
 from wargym.rules.saves import PARTLY_HIDDEN
-from wargym.rules.space import in_order
+from wargym.rules.space import ranking
 from wargym.rules.targeting import sees, sight, target_name
 from wargym.scenarios.zombies.blasts import BLAST_ON, blast_victims, flame_victims
 from wargym.scenarios.zombies.explosions import IGNITE_ON, appraise_explosion
@@ -51,16 +52,38 @@ class Aim:
         return Aim, (self.gun, self.model_id, self.distance, self.cover, self.zone)
 
 
-class Salvo(NamedTuple):
+@final
+@mypyc_attr(acyclic=True)
+class Salvo:
     """A volley that has rolled to wound. Wounds and failures name a unit and a model."""
 
-    target: int
-    reach: float
-    zone: int
-    wounds: list[tuple[int, int, Wound]]
-    failures: list[tuple[int, int, Wound]]
-    needed: int
-    scenery: list[tuple[int, Wound]]
+    def __init__(
+        self,
+        target: int,
+        reach: float,
+        zone: int,
+        wounds: list[tuple[int, int, Wound]],
+        failures: list[tuple[int, int, Wound]],
+        needed: int,
+        scenery: list[tuple[int, Wound]],
+    ) -> None:
+        self.target = target
+        self.reach = reach
+        self.zone = zone
+        self.wounds = wounds
+        self.failures = failures
+        self.needed = needed
+        self.scenery = scenery
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Salvo, (0, 0.0, 0, [], [], 0, []), self.__getstate__()
+
+    def rerolled(self, count: int, won: list[tuple[int, int, Wound]]) -> Salvo:
+        """With its first failures rolled again, and these wounds won by that."""
+        wounds, failures = self.wounds + won, self.failures[count:]
+        return Salvo(
+            self.target, self.reach, self.zone, wounds, failures, self.needed, self.scenery
+        )
 
 
 def may_target(game: Game, unit: Unit, mob: Unit, zombie: Model, zone: int) -> bool:
@@ -82,13 +105,15 @@ def targets_in(
 ) -> list[Model]:
     """The nearest zombies of a mob that a model may shoot, nearest first."""
     firer = unit.lead
-    near = [zombie for zombie in mob.models if firer.gap(zombie) <= reach]
     found: list[Model] = []
-    if most == 1 and near:
+    if not any(firer.gap(zombie) <= reach for zombie in mob.models):
+        return found
+    if most == 1:
         nearest = mob.nearest_to(firer.x, firer.y)
         if nearest.z == firer.z and _is_open_to(game, unit, mob, nearest, zone):
             return [nearest]
-    for index in in_order([firer.gap(zombie) for zombie in near]):
+    near = [zombie for zombie in mob.models if firer.gap(zombie) <= reach]
+    for index in ranking(vec[float]([firer.gap(zombie) for zombie in near])):
         if len(found) == most:
             break
         if _is_open_to(game, unit, mob, near[index], zone):
@@ -186,11 +211,13 @@ def appraise_volley(
                 guess.risk += hits * hit_damage(gun, model.profile, NO_SAVE)
     elif attack.piece.id < 0 and gun.blast_radius > 0.0:
         sure, unsure = blast_victims(game, gun, attack.aimed_at)
-        slain = len(sure) * _at_least_once(each, hits)
-        slain += len(unsure) * _at_least_once(each * chance(BLAST_ON.of(game)), hits)
+        slain = float(len(sure)) * _at_least_once(each, hits)
+        slain += float(len(unsure)) * _at_least_once(each * chance(BLAST_ON.of(game)), hits)
     elif attack.piece.id < 0:
-        within = [other for other in attack.target.models if unit.lead.gap(other) <= reach]
-        slain = min(hits * each, len(within) * _at_least_once(each, hits))
+        firer, within = unit.lead, 0.0
+        for other in attack.target.models:
+            within += float(firer.gap(other) <= reach)
+        slain = min(hits * each, within * _at_least_once(each, hits))
     if attack.piece.id >= 0:
         odds = _at_least_once(chance(IGNITE_ON.of(game)), hits)
         appraise_explosion(game, attack.piece, odds, guess)
