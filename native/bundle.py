@@ -26,6 +26,7 @@ SHORTCUTS = {
 }
 # Functions whose whole body the headers replace.
 REPLACED = {
+    "features____if_within": "return quick_if_within({}, {}, {});",
     "game____extend": "return quick_extend({}, {});",
     "observer____narrow": "return quick_narrow({}, {}, {}, {});",
     "observer____clear": "memset({}.items, 0, {} * sizeof(double)); return 1;",

@@ -45,6 +45,12 @@ RARE(CPyTagged_IsLt_);
 EXTREME(quick_min, <, "minsd")
 EXTREME(quick_max, >, "maxsd")
 
+SHORTCUT double quick_if_within(double gap, double reach, double amount) {
+    typedef double Pair __attribute__((vector_size(16)));
+    typedef int64_t Bits __attribute__((vector_size(16)));
+    return ((Pair)((Bits)(Pair){amount} & (Bits)((Pair){gap} <= (Pair){reach})))[0];
+}
+
 SHORTCUT double quick_sqrt(double x) {
     if (unlikely(x < 0.0)) {
         return CPyFloat_Sqrt(x);
@@ -89,27 +95,38 @@ SHORTCUT char quick_same_text(PyObject *text, PyObject *other, Py_ssize_t length
 }
 #define CPyStr_EqualLiteral(text, literal, length) quick_same_text(text, literal, length)
 
+/* How every NumPy array starts. Asking one for a buffer would take as long as filling it. */
+typedef struct {
+    PyObject_HEAD
+    float *data;
+    int axes;
+    Py_ssize_t *shape, *strides;
+} Array;
+
+SHORTCUT int has_row(PyObject *rows, int64_t row, Py_ssize_t length) {
+    Array *array = (Array *)rows;
+    if (strcmp(Py_TYPE(rows)->tp_name, "numpy.ndarray") != 0 || array->axes < 1 || array->axes > 2) {
+        return 0;
+    }
+    int last = array->axes - 1;
+    return array->shape[last] == length && array->strides[last] == sizeof(float) && 0 <= row
+        && (last ? row < array->shape[0] && array->strides[0] == length * array->strides[1] : !row);
+}
+
 /* `_narrow` in observe/observer.py, which spares NumPy the zeros after the `used` numbers. */
 static inline char quick_narrow(VecFloat numbers, int64_t used, PyObject *rows, int64_t row) {
-    Py_buffer buffer;
-    if (PyObject_GetBuffer(rows, &buffer, PyBUF_WRITABLE) < 0) {
+    if (!has_row(rows, row, numbers.len) || used < 0 || used > numbers.len || used % 4 != 0) {
+        PyErr_SetString(PyExc_ValueError, "An observation does not fit its array.");
         return 2;
     }
-    int fits = buffer.itemsize == sizeof(float) && 0 <= used && used <= numbers.len && used % 4 == 0
-        && 0 <= row && row < buffer.len / (Py_ssize_t)sizeof(float) / numbers.len;
-    if (fits) {
-        typedef double Doubles __attribute__((vector_size(32), aligned(8)));
-        typedef float Floats __attribute__((vector_size(16), aligned(4)));
-        float *target = (float *)buffer.buf + row * numbers.len;
-        for (int64_t at = 0; at < used; at += 4) {
-            *(Floats *)(target + at) = __builtin_convertvector(*(Doubles *)(numbers.items + at), Floats);
-        }
-        memset(target + used, 0, (numbers.len - used) * sizeof(float));
-    } else {
-        PyErr_SetString(PyExc_ValueError, "An observation does not fit its array.");
+    typedef double Doubles __attribute__((vector_size(32), aligned(8)));
+    typedef float Floats __attribute__((vector_size(16), aligned(4)));
+    float *target = ((Array *)rows)->data + row * numbers.len;
+    for (int64_t at = 0; at < used; at += 4) {
+        *(Floats *)(target + at) = __builtin_convertvector(*(Doubles *)(numbers.items + at), Floats);
     }
-    PyBuffer_Release(&buffer);
-    return fits ? 1 : 2;
+    memset(target + used, 0, (numbers.len - used) * sizeof(float));
+    return 1;
 }
 
 /* `_extend` in core/game.py. */

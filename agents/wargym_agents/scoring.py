@@ -51,6 +51,11 @@ def best_of(scores: list[float]) -> int:
     return best
 
 
+def wounds_in(feature: float) -> float:
+    """The wounds that a damage or a risk feature stands for."""
+    return feature / (1.0 - abs(feature)) / 2.0
+
+
 def tagged(view: View, tag: str) -> int:
     """The first option with a tag, or -1."""
     for index, option in enumerate(view.asked().options):

@@ -102,3 +102,15 @@ def test_a_mixture_draws_its_members_by_weight(tmp_path):
         agent.reseed(seed)
         passes += agent.act(view) == 0
     assert 270 < passes < 330
+
+
+@pytest.mark.parametrize("scenario", wargym.scenario_names())
+def test_advice_is_a_bonus_for_the_option_that_the_tactician_would_take(scenario):
+    game, tactician = wargym.new_game(scenario, 2), make_agent("tactician")
+    terms = (Term("*", 3.0, "advised"), Term("*", 1.0, "is_pass"))
+    player = Playbook(scenario=scenario, sides=dict.fromkeys(game.rules.sides, terms)).player()
+    while not game.over and game.steps < 80:
+        view = game.view(game.decision.seat)
+        expected = view.features()[:, 0] + 3.0 * np.eye(len(view.features()))[tactician.act(view)]
+        assert player.scores(view) == expected.tolist()
+        game.apply(player.act(view))

@@ -13,6 +13,7 @@ from wargym.core.units import Unit
 from wargym.core.view import Policy, View
 from wargym.observe.layout import ROW, feature_names
 from wargym_agents.scoring import TIE
+from wargym_agents.tactician import Tactician
 
 # kind, feature, tag, weight, and a clause: a fact with its least and greatest value.
 TermRow = tuple[str, str, str, float, str, float, float]
@@ -30,6 +31,8 @@ FACTS: Final = {
     "enemies": "enemy units on the table",
 }
 ANY_OTHER: Final = "*"  # as a kind: every decision that has no term of its own
+ADVISED: Final = "advised"  # as a feature: 1 for the option that the tactician would take
+ADVICE: Final = -2  # in place of its column
 NO_ENEMY: Final = 99.0
 
 
@@ -100,9 +103,13 @@ class PlaybookPlayer(Policy):
         self.by_seat: list[dict[str, list[Preference]] | None] = []
         self.totals = vec[float]([0.0] * MAX_OPTIONS)
         self.decisions: i64 = 0
+        self.adviser = Tactician()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PlaybookPlayer, (self.scenario, self.sides)
+
+    def reseed(self, seed: int) -> None:
+        self.adviser.reseed(seed)
 
     def _preferences(self, view: View) -> dict[str, list[Preference]]:
         rules = view.rules
@@ -171,6 +178,7 @@ class PlaybookPlayer(Policy):
             return weighed
         unit = view.unit(decision.unit_id)
         self.decisions += 1
+        advice: i64 = -1
         for preference in preferences:
             fact = preference.fact
             if fact is not None:
@@ -182,6 +190,10 @@ class PlaybookPlayer(Policy):
             if preference.column >= 0:
                 weighed.append(preference)
                 continue
+            if preference.column == ADVICE:
+                advice = self.adviser.act(view) if advice < 0 else advice
+                totals[advice] += preference.weight
+                continue
             for index in range(count):
                 if options[index].sort.serial == preference.serial:
                     totals[index] += preference.weight
@@ -190,12 +202,13 @@ class PlaybookPlayer(Policy):
 
 def _bind(terms: list[TermRow], rules: Ruleset) -> dict[str, list[Preference]]:
     columns = {name: column for column, name in enumerate(feature_names(rules))}
+    columns.setdefault(ADVISED, ADVICE)
     serials = {tag.name: tag.serial for tag in rules.tags}
     facts: dict[str, Fact] = {}
     by_kind: dict[str, list[Preference]] = {}
     for kind, feature, tag, weight, fact, low, high in terms:
         preference = Preference(columns.get(feature, -1), serials.get(tag, -1), weight)
-        if weight == 0.0 or (preference.column < 0 and preference.serial < 0):
+        if weight == 0.0 or (preference.column == -1 and preference.serial < 0):
             continue
         if fact:
             if fact not in facts:

@@ -27,7 +27,7 @@ from wargym.observe.surroundings import fire_of
 from wargym.rules.estimates import melee_damage
 from wargym.scenarios.last_stand.kit import UNLIMITED, Kit
 from wargym.scenarios.last_stand.waves import WAVE_TURNS
-from wargym_agents.scoring import Taste, best_of, tagged
+from wargym_agents.scoring import Taste, best_of, tagged, wounds_in
 
 NEAR_HEROES: Final = SCENARIO_COLUMNS
 FROM_ZONES: Final = SCENARIO_COLUMNS + 1
@@ -108,11 +108,6 @@ PRICES: Final = {
 }
 
 
-def _wounds(feature: float) -> float:
-    """A damage or risk feature, as the wounds that it stands for."""
-    return feature / (1.0 - abs(feature)) / 2.0
-
-
 def _in_order_of(view: View, family: str, liked: list[str], skipping: int) -> int:
     """The best liked of the options on offer, after passing over some."""
     found = [index for index in [tagged(view, f"{family}.{key}") for key in liked] if index >= 0]
@@ -186,8 +181,8 @@ class LastStandTactician(Policy):
         rows = view.rows(GUESSES)
         values: list[float] = []
         for index, option in enumerate(decision.options):
-            damage = _wounds(rows[index * ROW + DAMAGE])
-            risk = _wounds(rows[index * ROW + RISK])
+            damage = wounds_in(rows[index * ROW + DAMAGE])
+            risk = wounds_in(rows[index * ROW + RISK])
             target = view.unit(max(-1, option.target))
             if not is_hero and target.id >= 0:
                 damage *= self._priority(target)

@@ -8,7 +8,7 @@ from wargym.scenarios.zombies.battlefield import zone_of
 from wargym.scenarios.zombies.firepower import CHAIN_FIRE, PLEDGED, TEAM_UP
 from wargym.scenarios.zombies.sides import HORDE, MISSION
 from wargym.scenarios.zombies.tally import TALLY
-from wargym_agents.scoring import Taste, best_of, tagged
+from wargym_agents.scoring import Taste, best_of, tagged, wounds_in
 from wargym_agents.tacticians.zombies_footwork import pick_move, turns_left, ward_of
 from wargym_agents.tacticians.zombies_horde import lead_horde
 
@@ -51,11 +51,6 @@ class ZombiesTactician(Policy):
         return 0 if kind == "charge" else _spend(view)
 
 
-def _wounds(feature: float) -> float:
-    """The wounds that a damage or a risk feature stands for."""
-    return feature / (1.0 - abs(feature)) / 2.0
-
-
 def _zombies_in_zone(view: View) -> int:
     zone = zone_of(view.table, view.unit(view.asked().unit_id).lead)
     return len([z for mob in view.enemies for z in mob.models if zone_of(view.table, z) == zone])
@@ -69,13 +64,13 @@ def _spend(view: View) -> int:
     x, y = ward_of(view)
     values: list[float] = []
     for index, option in enumerate(view.asked().options):
-        value = _wounds(rows[index * ROW + DAMAGE])
+        value = wounds_in(rows[index * ROW + DAMAGE])
         if option.target >= 0:
             gap = view.unit(option.target).nearest_to(x, y).gap_to(x, y)
             value /= 1.0 + max(0.0, gap - CLOSE) / HALVED
         elif option.sort.serial == TEAM_UP.serial and value > 0.0:
             value += _zombies_in_zone(view)
-        value -= OWN_WOUND * _wounds(rows[index * ROW + RISK])
+        value -= OWN_WOUND * wounds_in(rows[index * ROW + RISK])
         value -= option.cost * (SPARE_TALLY if spare >= option.cost else SCARCE_TALLY)
         if option.sort.serial == CHAIN_FIRE.serial and not is_last:
             value -= RESTED_GUN

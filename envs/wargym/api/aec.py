@@ -98,7 +98,8 @@ class WargymEnv(AECEnv[str, Observation, int]):
         if decision is None:
             self._was_dead_step(cast(int, action))
             return
-        index = common.option_index(game, action, self._strict)
+        is_plain = type(action) is int and 0 <= action < len(decision.options)
+        index = action if is_plain else common.option_index(game, action, self._strict)
         game.pick(index or 0)
         self._cumulative_rewards[decision.seat] = 0.0
         self.rewards = dict.fromkeys(self.agents, 0.0)

@@ -13,7 +13,7 @@ from wargym.core.outcome import Outcome
 from wargym.core.ruleset import Ruleset
 from wargym.core.view import Policy, View
 from wargym.observe.layout import SIZE
-from wargym.observe.observer import VectorObserver
+from wargym.observe.observer import EMPTY, FLOAT32, VectorObserver
 
 MAX_EMPTY_GAMES: Final = 100
 
@@ -85,7 +85,7 @@ class Games:
         observations = self.seen
         self.seen = None
         if observations is None:
-            observations = np.empty((len(self.games), SIZE), dtype=np.float32)
+            observations = EMPTY((len(self.games), SIZE), FLOAT32)
             for index in range(len(self.games)):
                 self._write(index, observations)
         decisions = [cast(Decision, game.decision) for game in self.games]
@@ -107,7 +107,7 @@ class Games:
                 self.games[index].pick(actions[index])  # it raises, before any game has moved
             actions[index] = 0
         ended: list[tuple[int, Game]] = []
-        observations = np.empty((len(self.games), SIZE), dtype=np.float32)
+        observations = EMPTY((len(self.games), SIZE), FLOAT32)
         for index, game in enumerate(self.games):
             self.model_actions += len(game.unit(cast(Decision, game.decision).unit_id).models)
             game.pick(actions[index])
@@ -227,7 +227,7 @@ def step_sittings(
 
 def observe_sittings(sittings: list[Sitting], seat: int, option_features: bool) -> Any:
     """A fresh array: what the seat to act sees in each game, or `seat` in one that is over."""
-    observations = np.empty((len(sittings), SIZE), dtype=np.float32)
+    observations = EMPTY((len(sittings), SIZE), FLOAT32)
     for row, sitting in enumerate(sittings):
         game = sitting.game
         observer = cast(VectorObserver, game.rules.observer)

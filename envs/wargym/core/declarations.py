@@ -85,6 +85,7 @@ class Counter:
         self.scale = scale
         self.each = each
         self.seen_by = seen_by
+        self.is_plain = not (each or seen_by)  # there is one, and all may know it
         self.serial = _serial(_COUNTERS, name)
 
 

@@ -185,7 +185,7 @@ class Ruleset:
         slots = self.counter_places
         if counter.serial >= len(slots) or slots[counter.serial] < 0:
             raise UserError(f"The counter {counter.name!r} is in no rule's `counters`.")
-        if counter.each:
+        if not counter.is_plain and counter.each:
             return slots[counter.serial] + seat
         return slots[counter.serial]
 

@@ -18,7 +18,6 @@ EAST: Final = 1
 NORTH: Final = 2
 SOUTH: Final = 3
 NEAREST_EDGE: Final = -1
-EDGE_NAMES: Final = ["west", "east", "north", "south"]
 
 
 @final

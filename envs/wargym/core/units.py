@@ -229,7 +229,7 @@ class Unit:
     def anyone_has(self, trait: str) -> bool:
         lacking = NO_MODEL.profile
         for model in self.models:
-            if (model.profile is not lacking or len(model.marks) > 0) and model.has(trait):
+            if (model.profile is not lacking or model.marks is not NO_MARKS) and model.has(trait):
                 return True
             lacking = model.profile
         return self.has(trait)

@@ -108,6 +108,8 @@ class View:
 
     def count(self, counter: Counter) -> int:
         """A counter's value, its own where each seat has one; 0 if it may not know it."""
+        if counter.is_plain:
+            return self._game.count(counter)
         if counter.seen_by and counter.seen_by != self.side:
             return 0
         if counter.each and counter.each != self.side:

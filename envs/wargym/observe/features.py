@@ -272,12 +272,12 @@ class Situation:
             gap = length(near.x - x, near.y - y) - near.radius - radius
             nearest = min(nearest, gap)
             to_charge = min(to_charge, gap - near.my_reach)
-            # Products, because the processor could not foresee these as branches.
-            fire += near.its_fire * seen * float(gap <= near.its_range)
-            melee += near.its_melee * float(gap <= near.its_reach)
+            # The processor could not foresee these as branches.
+            fire += _if_within(gap, near.its_range, near.its_fire * seen)
+            melee += _if_within(gap, near.its_reach, near.its_melee)
             far = near.my_fire if moved else near.my_still_fire
-            mine = far + (near.my_close_fire - far) * float(gap <= 12.0)
-            shot = max(shot, seen * mine * float(gap <= near.my_range))
+            mine = far + _if_within(gap, 12.0, near.my_close_fire - far)
+            shot = max(shot, _if_within(gap, near.my_range, seen * mine))
         row[at + ENEMY_DISTANCE] = max(0.0, nearest) / DISTANCE_SCALE
         row[at + ENEMY_CLOSE] = 1.0 / (1.0 + max(0.0, nearest) / 4.0)
         row[at + SEEN_BY] = seen_share if sighted > 0.0 else 0.0
@@ -318,6 +318,10 @@ class Situation:
             if enemy.gap_to(near.x, near.y) <= SUPPORTING and not near.unit.falling_back:
                 count += len(near.unit.models)
         return squash(count / 4.0)
+
+
+def _if_within(gap: float, reach: float, amount: float) -> float:
+    return amount if gap <= reach else 0.0  # a release build does it with a mask
 
 
 def _copy(row: vec[float], source: i64, target: i64, count: i64) -> None:

@@ -33,6 +33,10 @@ from wargym.rules.estimates import gun_reach
 from wargym.rules.space import ranking
 
 FIRST_SEARCH: Final = 8.0  # for the nearest terrain; it widens until there is enough
+# Bound once, as finding them for each observation would cost more than the call.
+EMPTY: Final[Any] = np.empty
+FLOAT32: Final[Any] = np.dtype(np.float32)
+SHAPE: Final[Any] = SIZE
 
 
 def as_array(numbers: Any) -> Any:
@@ -70,7 +74,7 @@ class VectorObserver(Observer):
 
     def written(self) -> Any:
         """A fresh float32 array of the last observation written."""
-        array = np.empty(SIZE, np.float32)
+        array = EMPTY(SHAPE, FLOAT32)
         self.copy_to(array, 0)
         return array
 

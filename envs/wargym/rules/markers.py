@@ -25,7 +25,6 @@ from wargym.rules.targeting import muzzle, range_to, sees
 
 AIMS_TRIED: Final = 8
 SWINGS: Final = [(1.0, 0.0), (0.9903, 0.139), (0.9903, -0.139)]  # straight, and 8 degrees off
-OFF_TABLE: Final = -1
 
 
 def _record(attack: Attack, unit: Unit, count: int) -> None:

@@ -85,12 +85,27 @@ class MoveMenu:
 
 def offer_moves(game: Game, rule: Rule, decision: Decision, move: Move) -> None:
     """Offer all the usual destinations. `follow_option` carries out the one that is picked."""
-    unit = move.unit
-    span = move.distance
-    if span < LEAST_MOVE or is_perched(game, unit):
+    if not may_go_anywhere(game, move):
         return
     menu = MoveMenu(game, rule, decision, move)
     anchor = menu.anchor
+    ux, uy = add_tactical_moves(game, menu)
+    goal = game.rules.scenario.objective(game, move.unit)
+    if goal is not None:
+        x, y = (goal.x, goal.y) if goal.is_round else goal.rim(anchor.x, anchor.y, 0.0)
+        menu.add(TO_OBJECTIVE, x, y)
+        if anchor.hull is not None and move.distance > COMBAT_MOVE:
+            menu.add(TO_OBJECTIVE, x, y, COMBAT_MOVE)
+    _add_floors(game, menu, ux, uy)
+
+
+def may_go_anywhere(game: Game, move: Move) -> bool:
+    return move.distance >= LEAST_MOVE and not is_perched(game, move.unit)
+
+
+def add_tactical_moves(game: Game, menu: MoveMenu) -> tuple[float, float]:
+    """The moves on the ground that depend on where the enemy is. Returns the way to that."""
+    unit, span, anchor = menu.move.unit, menu.move.distance, menu.anchor
     enemy = nearest_enemy(game, unit).nearest_to(anchor.x, anchor.y)
     from_x, from_y = (enemy.x, enemy.y) if enemy.id >= 0 else _far_side(game.table, anchor)
     ux, uy = heading(from_x - anchor.x, from_y - anchor.y)
@@ -100,13 +115,7 @@ def offer_moves(game: Game, rule: Rule, decision: Decision, move: Move) -> None:
     if enemy.id >= 0:
         _add_range(menu, enemy, ux, uy)
     _add_shelter(game.table, menu, from_x, from_y)
-    goal = game.rules.scenario.objective(game, unit)
-    if goal is not None:
-        x, y = (goal.x, goal.y) if goal.is_round else goal.rim(anchor.x, anchor.y, 0.0)
-        menu.add(TO_OBJECTIVE, x, y)
-        if anchor.hull is not None and span > COMBAT_MOVE:
-            menu.add(TO_OBJECTIVE, x, y, COMBAT_MOVE)
-    _add_floors(game, menu, ux, uy)
+    return ux, uy
 
 
 def _far_side(table: Table, model: Model) -> tuple[float, float]:

@@ -14,7 +14,8 @@ from wargym.core.ruleset import Ruleset
 from wargym.core.view import Policy, View
 from wargym.observe.layout import feature_names
 from wargym_agents.playbook.book import Term, When
-from wargym_agents.playbook.player import FACTS, Fact
+from wargym_agents.playbook.player import ADVISED, FACTS, Fact
+from wargym_agents.tactician import Tactician
 from wargym_training.arena.arena import Arena, Lineup, build_policies, play_games
 from wargym_training.arena.results import Floats
 
@@ -37,6 +38,7 @@ class Sample:
     sizes: Ints  # by decision
     chosen: Ints  # by decision, from 0
     facts: Floats  # by decision
+    advised: Ints  # by decision: what the tactician would have chosen
     seen: int  # how many such decisions there were, sampled or not
 
     @cached_property
@@ -45,7 +47,7 @@ class Sample:
 
     @staticmethod
     def joined(parts: Sequence["Sample"]) -> "Sample":
-        names = ["rows", "tags", "sizes", "chosen", "facts"]
+        names = ["rows", "tags", "sizes", "chosen", "facts", "advised"]
         arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
         return Sample(**arrays, seen=sum(part.seen for part in parts))
 
@@ -69,11 +71,12 @@ class Sample:
         facts = fact_names(rules)
         design = np.zeros((len(self.tags), len(terms)))
         for index, term in enumerate(terms):
-            design[:, index] = (
-                self.rows[:, features[term.feature]]
-                if term.feature
-                else self.tags == tags[term.tag]
-            )
+            if term.feature in features:
+                design[:, index] = self.rows[:, features[term.feature]]
+            elif term.feature == ADVISED:
+                design[self.starts + self.advised, index] = 1.0
+            else:
+                design[:, index] = self.tags == tags[term.tag]
             if term.when is not None:
                 design[:, index] *= self.each_option(self.holds(facts, term.when))
         return self.centred(design)
@@ -90,6 +93,7 @@ class _Watcher(Policy):
     ) -> None:
         self.facts = [Fact(name, rules) for name in fact_names(rules)]
         self.policy = policy
+        self.adviser = Tactician()
         self.kept = kept
         self.seen = seen
         self.draw = random.Random(0)
@@ -106,9 +110,8 @@ class _Watcher(Policy):
         if slot < DECISIONS_PER_JOB:
             unit = view.unit(decision.unit_id)
             tags = [view.rules.tag_number(option.sort) for option in decision.options]
-            kept[slot : slot + 1] = [
-                (view.features(), tags, choice, [f.read(view, unit) for f in self.facts])
-            ]
+            facts = [fact.read(view, unit) for fact in self.facts]
+            kept[slot : slot + 1] = [(view.features(), tags, choice, facts, self.adviser.act(view))]
         return choice
 
 
@@ -129,10 +132,12 @@ class SampleJob:
         play_games(rules, ((seed, policies) for seed in self.seeds))
         samples = {}
         for kind, decisions in kept.items():
-            rows, tags, chosen, facts = zip(*decisions, strict=True)
+            rows, tags, chosen, facts, advised = zip(*decisions, strict=True)
             sizes = np.array([len(options) for options in tags])
             packed = (np.concatenate(rows), np.concatenate(tags), sizes)
-            samples[kind] = Sample(*packed, np.array(chosen), np.array(facts), seen[kind])
+            samples[kind] = Sample(
+                *packed, np.array(chosen), np.array(facts), np.array(advised), seen[kind]
+            )
         return samples
 
 

@@ -15,7 +15,7 @@ from wargym_training.learn.contest import Contest, Seeds
 from wargym_training.learn.league import League, require_opposed_sides
 from wargym_training.learn.logbook import Logbook
 from wargym_training.learn.outside import BUILT_IN, Learner
-from wargym_training.learn.responses import TEACHER, Respond, best_response, school
+from wargym_training.learn.responses import TEACHER, Respond, best_response, school, with_advice
 from wargym_training.learn.runs import CHECKPOINT_FILE
 
 SELF_PLAY_ROUNDS: Final = 2
@@ -57,12 +57,15 @@ def train_playbook(
     respond = learner.respond if learner else _logged_response(log or Logbook())
     if opponent is None and len(rules.sides) > 1:
         league = League(arena, learning, SELF_PLAY_ROUNDS, seeds, respond)
+        for roster in [] if learner else league.rosters:
+            roster.schooling = with_advice(rules, roster.schooling)
         league.run()
         contest = league.contest(side)
         sides = {name: league.strongest(name) for name in rules.sides}
     else:
         contest = Contest(arena, side, opponent or AgentSpec.parse("passive"))
         schooling = school(contest, learning, seeds)
+        schooling = schooling if learner else with_advice(rules, schooling)
         sides = {side: respond(contest, schooling, [], learning, seeds).terms}
     scores = _test(contest, contest.agent(sides[side]), steps, seeds)
     about = _about(arena, opponent, steps, seed, learner.name if learner else BUILT_IN)
@@ -127,7 +130,7 @@ def train_network(
     schoolings, terms = {}, {}
     for name in sides:
         contest = Contest(arena, name, rival)
-        schoolings[name] = school(contest, steps, seeds)
+        schoolings[name] = with_advice(rules, school(contest, steps, seeds))
         terms[name] = _logged_response(log)(contest, schoolings[name], [], each, seeds).terms
     playbook = _playbook(arena, terms, _about(arena, opponent, steps, seed, method))
     playbook.save(folder / "playbook.json")

@@ -129,9 +129,11 @@ class Landscape(Rule):
     def set_up(self, game: Game) -> None:
         taken = [zone.shape for zone in game.table.zones]
         wanted = game.dice.d3(NEUTRAL) + EXTRA_CLUSTERS.of(game)
-        placed = 0
+        placed, table = 0, game.table
+        pieces = table.pieces.copy()
         for _ in range(wanted):
-            placed += _add_cluster(game, taken)
+            placed += _add_cluster(game, taken, pieces)
+        game.table = Table(table.width, table.depth, pieces, table.zones)
         scatter_terrain(game, TERRAIN_SHARE.of(game), OUTSKIRTS, taken, False)
         table = game.table
         pieces = table.pieces.copy()
@@ -146,7 +148,7 @@ class Landscape(Rule):
         game.note(self, NOBODY, "{a} of {b} clusters of drums find room", placed, max(0, wanted))
 
 
-def _add_cluster(game: Game, taken: list[Shape]) -> bool:
+def _add_cluster(game: Game, taken: list[Shape], pieces: list[Piece]) -> bool:
     table = game.table
     for _ in range(CLUSTER_TRIES):
         x = table.width * (0.1 + 0.8 * game.dice.fraction(NEUTRAL))
@@ -157,6 +159,6 @@ def _add_cluster(game: Game, taken: list[Shape]) -> bool:
             for index, ground in enumerate([DRUM, DRUM, CRATE]):
                 ux, uy = COMPASS_12[4 * index]
                 shape = disc(x + ux * CLUSTER_RADIUS, y + uy * CLUSTER_RADIUS, OBJECT_RADIUS)
-                game.table = game.table.adding(ground, shape)
+                pieces.append(Piece(len(pieces), ground, shape))
             return True
     return False

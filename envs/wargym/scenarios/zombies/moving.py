@@ -24,6 +24,8 @@ from wargym.rules.move_options import (
     MOVE_TAGS,
     TO_OBJECTIVE,
     MoveMenu,
+    add_tactical_moves,
+    may_go_anywhere,
     offer_moves,
 )
 from wargym.rules.movement import MOVE
@@ -178,18 +180,22 @@ class Moving(Rule):
         if not can_move(unit):
             return
         move = plan_move(game, unit, "move")
-        offer_moves(game, self, decision, move)
         z = unit.lead.z
         # Floors are changed only at ladders, and every zone is offered, not just the nearest.
-        decision.keep(
-            [
-                option
-                for option in decision.options
-                if not option.has_place or (option.z == z and option.sort is not TO_OBJECTIVE)
-            ]
-        )
-        if z == 0.0 and move.distance > 0.0:
-            _add_zones(game, MoveMenu(game, self, decision, move), TO_OBJECTIVE, 0.0)
+        if z > 0.0:
+            offer_moves(game, self, decision, move)
+            decision.keep(
+                [
+                    option
+                    for option in decision.options
+                    if not option.has_place or (option.z == z and option.sort is not TO_OBJECTIVE)
+                ]
+            )
+        elif move.distance > 0.0:
+            menu = MoveMenu(game, self, decision, move)
+            if may_go_anywhere(game, move):
+                add_tactical_moves(game, menu)
+            _add_zones(game, menu, TO_OBJECTIVE, 0.0)
             offer_dashes(game, self, decision, unit, move.distance, RUN_ON, RUN_TO_ZONE)
 
     def choose(self, game: Game, unit: Unit, decision: Decision, option: Option) -> None:

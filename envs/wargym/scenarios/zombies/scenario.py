@@ -27,10 +27,10 @@ from wargym.rules.turns import DiceBasics, TurnCap
 from wargym.rules.unit_types import Infantry
 from wargym.scenarios.zombies.battlefield import (
     CENTRE,
+    OBJECTIVES,
     TABLE_SIZE,
     Landscape,
     Objectives,
-    zone_at,
     zones_named,
 )
 from wargym.scenarios.zombies.beacons import (
@@ -200,15 +200,36 @@ class Zombies(Scenario):
     def fill_columns(
         self, game: Game, unit: Unit, option: Option, x: float, y: float, row: vec[float], at: int
     ) -> None:
-        table, model, first = game.table, unit.lead, i64(at)
+        model = unit.lead
         z = option.z if option.has_place else model.z
-        row[first] = float(zone_at(table, x, y, z, model.radius) >= 0)
-        lit = i64(game.count(LIT_QUARTERS))
-        least = FAR
-        for zone in range(i64(CENTRE)):
-            if lit >> zone & 1 == 0:
-                least = min(least, table.zones[zone].shape.distance(x, y))
-        row[first + 1] = 1.0 / (1.0 + least / 12.0)
-        row[first + 2] = table.zones[CENTRE].shape.distance(x, y) / 24.0
-        reach = EXPLOSION_RANGE.of(game) + model.radius
-        row[first + 3] = float(any(piece.shape.is_within(x, y, reach) for piece in table.targets))
+        lit, blast = game.count(LIT_QUARTERS), EXPLOSION_RANGE.of(game)
+        _describe_place(game.table, x, y, z, model.radius, lit, blast, row, at)
+
+
+def _describe_place(
+    table: Table,
+    x: float,
+    y: float,
+    z: float,
+    radius: float,
+    lit: i64,
+    blast: float,
+    row: vec[float],
+    at: i64,
+) -> None:
+    """The scenario's columns, in one pass over the zones."""
+    outside = least = distance = FAR
+    for zone in range(i64(OBJECTIVES)):
+        shape = table.zones[zone].shape
+        dx, dy, reach = shape.x - x, shape.y - y, shape.half_width + radius
+        outside = min(outside, dx * dx + dy * dy - reach * reach)
+        distance = shape.distance(x, y)
+        if zone < CENTRE and lit >> zone & 1 == 0:
+            least = min(least, distance)
+    row[at] = float(z == 0.0 and outside <= 0.0)
+    row[at + 1] = 1.0 / (1.0 + least / 12.0)
+    row[at + 2] = distance / 24.0  # the centre's comes last
+    nearest = FAR
+    for piece in table.targets:
+        nearest = min(nearest, piece.shape.distance(x, y))
+    row[at + 3] = float(nearest <= blast + radius)

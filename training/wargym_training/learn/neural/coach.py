@@ -12,6 +12,7 @@ import torch
 from wargym_agents.network.file import Network
 from wargym_agents.network.weights import Weights, names_of
 from wargym_agents.playbook.book import Playbook, Terms
+from wargym_agents.playbook.player import ADVISED
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Arena, game_seeds
 from wargym_training.arena.results import Floats
@@ -156,7 +157,8 @@ class Coach:
             firm = Actor(self.names, Scales.plain(self.names, FIRM))
         seen = self._explore({side: firm}, self._pairings(side, LEAST_BATCH_GAMES, [side]))
         scales = Scales.of(seen[side], self.names) if seen else Scales.plain(self.names)
-        is_taught = bool(seen) and side in self.course.schoolings
+        is_advised = any(term.feature == ADVISED for term in evolved)
+        is_taught = bool(seen) and side in self.course.schoolings and not is_advised
         if is_taught and self._trial(side, AgentSpec.parse(TEACHER)).mean() > scores.mean():
             self.pupils[side] = self._new_pupil(scales.trusting(1.0))
             self._give_lesson(side)
