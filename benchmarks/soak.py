@@ -8,13 +8,16 @@ add the --house-rules that it asks for, from tests/. A game that hangs leaves it
 
 import argparse
 import faulthandler
+import os
 import random
 import sys
+import time
 import traceback
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.scaling import megabytes
 from tests.playing import SCENARIOS, play_checked, random_ruleset
 from tests.soundness import StaysSound
 from wargym_training.arena.workers import Workers
@@ -58,6 +61,13 @@ def row(name: str, counts: Counter[str]) -> str:
     return f"| {name} | {' | '.join(f'{number:,}' for number in numbers)} | {short} |"
 
 
+def progress(games: int, start: float) -> str:
+    """With the memory of all the run's processes, where the system tells it."""
+    memory = megabytes(os.getpid()) if sys.platform == "linux" else 0
+    minutes = (time.monotonic() - start) / 60
+    return f"{games:,} games, {minutes:.0f} min" + (f", {memory:.0f} MB" if memory else "")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", default=SCENARIOS)
@@ -72,6 +82,7 @@ def main() -> None:
     seeds = range(args.seed, args.seed + each, GAMES_PER_RULESET)
     jobs = (Soak(name, s, args.every_decision, args.out) for s in seeds for name in args.scenarios)
     total = len(seeds) * len(args.scenarios)
+    start = time.monotonic()
     totals = defaultdict[str, Counter[str]](Counter)
     with Workers(args.workers) as workers:
         for done, (name, counts, failures) in enumerate(workers.run(jobs), 1):
@@ -79,7 +90,7 @@ def main() -> None:
             for failure in failures:
                 print(failure, flush=True)
             if done % max(1000, total // REPORTS) == 0:
-                print(f"{done * GAMES_PER_RULESET:,} games", file=sys.stderr, flush=True)
+                print(progress(done * GAMES_PER_RULESET, start), file=sys.stderr, flush=True)
     print("| scenario | games | decisions | phases checked | failures | squad moves cut short |")
     print("|---|--:|--:|--:|--:|--:|")
     for name, counts in totals.items():

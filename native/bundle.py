@@ -21,11 +21,16 @@ HEADERS = ["shortcuts.h", "lookups.h", "spares.h"]
 SHORTCUTS = {
     "type->tp_alloc(type, 0)": "quick_alloc(type, sizeof(*self))",
     "Py_TYPE(self)->tp_free((PyObject *)self)": "quick_free((PyObject *)self, sizeof(*self))",
+    "VecFloatApi.alloc(": "quick_floats(",
+    "VecI64Api.alloc(": "quick_i64s(",
+    "Py_DECREF(VEC_FLOAT_BUF(": "VEC_FLOAT_DECREF((",
+    "Py_DECREF(VEC_I64_BUF(": "VEC_I64_DECREF((",
     "VecFloatApi.append(": "quick_append_float(",
     "VecI64Api.append(": "quick_append_i64(",
 }
 # Functions whose whole body the headers replace.
 REPLACED = {
+    "atlas____first": "VEC_I64_INCREF({0}); {0}.len = {1}; return {0};",
     "features____if_within": "return quick_if_within({}, {}, {});",
     "game____extend": "return quick_extend({}, {});",
     "observer____narrow": "return quick_narrow({}, {}, {}, {});",

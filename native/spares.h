@@ -3,6 +3,8 @@
 #ifdef Py_GIL_DISABLED
 #define quick_alloc(type, size) (type)->tp_alloc(type, 0)
 #define quick_free(object, size) Py_TYPE(object)->tp_free(object)
+#define quick_floats VecFloatApi.alloc
+#define quick_i64s VecI64Api.alloc
 #else
 
 #define SIZES 40
@@ -97,6 +99,48 @@ SHORTCUT void quick_decref(PyObject *object) {
             quick_decref(held);                \
         }                                      \
     } while (0)
+
+/* A spare buffer of a vec is alive, and has room for 16, 64 or 256 numbers. */
+#define SPARE_VECS(name, Vec, Buffer, api)                                                        \
+    __attribute__((weak)) Spares wargym_spare_##name[3];                                          \
+    static __attribute__((noinline, unused)) Vec quick_##name(Py_ssize_t size, Py_ssize_t room) { \
+        if (size < 0 || room < size || room > 256) {                                              \
+            return api.alloc(size, room);                                                         \
+        }                                                                                         \
+        int step = (room > 16) + (room > 64);                                                     \
+        Spares *spares = &wargym_spare_##name[step];                                              \
+        if (unlikely(spares->count == 0)) {                                                       \
+            return api.alloc(size, 16 << 2 * step);                                               \
+        }                                                                                         \
+        Buffer *buffer = spares->blocks[--spares->count];                                         \
+        memset(buffer->items, 0, size * sizeof(buffer->items[0]));                                \
+        return (Vec){size, buffer->items};                                                        \
+    }                                                                                             \
+    static __attribute__((noinline, unused)) void drop_##name(Buffer *buffer) {                   \
+        Py_ssize_t room = Py_SIZE(buffer);                                                        \
+        int step = (room > 16) + (room > 64);                                                     \
+        Spares *spares = &wargym_spare_##name[step];                                              \
+        if (Py_REFCNT(buffer) == 1 && room == 16 << 2 * step && spares->count < SPARES) {         \
+            spares->blocks[spares->count++] = buffer;                                             \
+        } else {                                                                                  \
+            Py_DECREF(buffer);                                                                    \
+        }                                                                                         \
+    }
+SPARE_VECS(floats, VecFloat, VecFloatBufObject, VecFloatApi)
+SPARE_VECS(i64s, VecI64, VecI64BufObject, VecI64Api)
+
+#define DROP_VEC(vec, buffer, drop)                    \
+    do {                                               \
+        if ((vec).items && Py_REFCNT(buffer) > 1) {    \
+            quick_decref((PyObject *)(buffer));        \
+        } else if ((vec).items) {                      \
+            drop(buffer);                              \
+        }                                              \
+    } while (0)
+#undef VEC_FLOAT_DECREF
+#undef VEC_I64_DECREF
+#define VEC_FLOAT_DECREF(vec) DROP_VEC(vec, VEC_FLOAT_BUF(vec), drop_floats)
+#define VEC_I64_DECREF(vec) DROP_VEC(vec, VEC_I64_BUF(vec), drop_i64s)
 
 /* The engine's objects nest only a few deep, unless through containers that guard themselves. */
 #undef CPy_TRASHCAN_BEGIN

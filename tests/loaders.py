@@ -155,7 +155,9 @@ LOADERS = {
     ),
     "policy": Loader(["policy-v1.json", "mixture-v1.json"], _policy),
     "network": Loader([f"{NETWORK}.json", f"{NETWORK}-{DIGEST}.safetensors"], _network),
-    "run": Loader(["run-finished-v1.json"], lambda path: _resumed({RUN_FILE: path})),
+    "run": Loader(
+        ["run-finished-v1.json", f"run-v1/{RUN_FILE}"], lambda path: _resumed({RUN_FILE: path})
+    ),
     "checkpoint": Loader([f"run-v1/{CHECKPOINT_FILE}"], _checkpoint),
     "journal": Loader(["journal-v1.sqlite"], _journal),
     "replay": Loader(["replay-v1.json"], _replay),

@@ -26,7 +26,7 @@ from wargym_training.learn.neural.coach import Coach, Course
 from wargym_training.learn.neural.model import Actor, Decisions
 from wargym_training.learn.neural.rollouts import Pairing, RolloutJob
 from wargym_training.learn.neural.scales import Scales
-from wargym_training.learn.responses import school
+from wargym_training.learn.responses import school, with_advice
 
 DUEL = f"{SAMPLES / 'duel.py'}:Duel"
 WAITS = (Term("bout", 1.0, "is_pass"), Term("bout", -1.0, tag="trip"))
@@ -53,6 +53,26 @@ def test_evolution_learns_to_strike(duel):
     assert score(duel, book(knight=WAITS)) < -0.9
     samples = school(duel, 10_000, Seeds(0)).samples
     assert score(duel, book(knight=evolve(duel, samples, WAITS, 10_000, Seeds(1)).terms)) > -0.15
+
+
+def test_the_advised_start_follows_the_tactician_more_closely_than_its_draft(duel):
+    arena = Arena(load_ruleset("zombies", {}), Workers(1))
+    contest = Contest(arena, "survivor", AgentSpec.parse("passive"))
+    draft, _, advised = with_advice(arena.rules, school(contest, 100_000, Seeds(0))).starts
+    players = [contest.agent(terms).build(0) for terms in (draft, advised)]
+    game, tactician, agreed = (
+        wargym.new_game("zombies", 0),
+        AgentSpec.parse("tactician").build(0),
+        [],
+    )
+    while not game.over:
+        view = game.view(game.decision.seat)
+        agreed.append([player.act(view) == tactician.act(view) for player in players])
+        game.apply(tactician.act(view))
+    by_draft, by_advised = np.mean(agreed, axis=0)
+    assert by_advised > max(0.95, by_draft)
+    schooling = school(duel, 1_000, Seeds(0))
+    assert with_advice(duel.rules, schooling) is schooling  # it has no tactician of its own
 
 
 @pytest.mark.parametrize(("method", "steps"), [("ppo", 15_000), ("sb3", 80_000)])

@@ -49,6 +49,8 @@ class Batch:
         self._strict = is_strict(illegal)
         self._shaping = shaping_from(shaping)
         self._potentials = np.zeros((count, len(self.seats)))
+        self._no_rewards = np.zeros((count, len(self.seats)), np.float32)
+        self._no_flags = np.zeros(count, np.bool_)
         self._core = Games(self.rules, count, checked_seed(seed), bool(option_features))
         self._is_fresh = True
 
@@ -78,7 +80,7 @@ class Batch:
 
     def step(self, actions: Any) -> BatchStep:
         """Take one option in each game."""
-        picks = checked_actions(actions, len(self))
+        picks = checked_actions(actions, len(self._no_flags))
         self._is_fresh = False
         result = self._result(*self._core.step(picks, self._strict))
         if self._shaping is not None:
@@ -90,10 +92,8 @@ class Batch:
 
     def _result(self, ended: list[tuple[int, Game]], replaced: list[int]) -> BatchStep:
         observations, counts, seats = self._core.observe()
-        count = len(counts)
-        rewards = np.zeros((count, len(self.seats)), np.float32)
-        terminated, truncated = np.zeros(count, np.bool_), np.zeros(count, np.bool_)
-        illegal = np.zeros(count, np.bool_)
+        rewards, flags = self._no_rewards.copy(), self._no_flags
+        terminated, truncated, illegal = flags.copy(), flags.copy(), flags.copy()
         for row in replaced:
             illegal[row] = True
         for row, game in ended:

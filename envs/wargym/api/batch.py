@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import Any, Final, cast, final
 
 import numpy as np
+from librt.vecs import vec
+from mypy_extensions import i64
 
 from wargym.core.decisions import Decision
 from wargym.core.dice import derive_seed
@@ -28,6 +30,10 @@ def next_game(rules: Ruleset, seed: int, episode: int, record: bool = False) -> 
         if game.decision is not None:
             return game, number + 1
     raise UserError("Under these settings the game ends before anyone has a choice to make.")
+
+
+def _view_of(numbers: Any) -> Any:
+    return np.frombuffer(numbers, np.int64)
 
 
 def _look(observer: VectorObserver, game: Game, seat: int, option_features: bool) -> None:
@@ -66,6 +72,10 @@ class Games:
         self.episodes = [0] * count
         self.games = [self._next_game(index) for index in range(count)]
         self.model_actions = 0
+        self.counts = vec[i64]([0] * count)
+        self.seats = vec[i64]([0] * count)
+        self.counts_array = _view_of(self.counts)
+        self.seats_array = _view_of(self.seats)
         self.seen: Any = None  # the observations that `step` has made for `observe`
 
     def _next_game(self, index: int) -> Game:
@@ -88,9 +98,11 @@ class Games:
             observations = EMPTY((len(self.games), SIZE), FLOAT32)
             for index in range(len(self.games)):
                 self._write(index, observations)
-        decisions = [cast(Decision, game.decision) for game in self.games]
-        counts = [len(decision.options) for decision in decisions]
-        return observations, np.array(counts), np.array([d.seat_index for d in decisions])
+        for index, game in enumerate(self.games):
+            decision = cast(Decision, game.decision)
+            self.counts[index] = len(decision.options)
+            self.seats[index] = decision.seat_index
+        return observations, self.counts_array.copy(), self.seats_array.copy()
 
     def step(self, actions: list[int], strict: bool) -> tuple[list[tuple[int, Game]], list[int]]:
         """Returns the games that ended, which have been replaced, and those given a bad action.

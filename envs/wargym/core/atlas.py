@@ -46,7 +46,11 @@ class Atlas:
             # Each is written, and the next overwrites it unless it counts: no branch to miss.
             found[count] = at >> 2
             count += i64(_gap(boxes, at, x, y) <= reach)
-        return found[:count]
+        return _first(found, count)
+
+
+def _first(numbers: vec[i64], count: i64) -> vec[i64]:
+    return numbers[:count]  # a release build makes no copy
 
 
 def _gap(boxes: vec[float], at: i64, x: float, y: float) -> float:

@@ -143,6 +143,7 @@ class Table:
         self.shelter_atlas = _atlas_of(self.shelters)
         self.area_atlas = _atlas_of(self.areas)
         self.storey_atlas = _atlas_of(self.storeyed)
+        self.target_atlas = _atlas_of(self.targets)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Table, (self.width, self.depth, self.pieces, self.zones)

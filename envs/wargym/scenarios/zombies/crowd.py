@@ -16,6 +16,7 @@ from wargym.scenarios.zombies.sides import HORDE, SURVIVORS, horde_seat, mobs
 
 CELL: Final = 1.5
 ROOMY_CELL: Final = 3.0  # quicker to set up, for a crowd that is asked little
+FEW_QUESTIONS: Final = 8
 WIDEST_BASE: Final = 0.8  # as a radius
 
 MOB_GAP: Final = Number("mob_gap", 2, 0, 12, "The widest gap that links zombies as a mob.", RULING)
@@ -59,11 +60,7 @@ class Crowd:
             for column in range(west, east + 1):
                 entry = self.heads[row * self.columns + column]
                 while entry > 0:
-                    other = self.models[entry - 1]
-                    dx = other.x - x
-                    dy = other.y - y
-                    apart = other.radius + model.radius
-                    if dx * dx + dy * dy < apart * apart and other is not model and other.z == z:
+                    if _overlaps(self.models[entry - 1], model, x, y, z):
                         return False
                     entry = self.links[entry - 1]
         return True
@@ -91,13 +88,48 @@ class Crowd:
                     entry = after
 
 
-def everyone(game: Game) -> Crowd:
-    crowd = Crowd(game.table, ROOMY_CELL)
-    for team in range(2):
-        for unit in game.force(team):
-            for model in unit.models:
-                crowd.add(model)
-    return crowd
+@final
+@mypyc_attr(acyclic=True)
+class Everyone:
+    """All the models on the table. They are filed as a crowd only if it is asked often."""
+
+    def __init__(self, game: Game) -> None:
+        self.table = game.table
+        self.survivors = game.force(SURVIVORS)
+        self.horde = game.force(HORDE)
+        self.crowd: Crowd | None = None
+        self.asked: i64 = 0
+
+    def moved(self, model: Model) -> None:
+        if self.crowd is not None:
+            self.crowd.add(model)
+
+    def has_room(self, model: Model, x: float, y: float, z: float) -> bool:
+        self.asked += 1
+        if self.asked <= FEW_QUESTIONS:
+            return not (
+                _in_way(self.horde, model, x, y, z) or _in_way(self.survivors, model, x, y, z)
+            )
+        crowd = self.crowd
+        if crowd is None:
+            crowd = self.crowd = Crowd(self.table, ROOMY_CELL)
+            for unit in self.survivors + self.horde:
+                for other in unit.models:
+                    crowd.add(other)
+        return crowd.has_room(model, x, y, z)
+
+
+def _in_way(units: list[Unit], model: Model, x: float, y: float, z: float) -> bool:
+    for unit in units:
+        for other in unit.models:
+            if _overlaps(other, model, x, y, z):
+                return True
+    return False
+
+
+def _overlaps(other: Model, model: Model, x: float, y: float, z: float) -> bool:
+    dx, dy, apart = other.x - x, other.y - y, other.radius + model.radius
+    return dx * dx + dy * dy < apart * apart and other is not model and other.z == z
 
 
 def add_mob(game: Game, zombies: list[Model]) -> Unit:

@@ -18,7 +18,7 @@ from wargym.core.terrain import NO_PIECE, STOREY
 from wargym.core.units import Model, Unit
 from wargym.rules.space import ranking
 from wargym.scenarios.zombies.battlefield import ladder_of
-from wargym.scenarios.zombies.crowd import everyone
+from wargym.scenarios.zombies.crowd import Everyone
 from wargym.scenarios.zombies.sides import SURVIVORS, zombies_on
 
 CLIMB_HEIGHT: Final = Number(
@@ -109,7 +109,7 @@ class Shamble:
         self.mob = mob
         self.zombies = [zombie for zombie in mob.models if not is_fighting(game, mob, zombie)]
         self.quarries: list[Unit] = []
-        self.crowd = everyone(game)
+        self.crowd = Everyone(game)
         self.x, self.y = mob.centre()
         extent = 0.0
         for zombie in self.zombies:
@@ -263,7 +263,7 @@ class Shamble:
     def _put(self, zombie: Model, x: float, y: float, z: float, travelled: float) -> None:
         game = self.game
         zombie.put(x, y, z)
-        self.crowd.add(zombie)
+        self.crowd.moved(zombie)
         self.furthest = max(self.furthest, travelled)
         if self.keeps_pace:
             game.mark_model(zombie, PACE, int(travelled * 10.0))

@@ -15,7 +15,7 @@ from wargym.core.units import NOBODY, Model, Unit
 from wargym.rules.targeting import sees
 from wargym.rules.travel import spelt_place
 from wargym.scenarios.zombies.battlefield import zones_named
-from wargym.scenarios.zombies.crowd import add_mob, disband, everyone, regroup
+from wargym.scenarios.zombies.crowd import Everyone, add_mob, disband, regroup
 from wargym.scenarios.zombies.forces import cast_of
 from wargym.scenarios.zombies.rolls import dice_setting, roll_dice
 from wargym.scenarios.zombies.shamble import FRESH, zombie_router
@@ -44,7 +44,7 @@ def raise_zombies(game: Game, x: float, y: float, count: int, clearance: float) 
     """Zombies packed round a point, each `clearance` or more from every player model."""
     profile = cast_of(game).zombie
     room = min(count, MAX_ZOMBIES.of(game) - horde_size(game))
-    crowd = everyone(game)
+    crowd = Everyone(game)
     router = zombie_router(game, profile, x, y, 0.0, FAR, clearance)
     pitch = 2.0 * profile.radius + CLUMP_GAP
     zombies: list[Model] = []
