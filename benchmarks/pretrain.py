@@ -25,6 +25,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenario")
     parser.add_argument("--budget", default="standard")
+    parser.add_argument("--advised", action="store_true")
     parser.add_argument("--workers", default="2")
     parser.add_argument("--runs", type=Path, default=Path("runs", "pretrained"))
     args = parser.parse_args()
@@ -33,6 +34,7 @@ def main():
     words = ["train", args.scenario, "--side", side, "--method", "ppo", "--device", "cpu"]
     words += ["--budget", args.budget, "--workers", args.workers, "--out", str(folder), "--resume"]
     words += [word for one in sets for word in ("--set", one)]
+    words += ["--advised"] * args.advised
     subprocess.run([sys.executable, "-m", "wargym_training.cli", *words], check=True)
     load_policy(folder).save(SHIPPED / f"{args.scenario}.json")
 

@@ -55,7 +55,7 @@ def test_evolution_learns_to_strike(duel):
     assert score(duel, book(knight=evolve(duel, samples, WAITS, 10_000, Seeds(1)).terms)) > -0.15
 
 
-def test_the_advised_start_follows_the_tactician_more_closely_than_its_draft(duel):
+def test_the_advised_start_follows_the_tactician_more_closely_than_its_draft():
     arena = Arena(load_ruleset("zombies", {}), Workers(1))
     contest = Contest(arena, "survivor", AgentSpec.parse("passive"))
     draft, _, advised = with_advice(arena.rules, school(contest, 100_000, Seeds(0))).starts
@@ -71,8 +71,6 @@ def test_the_advised_start_follows_the_tactician_more_closely_than_its_draft(due
         game.apply(tactician.act(view))
     by_draft, by_advised = np.mean(agreed, axis=0)
     assert by_advised > max(0.95, by_draft)
-    schooling = school(duel, 1_000, Seeds(0))
-    assert with_advice(duel.rules, schooling) is schooling  # it has no tactician of its own
 
 
 @pytest.mark.parametrize(("method", "steps"), [("ppo", 15_000), ("sb3", 80_000)])

@@ -6,12 +6,16 @@ import shlex
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 from PIL import Image
 from tensorboard.backend.event_processing.event_file_loader import EventFileLoader
 
 from tests.loaders import SAMPLES
+from wargym import UserError
+from wargym_training.cli.train import train
+from wargym_training.learn.contest import Contest
 from wargym_training.learn.neural.checkpoint import read_checkpoint
 from wargym_training.learn.runs import saved_run
 
@@ -64,6 +68,19 @@ def test_a_run_keeps_its_settings_and_its_curve(command, tmp_path):
     assert len(Image.open(folder / "curve.png").getcolors(100_000)) > 10
     again = f"{DUEL} --budget 20000 --seed 5 --set rogue_needs=6 --resume"
     assert command(again) == result
+
+
+@pytest.mark.parametrize("way", [("evolve", None), ("evolve", "random"), ("ppo", "random")])
+def test_an_advised_run_has_one_more_start_and_resumes_only_as_such(tmp_path, monkeypatch, way):
+    starts, best = [], Contest.best
+    monkeypatch.setattr(Contest, "best", lambda *args: starts.append(args[1]) or best(*args))
+    duel = f"{SAMPLES / 'duel.py'}:Duel"
+    run = partial(train, duel, "knight", *way, budget="3000", workers=1, out=tmp_path)
+    run(advised=True)
+    assert starts
+    assert all("advised" in {term.feature for term in tried[-1]} for tried in starts)
+    with pytest.raises(UserError, match="has advised true"):
+        run(resume=True)
 
 
 @pytest.mark.parametrize(

@@ -68,12 +68,17 @@ def train(
         bool, Option("--resume", help="Carry on the run that this same command started.")
     ] = False,
     as_json: JsonFlag = False,
+    advised: Annotated[
+        bool, Option("--advised", help="Start from the tactician's own choices, and correct them.")
+    ] = False,
 ) -> None:
     """Learn a policy for one side. Its folder is then an agent spec."""
     rules = ruleset_from(scenario, sets, variant, house_rules)
     is_neural = plain_name(method) in NEURAL
     method = plain_name(method) if is_neural else method
     learner = None if is_neural else find_learner(method, NEURAL)
+    if advised and learner:
+        raise UserError("--advised works with --method evolve, ppo or sb3, not with your own.")
     side = _checked_side(rules, side)
     rival = None if opponent is None else AgentSpec.parse(opponent)
     for other in rules.sides:
@@ -93,6 +98,7 @@ def train(
         seed=seed,
         settings=changed_settings(rules),
         house_rules=rules.recipe.house_fingerprints(),
+        advised=advised,
     )
     with Workers(workers, ray) as pool:
         folder = out or _default_folder(Path("runs", f"{rules.name}-{side}"), resume)
@@ -104,9 +110,9 @@ def train(
                 arena: Arena = Arena(rules, journal, lambda _: meter.reach(arena.steps))
                 task = (folder, arena, side, rival, steps, seed)
                 if is_neural:
-                    saved = train_network(*task, method, device, log)
+                    saved = train_network(*task, method, device, log, advised)
                 else:
-                    saved = train_into(*task, learner, log)
+                    saved = train_into(*task, learner, log, advised)
                 run.result = _document(rules, side, saved)
                 run.save(folder)
         clear_scaffolding(folder)

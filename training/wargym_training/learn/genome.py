@@ -7,6 +7,7 @@ import numpy as np
 
 from wargym.core.ruleset import Ruleset
 from wargym_agents.playbook.book import Term, Terms
+from wargym_agents.playbook.player import ADVISED
 from wargym_training.arena.results import Floats
 from wargym_training.learn.genes import clauses, plain_terms, under
 from wargym_training.learn.samples import Sample, Samples
@@ -17,6 +18,8 @@ DECISIONS_PER_CLAUSE: Final = 0.015  # a kind gets one more clause for this shar
 LEAST_CLAUSES: Final = 4
 MOST_CLAUSES: Final = 16
 TURNED: Final = 0.35  # of the choices that a term could turn, the share that one unit of it does
+# A start that takes advice is good already, and a dozen changes of the usual size would ruin it.
+ADVISED_TURNED: Final = 0.08
 SHARED_SIZE: Final = 0.8
 
 
@@ -43,7 +46,9 @@ def genome(rules: Ruleset, samples: Samples, start: Terms, rng: np.random.Genera
         terms = list(dict.fromkeys(own + _candidates(rules, kind, sample, share, rng)))
         design = sample.design(rules, terms)
         scores = np.einsum("ot,t->o", design, np.array([weights.get(t, 0.0) for t in terms]))
-        for term, (unit, turned) in zip(terms, _units(sample, design, scores), strict=True):
+        is_advised = any(term.feature == ADVISED for term in own)
+        units = _units(sample, design, scores, ADVISED_TURNED if is_advised else TURNED)
+        for term, (unit, turned) in zip(terms, units, strict=True):
             if turned:
                 singles[term] = unit, turned * share
     families: dict[tuple[object, ...], list[Term]] = {}
@@ -73,8 +78,10 @@ def _candidates(
     return plain + [possible[index] for index in rng.permutation(len(possible))[:count]]
 
 
-def _units(sample: Sample, design: Floats, scores: Floats) -> list[tuple[float, float]]:
-    """For each column, the change of weight that turns `TURNED`, and what share of all that is."""
+def _units(
+    sample: Sample, design: Floats, scores: Floats, share: float
+) -> list[tuple[float, float]]:
+    """For each column, the change of weight that turns `share`, and what share of all that is."""
     behind = sample.each_option(np.maximum.reduceat(scores, sample.starts)) - scores
     places = np.where(behind < 1e-9, np.arange(len(scores)), len(scores))
     best = np.minimum.reduceat(places, sample.starts)
@@ -91,6 +98,6 @@ def _units(sample: Sample, design: Floats, scores: Floats) -> list[tuple[float, 
             continue
         # Ties turn at any weight, so a unit is never a trifle beside the scores.
         least = 0.1 * spread / float(np.abs(gain).max())
-        unit = max(least, 1.05 * float(np.quantile(turning, TURNED)))
+        unit = max(least, 1.05 * float(np.quantile(turning, share)))
         units.append((unit, float((turning <= unit).sum()) / len(sample.sizes)))
     return units

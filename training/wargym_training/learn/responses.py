@@ -6,12 +6,10 @@ from typing import Final
 
 import numpy as np
 
-from wargym.api.plugins import installed
 from wargym.core.ruleset import Ruleset
 from wargym_agents.playbook.book import Term, Terms
 from wargym_agents.playbook.player import ADVISED, ANY_OTHER
 from wargym_agents.specs import AgentSpec
-from wargym_agents.tactician import TACTICIANS
 from wargym_training.learn.contest import Contest, Seeds
 from wargym_training.learn.evolution import Evolved, Note, evolve, spelt_out
 from wargym_training.learn.genes import obvious_play
@@ -60,10 +58,8 @@ def school(contest: Contest, steps: float, seeds: Seeds) -> Schooling:
 def with_advice(rules: Ruleset, schooling: Schooling) -> Schooling:
     """With one more start: the first draft, and just enough regard for the tactician to obey it.
 
-    No draft can copy all that a bot knows. An audit does without, as its playbooks must be recipes.
+    No draft can copy all that a bot knows.
     """
-    if rules.name not in installed(TACTICIANS):
-        return schooling
     draft = spelt_out(schooling.starts[0], schooling.samples)
     advice = [Term(ANY_OTHER, UNMET_REGARD, ADVISED)]
     for kind, sample in schooling.samples.items():

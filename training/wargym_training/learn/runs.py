@@ -27,6 +27,7 @@ class Request(Struct, kw_only=True):
     seed: int
     settings: dict[str, Any]
     house_rules: Any
+    advised: bool = False
 
 
 class Outcome(TypedDict):

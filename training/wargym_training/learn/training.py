@@ -50,6 +50,7 @@ def train_playbook(
     seed: int,
     learner: Learner | None = None,
     log: Logbook | None = None,
+    advised: bool = False,
 ) -> Trained:
     """With no opponent both sides learn, and the playbook can then play either."""
     rules, seeds = arena.rules, Seeds(seed)
@@ -57,7 +58,7 @@ def train_playbook(
     respond = learner.respond if learner else _logged_response(log or Logbook())
     if opponent is None and len(rules.sides) > 1:
         league = League(arena, learning, SELF_PLAY_ROUNDS, seeds, respond)
-        for roster in [] if learner else league.rosters:
+        for roster in league.rosters if advised else []:
             roster.schooling = with_advice(rules, roster.schooling)
         league.run()
         contest = league.contest(side)
@@ -65,7 +66,7 @@ def train_playbook(
     else:
         contest = Contest(arena, side, opponent or AgentSpec.parse("passive"))
         schooling = school(contest, learning, seeds)
-        schooling = schooling if learner else with_advice(rules, schooling)
+        schooling = with_advice(rules, schooling) if advised else schooling
         sides = {side: respond(contest, schooling, [], learning, seeds).terms}
     scores = _test(contest, contest.agent(sides[side]), steps, seeds)
     about = _about(arena, opponent, steps, seed, learner.name if learner else BUILT_IN)
@@ -81,11 +82,12 @@ def train_into(
     seed: int,
     learner: Learner | None,
     log: Logbook | None = None,
+    advised: bool = False,
 ) -> Saved:
     """Against a fixed opponent, a learner's agent is kept as it is, whatever its sort."""
     policy = str(folder)
     if learner is None or (opponent is None and len(arena.rules.sides) > 1):
-        trained = train_playbook(arena, side, opponent, steps, seed, learner, log)
+        trained = train_playbook(arena, side, opponent, steps, seed, learner, log, advised)
         trained.playbook.save(folder)
         against, scores = trained.opponent, trained.scores
     else:
@@ -117,6 +119,7 @@ def train_network(
     method: str,
     device: str,
     log: Logbook,
+    advised: bool = False,
 ) -> Saved:
     """Evolve playbooks, then train networks on top. With no opponent every side learns."""
     from wargym_training.learn.neural.coach import Coach, Course
@@ -130,7 +133,8 @@ def train_network(
     schoolings, terms = {}, {}
     for name in sides:
         contest = Contest(arena, name, rival)
-        schoolings[name] = with_advice(rules, school(contest, steps, seeds))
+        schooling = school(contest, steps, seeds)
+        schoolings[name] = with_advice(rules, schooling) if advised else schooling
         terms[name] = _logged_response(log)(contest, schoolings[name], [], each, seeds).terms
     playbook = _playbook(arena, terms, _about(arena, opponent, steps, seed, method))
     playbook.save(folder / "playbook.json")
