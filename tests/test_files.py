@@ -159,6 +159,12 @@ def test_a_damaged_file_is_used_or_refused(tmp_path, name):
     assert results <= {"used", "refused"}
 
 
+def test_a_huge_unknown_key_is_not_quoted_whole(tmp_path):
+    path = changed("policy-v1.json", tmp_path, ["sides", "troops", 0, "x" * 50_000], 1)
+    with pytest.raises(wargym.UserError, match=r"unknown field `x{9,200}\.\.\.x{9,200}` - at"):
+        LOADERS["policy"].use(path)
+
+
 def test_the_fuzzer_keeps_a_file_that_breaks_a_loader(tmp_path, monkeypatch):
     monkeypatch.setitem(
         LOADERS, "frail", Loader(["map-v1.toml"], lambda path: {SAMPLES: 1}[path.parent])

@@ -88,7 +88,9 @@ def convert(data: object, shape: type[T], where: object) -> T:
     try:
         return msgspec.convert(data, shape, strict=False)
     except msgspec.ValidationError as error:
-        raise UserError(f"{where}: {error}.") from None
+        said = str(error)  # it quotes an unknown key whole, and ends with where that is
+        said = said if len(said) <= 1_000 else f"{said[:200]}...{said[-200:]}"
+        raise UserError(f"{where}: {said}.") from None
 
 
 def read_json(path: Path, what: str) -> Any:
