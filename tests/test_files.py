@@ -159,9 +159,10 @@ def test_a_damaged_file_is_used_or_refused(tmp_path, name):
     assert results <= {"used", "refused"}
 
 
-def test_a_huge_unknown_key_is_not_quoted_whole(tmp_path):
-    path = changed("policy-v1.json", tmp_path, ["sides", "troops", 0, "x" * 50_000], 1)
-    with pytest.raises(wargym.UserError, match=r"unknown field `x{9,200}\.\.\.x{9,200}` - at"):
+@pytest.mark.parametrize("route", [["sides", "troops", 0, "x" * 50_000], ["scenario"]])
+def test_a_huge_key_or_name_is_not_quoted_whole(tmp_path, route):
+    path = changed("policy-v1.json", tmp_path, route, "x" * 50_000)
+    with pytest.raises(wargym.UserError, match=r"[ `]x{9,200}\.\.\.x{9,200}[`,]"):
         LOADERS["policy"].use(path)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Final, Literal
 import msgspec
 from msgspec import Struct
 
-from wargym.core.errors import UserError, quoted
+from wargym.core.errors import UserError, quoted, shortened
 from wargym.core.geometry import FAR
 from wargym.core.ruleset import Ruleset
 from wargym.data.files import to_json, write_atomically
@@ -62,9 +62,12 @@ class Playbook(Struct, kw_only=True):
 
     def check(self, rules: Ruleset, side: str, name: str) -> None:
         if self.scenario != rules.name:
-            raise UserError(f"The policy {name} is for {self.scenario}, not {rules.name}.")
+            raise UserError(
+                shortened(f"The policy {name} is for {self.scenario}, not {rules.name}.")
+            )
         if side not in self.sides:
-            raise UserError(f"The policy {name} plays {' and '.join(self.sides)}, not {side}.")
+            sides = " and ".join(self.sides)
+            raise UserError(shortened(f"The policy {name} plays {sides}, not {side}."))
 
     def player(self) -> PlaybookPlayer:
         return PlaybookPlayer(

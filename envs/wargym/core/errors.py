@@ -32,6 +32,11 @@ def quoted(value: object) -> str:
     return text if len(text) <= MAX_QUOTED else text[:MAX_QUOTED] + "..."
 
 
+def shortened(message: str) -> str:
+    """For a message that may hold any amount of a file's text. Both its ends are kept."""
+    return message if len(message) <= 1_000 else f"{message[:200]}...{message[-200:]}"
+
+
 def _sharing_a_word(typed: str, valid: list[str]) -> list[str]:
     """For a long name cut short, as in "rokkits" for "rokkit-launcha"."""
     return [

@@ -11,7 +11,7 @@ from typing import Any, Final, TypeVar
 
 import msgspec
 
-from wargym.core.errors import UserError, plain_name, quoted
+from wargym.core.errors import UserError, plain_name, quoted, shortened
 
 MAX_TEXT_BYTES: Final = 1 << 20
 MAX_JSON_BYTES: Final = 64 << 20
@@ -88,9 +88,7 @@ def convert(data: object, shape: type[T], where: object) -> T:
     try:
         return msgspec.convert(data, shape, strict=False)
     except msgspec.ValidationError as error:
-        said = str(error)  # it quotes an unknown key whole, and ends with where that is
-        said = said if len(said) <= 1_000 else f"{said[:200]}...{said[-200:]}"
-        raise UserError(f"{where}: {said}.") from None
+        raise UserError(f"{where}: {shortened(str(error))}.") from None
 
 
 def read_json(path: Path, what: str) -> Any:
