@@ -6,7 +6,7 @@ from typing import Any, Final, TypedDict
 import msgspec
 from msgspec import Struct
 
-from wargym.core.errors import UserError
+from wargym.core.errors import UserError, shortened
 from wargym.data.files import make_folder, read_document, to_json, write_atomically
 from wargym_training.arena.journal import JOURNAL_FILE
 
@@ -67,9 +67,10 @@ def open_run(folder: Path, request: Request, resume: bool) -> Run:
         for name in Request.__struct_fields__:
             then, now = getattr(old.request, name), getattr(request, name)
             if then != now:
+                was, asked = (shortened(to_json(value, 0).strip()) for value in (then, now))
                 raise UserError(
-                    f"The run in {folder} has {name} {to_json(then, 0).strip()}, not "
-                    f"{to_json(now, 0).strip()}. Resume it as it was started."
+                    f"The run in {folder} has {name} {was}, not {asked}. "
+                    "Resume it as it was started."
                 )
         return old
     if old is not None and old.result is None:
