@@ -21,7 +21,7 @@ class SlowBuildWarning(UserWarning):
 def warn_if_interpreted() -> None:
     if not COMPILED and not os.environ.get("WARGYM_QUIET"):
         warnings.warn(
-            "Wargym is not compiled, so it runs about 30 times slower. For full speed, install "
+            "Wargym is not compiled, so it runs tens of times slower. For full speed, install "
             "it again with a C compiler present, and not as an editable install.",
             SlowBuildWarning,
             stacklevel=2,
