@@ -9,7 +9,7 @@ from typing import Annotated, Any, Final, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from wargym.core.errors import UserError
+from wargym.core.errors import UserError, shortened
 from wargym.core.ruleset import Ruleset
 from wargym.data.files import read_document, to_json, write_atomically
 from wargym_agents.orders import MAX_ORDERS, Orders
@@ -96,8 +96,8 @@ def load_experiment(path: Path, rules: Ruleset) -> Experiment:
     for cast in (cast for arm in experiment.arms for cast in arm.casts):
         if sorted(cast) != sorted(rules.sides) or experiment.side not in cast:
             raise UserError(
-                f"{path} is for a game of {' and '.join(cast)}, and {rules.name} now has "
-                f"{' and '.join(rules.sides)}."
+                f"{path} is for a game of {shortened(' and '.join(cast))}, and {rules.name} "
+                f"now has {' and '.join(rules.sides)}."
             )
         for side, agent in agents_of(cast).items():
             agent.check(rules, side)
