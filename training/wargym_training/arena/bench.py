@@ -54,7 +54,7 @@ def batch_burst(rules: Ruleset, seed: int) -> Burst:
         nonlocal masks
         models, games = batch.model_actions, 0
         for _ in range(BURST_STEPS):
-            # On so few rows, NumPy would take longer to choose than a game does to play.
+            # On so few rows, plain Python chooses sooner than NumPy's calls would.
             flags = masks.tobytes()
             step = batch.step([int(draw() * flags.count(1, *row)) for row in rows])
             masks, games = step.masks, games + len(step.finished)

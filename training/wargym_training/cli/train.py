@@ -33,7 +33,7 @@ from wargym_training.cli.output import Meter, deliver, say
 from wargym_training.learn.exploiter import require_trainer
 from wargym_training.learn.logbook import Logbook
 from wargym_training.learn.outside import NEURAL, find_learner
-from wargym_training.learn.runs import RUN_FILE, Outcome, Request, clear_scaffolding, open_run
+from wargym_training.learn.runs import RUN_FILE, Request, RunResult, clear_scaffolding, open_run
 from wargym_training.learn.training import Saved, network_run_steps, train_into, train_network
 
 
@@ -136,7 +136,7 @@ def _default_folder(first: Path, resume: bool) -> Path:
     return unused_path(first)
 
 
-def _document(rules: Ruleset, side: str, saved: Saved) -> Outcome:
+def _document(rules: Ruleset, side: str, saved: Saved) -> RunResult:
     return {
         "policy": saved.policy,
         "side": side,
@@ -149,7 +149,7 @@ def _document(rules: Ruleset, side: str, saved: Saved) -> Outcome:
     }
 
 
-def _summary(document: Outcome, is_neural: bool) -> str:
+def _summary(document: RunResult, is_neural: bool) -> str:
     side, (low, high) = document["side"], document["score_ci"]
     lines = [
         f"Played {document['games']:,} games. Against {document['opponent']}, on "

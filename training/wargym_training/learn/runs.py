@@ -30,7 +30,7 @@ class Request(Struct, kw_only=True):
     advised: bool = False
 
 
-class Outcome(TypedDict):
+class RunResult(TypedDict):
     """The command's JSON document."""
 
     policy: str
@@ -47,7 +47,7 @@ class Run(Struct, kw_only=True):
     format: str = RUN_FORMAT
     version: int = RUN_VERSION
     request: Request
-    result: Outcome | None = None  # once it has finished
+    result: RunResult | None = None  # once it has finished
 
     def save(self, folder: Path) -> None:
         write_atomically(folder / RUN_FILE, to_json(self))
