@@ -36,6 +36,10 @@ COMPILED = [
     "agents/wargym_agents/tactician.py",
     "agents/wargym_agents/tacticians/*.py",
     "agents/wargym_agents/playbook/player.py",
+    "agents/wargym_agents/network/reading.py",
+    "agents/wargym_agents/network/scorer.py",
+    "training/wargym_training/learn/neural/outlook.py",
+    "training/wargym_training/learn/neural/explorer.py",
     "training/wargym_training/arena/playout.py",
 ]
 # mypyc compiles neither msgspec's classes, with which content is read, nor these exceptions.
@@ -78,12 +82,10 @@ def extensions() -> list[Extension]:
     from mypyc.build import mypycify
 
     os.environ["MYPYPATH"] = os.pathsep.join(["envs", "agents", "training"])
-    # The build's environment has no numpy or msgspec; `make test` checks types in full.
-    flags = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
     # mypyc's own cache goes stale when a class gains a field. Unchanged C is still not recompiled.
     cache = f"build/{MODE}/mypy"
     shutil.rmtree(cache, ignore_errors=True)
-    arguments = [*flags, f"--cache-dir={cache}", *map(str, sources())]
+    arguments = ["--config-file=native/mypy.ini", f"--cache-dir={cache}", *map(str, sources())]
     shared = {"debug_level": "0", "target_dir": f"build/{MODE}/c"}
     if MODE == "dev":
         modules = mypycify(arguments, opt_level="1", separate=True, **shared)

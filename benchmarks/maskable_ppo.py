@@ -51,6 +51,20 @@ def seating(args):
     return {"seat": args.side, "opponent": args.opponent, **settings}
 
 
+def stock_model(env, seed):
+    torch.set_num_threads(1)
+    return MaskablePPO(
+        "MlpPolicy",
+        env,
+        learning_rate=1e-3,
+        n_steps=ROLLOUT,
+        batch_size=512,
+        n_epochs=3,
+        gamma=0.999,
+        seed=seed,
+    )
+
+
 def scores(args, first_seed, choose):
     batch = SeatedBatch(args.scenario, args.games, **seating(args))
     for row in range(args.games):
@@ -73,19 +87,9 @@ def main():
     parser.add_argument("--shaping", type=float, default=0.0)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    torch.set_num_threads(1)
     rng = np.random.default_rng(args.seed)
     env = Timed(sb3_vec_env(args.scenario, ENVS, shaping=args.shaping, **seating(args)))
-    model = MaskablePPO(
-        "MlpPolicy",
-        env,
-        learning_rate=1e-3,
-        n_steps=ROLLOUT,
-        batch_size=512,
-        n_epochs=3,
-        gamma=0.999,
-        seed=args.seed,
-    )
+    model = stock_model(env, args.seed)
 
     def learned(observe, masks):
         return model.predict(observe(), action_masks=masks)[0]

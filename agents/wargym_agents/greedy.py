@@ -2,7 +2,7 @@
 
 from typing import Final, final
 
-from wargym.core.view import Policy, View
+from wargym.core.view import View
 from wargym.observe.layout import (
     CAN_CHARGE,
     CAN_SHOOT,
@@ -14,7 +14,7 @@ from wargym.observe.layout import (
     OBJECTIVE_DISTANCE,
     RISK,
 )
-from wargym_agents.scoring import Taste
+from wargym_agents.scoring import Taste, Weigher
 
 GREED: Final = {
     DAMAGE: 4.0,
@@ -30,11 +30,11 @@ GREED: Final = {
 
 
 @final
-class Greedy(Policy):
+class Greedy(Weigher):
     """It does the most damage that it can now, and otherwise heads for the enemy or objective."""
 
     def __init__(self) -> None:
         self.taste = Taste(GREED, {"hit-and-run": -1.0})
 
-    def act(self, view: View) -> int:
-        return self.taste.pick(view)
+    def scores(self, view: View) -> list[float]:
+        return self.taste.scores(view)

@@ -3,9 +3,9 @@
 from typing import Any, Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
-from wargym.core.view import View
+from wargym.core.view import Policy, View
 from wargym.observe.layout import ROW
 
 TIE: Final = 1.0e-9  # an earlier option wins unless a later one is better by this much
@@ -41,6 +41,24 @@ class Taste:
 
     def pick(self, view: View) -> int:
         return best_of(self.scores(view))
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Weigher(Policy):
+    """A bot that scores every option, so that a learner can tell a close call from a clear one."""
+
+    def scores(self, view: View) -> list[float]:
+        raise NotImplementedError
+
+    def act(self, view: View) -> int:
+        return best_of(self.scores(view))
+
+
+def only(view: View, index: int) -> list[float]:
+    """The scores of a choice that is made by rule. A negative index means the first option."""
+    scores = [0.0] * len(view.asked().options)
+    scores[max(0, index)] = 1.0
+    return scores
 
 
 def best_of(scores: list[float]) -> int:

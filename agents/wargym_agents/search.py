@@ -1,21 +1,25 @@
 """Trying a few options in games drawn from the view, with a guide playing on for every seat."""
 
 import random
+import zlib
+from collections.abc import Iterator
 from typing import Any, Final
 
 import numpy as np
 
 from wargym.core.decisions import Option
+from wargym.core.dice import derive_seed, seeded_dice
 from wargym.core.game import Game
 from wargym.core.view import Policy, View
 from wargym_agents.greedy import GREED, Greedy
-from wargym_agents.scoring import Taste
+from wargym_agents.scoring import TIE, Taste
 
 ROLLOUTS: Final = 16
 MAX_ROLLOUTS: Final = 100_000
 TRIES_EACH: Final = 4  # there is one candidate for this many rollouts
 MAX_STEPS: Final = 2_000  # in one rollout
-CAUTION: Final = 1.0  # standard errors by which another option must beat the guide's
+CAUTION: Final = 1.0  # standard errors by which another option must beat one that the guide prefers
+SOON: Final = 0.5  # the share of a rollout's value that is taken as this phase ends
 NEARNESS: Final = 0.002  # what an inch nearer the objective is worth, a whole force being 1
 OBVIOUS: Final = Taste(GREED)
 
@@ -67,19 +71,28 @@ class Search(Policy):
         self.guide.reseed(seed)
 
     def act(self, view: View) -> int:
-        values = self.try_options(view)
+        looks = self._looks(view)
+        values = self._try(view, looks)
         usual, *others = values
         longest = max(len(tried) for tried in values.values())
         best, lead = usual, 0.0
         for option in (other for other in others if len(values[other]) == longest):
             gains = np.subtract(values[option], values[usual])
-            if (sure := gains.mean() - CAUTION * gains.std() / longest**0.5) > lead:
+            caution = CAUTION * (abs(looks[usual] - looks[option]) > TIE)
+            if (sure := gains.mean() - caution * gains.std() / longest**0.5) > lead:
                 best, lead = option, sure
         return best
 
     def try_options(self, view: View) -> dict[int, list[float]]:
         """Each candidate's value in each rollout that it got. The guide's choice is first."""
-        values: dict[int, list[float]] = {option: [] for option in self._candidates(view)}
+        return self._try(view, self._looks(view))
+
+    def _looks(self, view: View) -> list[float]:
+        looks: list[float] = getattr(self.guide, "scores", OBVIOUS.scores)(view)
+        return looks
+
+    def _try(self, view: View, looks: list[float]) -> dict[int, list[float]]:
+        values: dict[int, list[float]] = {option: [] for option in self._candidates(view, looks)}
         usual, *rivals = values
         options = view.asked().options
         left, rounds = self.rollouts, len(rivals).bit_length()
@@ -89,16 +102,18 @@ class Search(Policy):
                 world = view.sample(self.draw.getrandbits(52))
                 start = strength(world, 0), strength(world, 1)
                 for option in [usual, *rivals]:
-                    later = self._roll(world, option, options[option])
-                    values[option].append(heuristic(later, view.seat_index, start))
+                    soon, later = (
+                        heuristic(game, view.seat_index, start)
+                        for game in self._roll(world, option, options[option])
+                    )
+                    values[option].append(SOON * soon + (1.0 - SOON) * later)
                     left -= 1
             rivals = sorted(rivals, key=lambda option: -sum(values[option]))[: len(rivals) // 2]
         return values
 
-    def _candidates(self, view: View) -> list[int]:
+    def _candidates(self, view: View, looks: list[float]) -> list[int]:
         """The guide's choice, then the best-looking of each tag, then the rest."""
         options = view.asked().options
-        looks = getattr(self.guide, "scores", OBVIOUS.scores)(view)
         ranked = sorted(range(len(options)), key=lambda index: -looks[index])
         usual = self.guide.act(view)
         by_tag = {options[usual].tag: usual}
@@ -107,8 +122,8 @@ class Search(Policy):
         ordered = list(dict.fromkeys([*by_tag.values(), *ranked]))
         return ordered[: max(2, self.rollouts // TRIES_EACH)]
 
-    def _roll(self, world: Game, index: int, option: Option) -> Game:
-        """Play on until this side's phase has ended in the next turn."""
+    def _roll(self, world: Game, index: int, option: Option) -> Iterator[Game]:
+        """The game as this phase ends, and again as the same phase ends in the next turn."""
         game = world.clone()
         views = [View(game, seat) for seat in range(len(game.rules.seats))]
         moment, came_round = (world.active, world.phase), False
@@ -118,11 +133,16 @@ class Search(Policy):
             game.pick(index)
         elif option.label in (labels := [other.label for other in offered]):
             game.pick(labels.index(option.label))
+        phases, last = 0, (world.turn, *moment)
         while game.decision is not None and game.steps < world.steps + MAX_STEPS:
-            if game.turn > world.turn:
-                is_now = (game.active, game.phase) == moment
-                if game.turn > world.turn + 1 or (came_round and not is_now):
+            if (now := (game.turn, game.active, game.phase)) != last:
+                if not phases:
+                    yield game
+                phases, last = phases + 1, now
+                if game.turn > world.turn + 1 or came_round:
                     break
-                came_round = came_round or is_now
+                came_round = game.turn > world.turn and now[1:] == moment
+                # Each phase has dice of its own, so that one more roll does not shift all the rest.
+                game.dice = seeded_dice(derive_seed(world.seed, zlib.crc32(repr(now).encode())))
             game.pick(self.guide.act(views[game.decision.seat_index]))
-        return game
+        yield from [game] * (1 if phases else 2)

@@ -5,6 +5,7 @@ from typing import Final, final
 from wargym.api.plugins import installed
 from wargym.core.view import Policy, View
 from wargym_agents.greedy import Greedy
+from wargym_agents.scoring import Weigher, only
 
 TACTICIANS: Final = "wargym.tacticians"
 
@@ -23,6 +24,13 @@ class Tactician(Policy):
             expert.reseed(seed)
 
     def act(self, view: View) -> int:
+        return self._expert(view).act(view)
+
+    def scores(self, view: View) -> list[float]:
+        expert = self._expert(view)
+        return expert.scores(view) if isinstance(expert, Weigher) else only(view, expert.act(view))
+
+    def _expert(self, view: View) -> Policy:
         name = view.rules.name
         expert = self.experts.get(name)
         if expert is None:
@@ -30,4 +38,4 @@ class Tactician(Policy):
             made: Policy = Greedy() if point is None else point.load()()
             made.reseed(self.seed)
             expert = self.experts[name] = made
-        return expert.act(view)
+        return expert

@@ -41,6 +41,11 @@ def test_the_sample_overrules_its_playbook(folder):
         assert view.decision.options[agent.act(view)].tag == "move.short"
 
 
+def test_both_versions_of_the_sample_score_alike():
+    first, second = (make_agent(SAMPLES / f"network-v{number}.json") for number in (1, 2))
+    assert first.scores(first_move()) == second.scores(first_move())
+
+
 def test_it_scores_alike_when_the_rules_list_things_in_another_order():
     old = load_policy(SAMPLE)
     names = Names(*(["novel", *reversed(getattr(old.names, f))] for f in Names.__struct_fields__))

@@ -114,3 +114,19 @@ def test_advice_is_a_bonus_for_the_option_that_the_tactician_would_take(scenario
         expected = view.features()[:, 0] + 3.0 * np.eye(len(view.features()))[tactician.act(view)]
         assert player.scores(view) == expected.tolist()
         game.apply(player.act(view))
+
+
+@pytest.mark.parametrize("scenario", wargym.scenario_names())
+def test_regard_ranks_options_as_the_tactician_does(scenario):
+    game, tactician = wargym.new_game(scenario, 2), make_agent("tactician")
+    terms = dict.fromkeys(game.rules.sides, (Term("*", 1.0, "regard"),))
+    player, finest = Playbook(scenario=scenario, sides=terms).player(), 0
+    while not game.over and game.steps < 150:
+        view = game.view(game.decision.seat)
+        regards, scores = np.array(player.scores(view)), np.array(tactician.scores(view))
+        assert -4.0 < regards.min() <= regards.max() == 0.0
+        assert (np.diff(regards[scores.argsort()]) >= -1e-12).all()
+        assert player.act(view) == tactician.act(view)
+        finest = max(finest, len(set(regards)))
+        game.apply(player.act(view))
+    assert finest > 2  # it tells a close call from a clear one

@@ -7,9 +7,10 @@ import torch
 import wargym
 from tests.loaders import SAMPLES
 from wargym.api.loading import load_ruleset
+from wargym.observe.layout import ROW
 from wargym_agents.network.file import Network
-from wargym_agents.network.player import Scorer
-from wargym_agents.network.reading import ROWS_AT, Reader
+from wargym_agents.network.reading import Reader
+from wargym_agents.network.scorer import Scorer
 from wargym_agents.network.weights import names_of
 from wargym_agents.playbook.book import Playbook, Term
 from wargym_agents.specs import AgentSpec
@@ -23,10 +24,13 @@ from wargym_training.learn.genes import obvious_play
 from wargym_training.learn.judge import Judge
 from wargym_training.learn.logbook import Logbook
 from wargym_training.learn.neural.coach import Coach, Course
+from wargym_training.learn.neural.credit import Appraisal, credit
+from wargym_training.learn.neural.critic import ENDS_AT, RETURN_AT, Critic
 from wargym_training.learn.neural.model import Actor, Decisions
-from wargym_training.learn.neural.rollouts import Pairing, RolloutJob
+from wargym_training.learn.neural.outlook import TOLD
+from wargym_training.learn.neural.rollouts import Experience, Pairing, RolloutJob
 from wargym_training.learn.neural.scales import Scales
-from wargym_training.learn.responses import school, with_advice
+from wargym_training.learn.responses import ADVICE, best_response, school
 
 DUEL = f"{SAMPLES / 'duel.py'}:Duel"
 WAITS = (Term("bout", 1.0, "is_pass"), Term("bout", -1.0, tag="trip"))
@@ -55,22 +59,12 @@ def test_evolution_learns_to_strike(duel):
     assert score(duel, book(knight=evolve(duel, samples, WAITS, 10_000, Seeds(1)).terms)) > -0.15
 
 
-def test_the_advised_start_follows_the_tactician_more_closely_than_its_draft():
-    arena = Arena(load_ruleset("zombies", {}), Workers(1))
-    contest = Contest(arena, "survivor", AgentSpec.parse("passive"))
-    draft, _, advised = with_advice(arena.rules, school(contest, 100_000, Seeds(0))).starts
-    players = [contest.agent(terms).build(0) for terms in (draft, advised)]
-    game, tactician, agreed = (
-        wargym.new_game("zombies", 0),
-        AgentSpec.parse("tactician").build(0),
-        [],
-    )
-    while not game.over:
-        view = game.view(game.decision.seat)
-        agreed.append([player.act(view) == tactician.act(view) for player in players])
-        game.apply(tactician.act(view))
-    by_draft, by_advised = np.mean(agreed, axis=0)
-    assert by_advised > max(0.95, by_draft)
+def test_evolution_can_overrule_advice(duel):
+    schooling = school(duel, 10_000, Seeds(0), advised=True)
+    assert schooling.starts == [ADVICE]
+    assert score(duel, book(knight=ADVICE)) < -0.9  # its tactician is greedy, which waits
+    evolved = best_response(duel, schooling, [], 20_000, Seeds(1))
+    assert score(duel, book(knight=evolved.terms)) > -0.15
 
 
 @pytest.mark.parametrize(("method", "steps"), [("ppo", 15_000), ("sb3", 80_000)])
@@ -135,18 +129,59 @@ def test_numpy_scores_as_torch_does_and_an_untrained_network_as_its_playbook():
     assert seen.scores == pytest.approx(seen.priors)
     torch.manual_seed(0)
     actor = Actor(names, Scales.of(seen, names))
+    actor.centre_gates(seen)
     for weights in actor.parameters():
         weights.data += 0.1 * torch.randn_like(weights)
-    scorer, reader = Scorer(actor.export()), Reader(playbook, rules)
+    scorer, reader = Scorer(actor.export()), Reader(playbook.player(), rules)
     game, compared = wargym.new_game("containment", 2), 0
     while compared < 40:
         view = game.view(game.decision.seat)
         if view.side == "red":
-            reading = reader.read(view, view.observation())
-            assert reading.prior == pytest.approx(playbook.player().scores(view), abs=1e-4)
-            rows = reading.seen[ROWS_AT:].reshape(len(reading.prior), -1)
-            parts = reading.seen[None, :ROWS_AT], [reading.kind], [len(rows)], rows, reading.prior
-            expected = actor(Decisions(*map(torch.tensor, parts))).detach().numpy()
-            assert scorer.scores(reading) == pytest.approx(expected, abs=2e-3)
+            reader.read(view)
+            assert reader.prior == pytest.approx(playbook.player().scores(view), abs=1e-4)
+            situation, rows, prior = (
+                torch.tensor(np.array(part, np.float32))
+                for part in (reader.situation[None], reader.rows, reader.prior)
+            )
+            kind, count = torch.tensor([reader.kind]), torch.tensor([reader.count])
+            expected = actor(Decisions(situation, kind, count, rows, prior)).detach().numpy()
+            assert scorer.scores(reader) == pytest.approx(expected, abs=2e-3)
             compared += 1
         game.apply(len(game.decision.options) // 2)
+
+
+def games_of(lengths, returns):
+    """Games of one decision a turn, each between two blank options."""
+    count = sum(lengths)
+    return Experience(
+        situations=None,
+        outlooks=np.zeros((count, TOLD), np.float32),
+        kinds=np.zeros(count, int),
+        sizes=np.full(count, 2),
+        chosen=np.zeros(count, int),
+        clocks=np.concatenate([1.0 + np.arange(length) for length in lengths]),
+        rows=np.zeros((2 * count, ROW), np.float32),
+        priors=None,
+        scores=None,
+        lengths=np.array(lengths),
+        returns=np.array(returns, np.float32),
+        rivals=np.zeros(len(lengths), int),
+    )
+
+
+def test_credit_fades_with_the_turns_and_stays_in_its_own_game():
+    seen = games_of([30, 30], [0.0, 1.0])
+    gains = credit(seen, Appraisal(np.zeros(60), np.ones(60), seen.returns[seen.games]))
+    assert not gains[:30].any()
+    assert gains[-1] == pytest.approx(1.0)
+    assert 0.3 < gains[-2] < 0.5
+    assert 0.0 < gains[30] < 0.05
+
+
+def test_the_critic_remembers_a_long_game_for_as_long_as_it_lasted(duel):
+    critic = Critic(Scales.plain(names_of(duel.rules)), True)
+    critic.remember(games_of([10, 90] * 50, [-1.0, 1.0] * 50), np.random.default_rng(0))
+    moments = critic.moments.numpy()
+    is_long = moments[:, RETURN_AT] == 1.0
+    assert 0.86 < is_long.mean() < 0.94
+    assert 0.0 < moments[is_long, ENDS_AT].mean() < 0.1 < moments[~is_long, ENDS_AT].mean()

@@ -3,6 +3,7 @@
 import csv
 import json
 import shlex
+import shutil
 import subprocess
 import sys
 import time
@@ -14,9 +15,12 @@ from tensorboard.backend.event_processing.event_file_loader import EventFileLoad
 
 from tests.loaders import SAMPLES
 from wargym import UserError
+from wargym.api.loading import load_ruleset
+from wargym_agents.network.weights import names_of
 from wargym_training.cli.train import train
-from wargym_training.learn.contest import Contest
 from wargym_training.learn.neural.checkpoint import read_checkpoint
+from wargym_training.learn.neural.ppo import Ppo, widths_in
+from wargym_training.learn.neural.scales import Scales
 from wargym_training.learn.runs import saved_run
 
 DUEL = f"train {SAMPLES / 'duel.py'}:Duel --side knight --json"
@@ -42,7 +46,7 @@ def test_a_run_killed_at_each_stage_resumes_to_the_same_policy(command, tmp_path
     result = command(f"{arguments} whole")
     checkpoint = cut / "checkpoint.safetensors"
     for is_time in [
-        lambda: size(cut / "unfinished.sqlite") > 20_000,
+        lambda: size(cut / "unfinished.sqlite") > 0,
         lambda: checkpoint.exists() and read_checkpoint(checkpoint)[0].round == 1,
     ]:
         kill_when(f"{arguments} cut --resume", tmp_path, is_time)
@@ -70,17 +74,26 @@ def test_a_run_keeps_its_settings_and_its_curve(command, tmp_path):
     assert command(again) == result
 
 
-@pytest.mark.parametrize("way", [("evolve", None), ("evolve", "random"), ("ppo", "random")])
-def test_an_advised_run_has_one_more_start_and_resumes_only_as_such(tmp_path, monkeypatch, way):
-    starts, best = [], Contest.best
-    monkeypatch.setattr(Contest, "best", lambda *args: starts.append(args[1]) or best(*args))
+@pytest.mark.parametrize(
+    ("method", "opponent", "asked", "is_advised"),
+    [
+        ("evolve", None, True, True),
+        ("evolve", "random", True, True),
+        ("evolve", "random", None, False),
+        ("ppo", "random", None, True),
+        ("ppo", "random", False, False),
+    ],
+)
+def test_a_run_takes_advice_as_asked_and_resumes_only_so(
+    tmp_path, method, opponent, asked, is_advised
+):
     duel = f"{SAMPLES / 'duel.py'}:Duel"
-    run = partial(train, duel, "knight", *way, budget="3000", workers=1, out=tmp_path)
-    run(advised=True)
-    assert starts
-    assert all("advised" in {term.feature for term in tried[-1]} for tried in starts)
-    with pytest.raises(UserError, match="has advised true"):
-        run(resume=True)
+    run = partial(train, duel, "knight", method, opponent, budget="3000", workers=1, out=tmp_path)
+    run(advised=asked)
+    assert ('"regard"' in (tmp_path / "policy.json").read_text()) == is_advised
+    run(resume=True)
+    with pytest.raises(UserError, match=f"has advised {str(is_advised).lower()}"):
+        run(resume=True, advised=not is_advised)
 
 
 @pytest.mark.parametrize(
@@ -92,8 +105,24 @@ def test_a_bad_method_or_device_is_refused_before_any_work(command, tmp_path, fl
     assert list(tmp_path.iterdir()) == []
 
 
-def test_the_samples_of_a_run_and_a_checkpoint_open():
-    assert saved_run(SAMPLES / "run-v1").request.method == "ppo"
-    state, groups = read_checkpoint(SAMPLES / "run-v1" / "checkpoint.safetensors")
+@pytest.mark.parametrize("sample", ["run-v1", "run-practised-v1", "run-practised-v2"])
+def test_a_sample_of_a_run_resumes_from_its_checkpoint(command, tmp_path, sample):
+    state, groups = read_checkpoint(SAMPLES / sample / "checkpoint.safetensors")
     assert (state.round, list(state.standings)) == (1, ["knight"])
     assert "actor.verdict" in groups["pupil:knight"]
+    shutil.copytree(SAMPLES / sample, tmp_path / "run")
+    steps = saved_run(tmp_path / "run").request.steps
+    flags = f"--method ppo --opponent random --budget {steps} --workers 1 --out run --resume"
+    assert command(f"{DUEL} {flags}")["games"] > state.counts[0]
+
+
+def test_the_learner_of_a_version_1_checkpoint_comes_through_unchanged():
+    groups = read_checkpoint(SAMPLES / "run-practised-v1" / "checkpoint.safetensors")[1]
+    arrays, played = groups["pupil:knight"], groups["past:knight:1"]
+    names = names_of(load_ruleset(f"{SAMPLES / 'duel.py'}:Duel", {}))
+    pupil = Ppo(names, Scales.plain(names), True, widths=widths_in(arrays))
+    assert pupil.restore(arrays)
+    assert pupil.optimiser.state[pupil.actor.lean]["exp_avg"].any()
+    assert played["lean"].any()
+    for name, array in pupil.steady.export().items():
+        assert array == pytest.approx(played[name], abs=1e-5), name

@@ -14,12 +14,11 @@ from wargym.core.errors import UserError
 from wargym.core.ruleset import Ruleset
 from wargym.data.files import check_document, to_json, write_atomically
 from wargym_agents.network.player import NetworkPlayer
-from wargym_agents.network.weights import Names, Weights, flaw_in
+from wargym_agents.network.weights import MAX_WEIGHT_BYTES, Names, Weights, flaw_in, upgraded
 from wargym_agents.playbook.book import Playbook, policy_file
 
 NETWORK_FORMAT: Final = "wargym-network"
-NETWORK_VERSION: Final = 1
-MAX_WEIGHT_BYTES: Final = 64 << 20
+NETWORK_VERSION: Final = 2
 
 
 class Header(Struct, kw_only=True):
@@ -104,7 +103,7 @@ def read_network(data: object, file: Path) -> Network:
         raise UserError(f"{path} is over the limit of {MAX_WEIGHT_BYTES >> 20} MB for weights.")
     if _digest(content) != header.digest:
         raise UserError(f"{path} is damaged: it does not match the digest in its name.")
-    groups = unpack_arrays(content, path)
+    groups = {side: upgraded(arrays) for side, arrays in unpack_arrays(content, path).items()}
     for side in header.sides:
         if flaw := flaw_in(groups.get(side, {}), header.names):
             raise UserError(f"{path} is not a network for {side}: {flaw}.")

@@ -1,67 +1,70 @@
 """What a network is given for one decision: the acting unit's make, the observation, the prior."""
 
-from collections.abc import Callable
-from functools import lru_cache
-from typing import Final, NamedTuple
+from typing import Any, Final, final
 
-import numpy as np
-from numpy.typing import NDArray
+from librt.vecs import vec
+from mypy_extensions import i64
 
+from wargym.core.decisions import MAX_OPTIONS
 from wargym.core.profiles import Profile
 from wargym.core.ruleset import Ruleset
-from wargym.core.terrain import NO_SAVE
 from wargym.core.view import View
-from wargym.observe.layout import DISTANCE_SCALE, OPTIONS_AT, ROW
-from wargym_agents.playbook.book import Playbook
+from wargym.observe.layout import OPTIONS_AT, ROW
+from wargym.observe.observer import as_array
+from wargym_agents.network.inputs import MAKE, OBSERVATION_AT, ROWS_AT, make_of
+from wargym_agents.playbook.player import PlaybookPlayer
 
-Array = NDArray[np.float32]
-
-# The observation describes the units around the acting one. These tell a gunner from a brawler.
-MAKE: Final[dict[str, Callable[[Profile], float]]] = {
-    "toughness": lambda p: p.toughness / 5.0,
-    "save": lambda p: (NO_SAVE - min(p.save, p.invulnerable)) / 5.0,
-    "points": lambda p: p.points / (p.points + 30.0),
-    "melee": lambda p: min(3.0, p.attacks * p.strength / 10.0),
-    "weapon_skill": lambda p: p.ws / 5.0,
-    "ballistic_skill": lambda p: p.bs / 5.0,
-    "gun_range": lambda p: min(3.0, p.reach / DISTANCE_SCALE),
-    "gun_strength": lambda p: max([gun.strength for gun in p.guns], default=0) / 5.0,
-    "no_rifle": lambda p: not p.guns or p.guns[0].kind == "pistol",
-    "heavy_gun": lambda p: any(gun.kind == "heavy" for gun in p.guns),
-    "assault_gun": lambda p: any(gun.kind == "assault" for gun in p.guns),
-    "vehicle": lambda p: p.is_vehicle,
-    "transport": lambda p: p.seats > 0,
-    "fleet": lambda p: "fleet" in p.traits,
-    "flies": lambda p: not p.traits.isdisjoint(["jump", "jetbike", "skimmer"]),
-}
-UNIT_INPUTS: Final = [*MAKE, "share_left"]
-OBSERVATION_AT: Final = len(UNIT_INPUTS)
-ROWS_AT: Final = OBSERVATION_AT + OPTIONS_AT
+MOST_MAKES: Final = 1_024  # a game may make up new profiles
 
 
-class Reading(NamedTuple):
-    kind: int
-    seen: Array  # the unit's inputs, then the observation up to its last live row
-    prior: Array  # the playbook's score for each option
-
-
-@lru_cache(maxsize=1_024)
-def _unit_inputs(profile: Profile | None, share_left: float) -> Array:
-    make = [0.0 if profile is None else read(profile) for read in MAKE.values()]
-    return np.array([*make, share_left], np.float32)
-
-
+@final
 class Reader:
-    def __init__(self, playbook: Playbook, rules: Ruleset) -> None:
-        self.player = playbook.player()
-        self.kinds = {name: number for number, name in enumerate(rules.kinds)}
+    """It holds one decision at a time, in buffers that NumPy sees without a copy."""
 
-    def read(self, view: View, observation: Array) -> Reading:
+    def __init__(self, player: PlaybookPlayer, rules: Ruleset) -> None:
+        self.player = player
+        self.kinds = {name: number for number, name in enumerate(rules.kinds)}
+        self.makes: dict[Profile, list[float]] = {}
+        self.no_make = [0.0] * len(MAKE)
+        self.observation_at: i64 = OBSERVATION_AT
+        self.rows_at: i64 = ROWS_AT
+        self.kind: i64 = 0
+        self.count: i64 = 0  # of options
+        self.seen = vec[float]([0.0] * int(self.rows_at + MAX_OPTIONS * ROW))
+        self.situation: Any = as_array(self.seen)[:ROWS_AT]
+        rows = as_array(self.seen)[ROWS_AT:].reshape(MAX_OPTIONS, ROW)
+        self.rows_by_count: list[Any] = [rows[:count] for count in range(MAX_OPTIONS + 1)]
+
+    @property
+    def rows(self) -> Any:
+        return self.rows_by_count[self.count]
+
+    @property
+    def prior(self) -> list[float]:
+        """The playbook's score for each option."""
+        return [self.player.totals[index] for index in range(self.count)]
+
+    def read(self, view: View) -> None:
         decision = view.asked()
+        self.kind = self.kinds[decision.kind]
+        self.count = len(decision.options)
         unit = view.unit(decision.unit_id)
-        models = unit.models
-        own = _unit_inputs(models[-1].profile if models else None, len(models) / (unit.size or 1))
-        seen = np.concatenate((own, observation[: OPTIONS_AT + len(decision.options) * ROW]))
-        leanings = np.array(self.player.leanings(view), np.float32)
-        prior = seen[ROWS_AT:].reshape(-1, ROW).dot(leanings[:ROW]) + leanings[ROW:]
-        return Reading(self.kinds[decision.kind], seen, prior)
+        seen = self.seen
+        at: i64 = 0
+        for value in self._make(unit.models[-1].profile) if unit.models else self.no_make:
+            seen[at] = value
+            at += 1
+        seen[at] = len(unit.models) / (unit.size or 1)
+        numbers = view.numbers()
+        at = self.observation_at
+        for index in range(OPTIONS_AT + self.count * ROW):
+            seen[at + index] = numbers[index]
+        self.player.score_rows(view, seen, self.rows_at)
+
+    def _make(self, profile: Profile) -> list[float]:
+        make = self.makes.get(profile)
+        if make is None:
+            if len(self.makes) >= MOST_MAKES:
+                self.makes.clear()
+            make = self.makes[profile] = make_of(profile)
+        return make

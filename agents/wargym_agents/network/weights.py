@@ -9,8 +9,9 @@ from msgspec import Struct
 from wargym.api.names import observation_names
 from wargym.core.ruleset import Ruleset
 from wargym.observe.layout import ENTITY_SLOTS
-from wargym_agents.network.reading import UNIT_INPUTS, Array
+from wargym_agents.network.inputs import UNIT_INPUTS, Array
 
+MAX_WEIGHT_BYTES: Final = 64 << 20
 Weights = dict[str, Array]
 NameList = Annotated[list[str], msgspec.Meta(max_length=2_000)]
 
@@ -20,7 +21,7 @@ AXES: Final = {
     "situation_by_kind": ("kinds", "wide"),
     "steer": ("wide", "narrow"),
     "steer_by_kind": ("kinds", "narrow"),
-    "lean": ("wide", "features"),
+    "lean": ("kinds", "wide", "features"),
     "lean_by_kind": ("kinds", "features"),
     "option": ("features", "narrow"),
     "option_by_tag": ("tags", "narrow"),
@@ -58,6 +59,16 @@ def flaw_in(weights: Weights, names: Names) -> str:
         if not np.isfinite(array).all():
             return f"{name} holds a value that is not a number"
     return ""
+
+
+def upgraded(weights: Weights) -> Weights:
+    """In version 1, every kind of decision shared one `lean`."""
+    lean, trust = weights.get("lean"), weights.get("trust")
+    if lean is None or trust is None or lean.ndim != 2 or trust.ndim != 1:
+        return weights
+    if len(trust) * lean.nbytes > MAX_WEIGHT_BYTES:
+        return weights  # which `flaw_in` refuses
+    return weights | {"lean": np.broadcast_to(lean, (len(trust), *lean.shape))}
 
 
 def relabelled(weights: Weights, old: Names, new: Names) -> Weights:

@@ -12,7 +12,7 @@ from wargym.core.ruleset import Ruleset
 from wargym.core.units import Unit
 from wargym.core.view import Policy, View
 from wargym.observe.layout import ROW, feature_names
-from wargym_agents.scoring import TIE
+from wargym_agents.scoring import TIE, best_of
 from wargym_agents.tactician import Tactician
 
 # kind, feature, tag, weight, and a clause: a fact with its least and greatest value.
@@ -31,9 +31,18 @@ FACTS: Final = {
     "enemies": "enemy units on the table",
 }
 ANY_OTHER: Final = "*"  # as a kind: every decision that has no term of its own
-ADVISED: Final = "advised"  # as a feature: 1 for the option that the tactician would take
-ADVICE: Final = -2  # in place of its column
+# Two features that are in no row, and what stands in place of their columns.
+ADVISED: Final = "advised"  # 1 for the option that the tactician would take
+REGARD: Final = "regard"  # the tactician's score for an option, less that of its choice
+ADVISED_AT: Final = -2
+REGARD_AT: Final = -3
+LEAST_REGARD: Final = 4.0  # below zero, which the worst options come near to
 NO_ENEMY: Final = 99.0
+
+
+def regards(scores: list[float]) -> list[float]:
+    best = max(scores)
+    return [(score - best) / (1.0 + (best - score) / LEAST_REGARD) for score in scores]
 
 
 @final
@@ -138,28 +147,27 @@ class PlaybookPlayer(Policy):
                 best = index
         return int(best)
 
-    def leanings(self, view: View) -> list[float]:
-        """For a caller that has the rows: each column's weight, then each option's bonus."""
-        weights = [0.0] * ROW
-        for preference in self._in_force(view):
-            weights[preference.column] += preference.weight
-        return weights + [self.totals[index] for index in range(len(view.asked().options))]
+    def score_rows(self, view: View, rows: vec[float], at: i64) -> None:
+        """Put the scores in `totals`, for a caller that has every feature from `at` on."""
+        self._add(self._in_force(view), rows, at, i64(len(view.asked().options)))
 
     def _score(self, view: View) -> i64:
         count = i64(len(view.asked().options))
         weighed = self._in_force(view)
         if weighed:
-            totals = self.totals
             wanted: i64 = 0
             for preference in weighed:
                 wanted |= i64(1) << preference.column
-            rows = view.rows(wanted)
-            for preference in weighed:
-                weight = preference.weight
-                column = preference.column
-                for index in range(count):
-                    totals[index] += weight * rows[index * ROW + column]
+            self._add(weighed, view.rows(wanted), 0, count)
         return count
+
+    def _add(self, weighed: list[Preference], rows: vec[float], at: i64, count: i64) -> None:
+        totals = self.totals
+        for preference in weighed:
+            weight = preference.weight
+            column = at + preference.column
+            for index in range(count):
+                totals[index] += weight * rows[index * ROW + column]
 
     def _in_force(self, view: View) -> list[Preference]:
         """The weights on features whose clauses hold. It starts `totals` at the tags' bonuses."""
@@ -178,7 +186,7 @@ class PlaybookPlayer(Policy):
             return weighed
         unit = view.unit(decision.unit_id)
         self.decisions += 1
-        advice: i64 = -1
+        advised = regard = 0.0
         for preference in preferences:
             fact = preference.fact
             if fact is not None:
@@ -189,20 +197,30 @@ class PlaybookPlayer(Policy):
                     continue
             if preference.column >= 0:
                 weighed.append(preference)
-                continue
-            if preference.column == ADVICE:
-                advice = self.adviser.act(view) if advice < 0 else advice
-                totals[advice] += preference.weight
-                continue
-            for index in range(count):
-                if options[index].sort.serial == preference.serial:
-                    totals[index] += preference.weight
+            elif preference.column == ADVISED_AT:
+                advised += preference.weight
+            elif preference.column == REGARD_AT:
+                regard += preference.weight
+            else:
+                for index in range(count):
+                    if options[index].sort.serial == preference.serial:
+                        totals[index] += preference.weight
+        if advised != 0.0 or regard != 0.0:
+            self._take_advice(view, advised, regard)
         return weighed
+
+    def _take_advice(self, view: View, advised: float, regard: float) -> None:
+        scores = self.adviser.scores(view)
+        totals = self.totals
+        totals[best_of(scores)] += advised
+        for index, value in enumerate(regards(scores)):
+            totals[index] += regard * value
 
 
 def _bind(terms: list[TermRow], rules: Ruleset) -> dict[str, list[Preference]]:
     columns = {name: column for column, name in enumerate(feature_names(rules))}
-    columns.setdefault(ADVISED, ADVICE)
+    columns.setdefault(ADVISED, ADVISED_AT)
+    columns.setdefault(REGARD, REGARD_AT)
     serials = {tag.name: tag.serial for tag in rules.tags}
     facts: dict[str, Fact] = {}
     by_kind: dict[str, list[Preference]] = {}

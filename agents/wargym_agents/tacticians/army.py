@@ -10,7 +10,7 @@ from wargym.core.profiles import Profile, Weapon
 from wargym.core.sight import look
 from wargym.core.terrain import NO_SAVE
 from wargym.core.units import NOBODY, Unit
-from wargym.core.view import Policy, View
+from wargym.core.view import View
 from wargym.observe.layout import (
     CAN_CHARGE,
     CAN_SHOOT,
@@ -41,7 +41,7 @@ from wargym.rules.space import anchor_of
 from wargym.rules.targeting import EYE
 from wargym.rules.vehicles.condition import IMMOBILISED
 from wargym.rules.vehicles.passengers import seats_needed
-from wargym_agents.scoring import Taste, best_of, tagged
+from wargym_agents.scoring import Taste, Weigher, best_of, only, tagged
 
 # What a unit's guns and blades are compared against.
 YARDSTICK: Final = Profile("yardstick", ws=4, toughness=4, save=4)
@@ -151,7 +151,7 @@ def cargo_of(view: View, transport: Unit) -> Unit:
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
-class ArmyTactician(Policy):
+class ArmyTactician(Weigher):
     """Brawlers close in, gunners keep to cover, and transports deliver their passengers.
 
     A subclass steers it through `manner`, `pull`, `priority` and `urge`, or takes over decisions.
@@ -178,12 +178,12 @@ class ArmyTactician(Policy):
         """An addition to the score of any one option of a move or a charge."""
         return 0.0
 
-    def act(self, view: View) -> int:
+    def scores(self, view: View) -> list[float]:
         decision = view.asked()
         kind = decision.kind
         unit = view.unit(decision.unit_id)
         if kind in MOVING_KINDS or kind in PLACING:
-            return best_of(self.place_scores(view, unit, self.manner(view, unit)))
+            return self.place_scores(view, unit, self.manner(view, unit))
         if kind == "shoot":
             return self.shoot(view, unit)
         if kind == "charge":
@@ -193,21 +193,21 @@ class ArmyTactician(Policy):
         if kind == "attach":
             return self.attach(view, unit)
         if kind == "go-to-ground":
-            return int(self.dives(view, unit))
+            return only(view, int(self.dives(view, unit)))
         if kind == "waaagh":
-            return int(view.rows(1 << DAMAGE)[ROW + DAMAGE] > 0.7 or view.turn >= 5)
+            return only(view, int(view.rows(1 << DAMAGE)[ROW + DAMAGE] > 0.7 or view.turn >= 5))
         if kind == "start-aboard" or kind == "seize":
-            return 1
-        return PLAIN.pick(view)
+            return only(view, 1)
+        return PLAIN.scores(view)
 
-    def scores(self, view: View, unit: Unit, taste: Taste) -> list[float]:
+    def urged(self, view: View, unit: Unit, taste: Taste) -> list[float]:
         scores = taste.scores(view)
         for index, option in enumerate(view.asked().options):
             scores[index] += self.urge(view, unit, option)
         return scores
 
     def place_scores(self, view: View, unit: Unit, taste: Taste) -> list[float]:
-        scores = self.scores(view, unit, taste)
+        scores = self.urged(view, unit, taste)
         if unit.lead.hull is not None or unit.has("jump") or unit.has("jetbike"):
             # Terrain is a danger to these, and area terrain gives a hull no cover.
             worry = 0.45 if unit.lead.hull is not None else 0.15
@@ -247,7 +247,7 @@ class ArmyTactician(Policy):
             scores[index] = 2.0 * gain / (abs(gain) + FAIR_VOLLEY)
         return scores
 
-    def shoot(self, view: View, unit: Unit) -> int:
+    def shoot(self, view: View, unit: Unit) -> list[float]:
         """The best shot, unless running or holding fire serves the unit better."""
         options = view.asked().options
         scores = self.shot_scores(view, unit)
@@ -264,7 +264,7 @@ class ArmyTactician(Policy):
                 near = unit.gap(view.unit(option.target)) <= (3.0 if fleet else 4.5)
                 if not (near and _allows_charge(unit, option)):
                     scores[index] = NEVER
-        return best_of(scores)
+        return scores
 
     def worth_of_running(self, view: View, unit: Unit, manner: Taste, gap: float) -> float:
         if manner is BRAWL:
@@ -273,21 +273,20 @@ class ArmyTactician(Policy):
             return NEVER if gap <= 6.0 else 0.9
         return 0.6 if manner is SURVIVE else 0.01 + 0.6 * self.pull(view, unit)
 
-    def charge(self, view: View, unit: Unit) -> int:
-        scores = self.scores(view, unit, CHARGE_IN)
+    def charge(self, view: View, unit: Unit) -> list[float]:
+        scores = self.urged(view, unit, CHARGE_IN)
         manner = self.manner(view, unit)
         daring = 0.4 if manner is BRAWL else -1.0 if manner is SURVIVE else 0.0
         options = view.asked().options
         for index, option in enumerate(options):
             if option.target >= 0:
                 scores[index] += daring
-        best = best_of(scores)
-        if options[best].target >= 0 or tagged(view, "move.jink") < 0:
-            return best
+        if options[best_of(scores)].target >= 0 or tagged(view, "move.jink") < 0:
+            return scores
         scores = self.place_scores(view, unit, SURVIVE)
-        return best_of([NEVER if o.target >= 0 else scores[at] for at, o in enumerate(options)])
+        return [NEVER if o.target >= 0 else scores[at] for at, o in enumerate(options)]
 
-    def disembark(self, view: View, unit: Unit) -> int:
+    def disembark(self, view: View, unit: Unit) -> list[float]:
         """Brawlers leap out when they can charge. Gunners do when they have a close shot."""
         transport = view.unit(unit.carrier)
         gap = enemy_gap(view, transport)
@@ -303,12 +302,12 @@ class ArmyTactician(Policy):
             leaves = not is_open and near and has_shot(view, transport)
         stranded = transport.lead.has(IMMOBILISED.name) and (manner is BRAWL or not is_open)
         if not (leaves or stranded):
-            return 0
+            return only(view, 0)
         scores = self.place_scores(view, unit, manner)
         scores[0] = -FAR
-        return best_of(scores)
+        return scores
 
-    def attach(self, view: View, unit: Unit) -> int:
+    def attach(self, view: View, unit: Unit) -> list[float]:
         """A character joins a squad that fights as it does, and costs it no speed or seat."""
         scores = [0.0]
         for option in view.asked().options[1:]:
@@ -322,7 +321,7 @@ class ArmyTactician(Policy):
                     fits = seats_needed(squad) + seats_needed(unit) <= other.lead.profile.seats
                     score += 0.3 if fits else -0.9
             scores.append(score)
-        return best_of(scores)
+        return scores
 
     def dives(self, view: View, unit: Unit) -> bool:
         """It gives up its next turn only if staying alive is all that is left for it to do."""

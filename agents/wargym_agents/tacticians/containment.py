@@ -10,7 +10,7 @@ from wargym.observe.layout import FINISHES, RISK, TARGET_WORTH
 from wargym.rules.characters import HOSTED_BY
 from wargym.scenarios.containment.holding import IS_FREE, IS_HELD
 from wargym.scenarios.containment.roles import CAPTIVE, GUARD, IS_ATTACKER
-from wargym_agents.scoring import Taste, best_of, tagged
+from wargym_agents.scoring import Taste, only, tagged
 from wargym_agents.tacticians.army import BRAWL, FERRY, SURVIVE, ArmyTactician, can_hurt, is_brawler
 
 # Of its own units it gives up one that is tough and cheap; of the enemy's it takes a frail one.
@@ -37,12 +37,12 @@ def _prize(view: View) -> Unit:
     return view.unit(unit.carrier) if unit.carrier >= 0 else unit
 
 
-def _pick(view: View) -> int:
+def _pick(view: View) -> list[float]:
     scores = PICK.scores(view)
     for index, option in enumerate(view.asked().options):
         unit = view.unit(option.value)
         scores[index] += IDLE_ANYWAY * float(unit.team == view.team and is_brawler(unit))
-    return best_of(scores)
+    return scores
 
 
 @final
@@ -52,14 +52,14 @@ class ContainmentTactician(ArmyTactician):
     def __init__(self) -> None:
         self.prize = -1  # worked out afresh for each decision
 
-    def act(self, view: View) -> int:
+    def scores(self, view: View) -> list[float]:
         kind = view.asked().kind
         if kind in HABITS:
-            return max(0, tagged(view, HABITS[kind]))
+            return only(view, tagged(view, HABITS[kind]))
         if kind == "pick-captive" or kind == "pick-guard":
             return _pick(view)
         self.prize = _prize(view).id
-        return super().act(view)
+        return super().scores(view)
 
     def manner(self, view: View, unit: Unit) -> Taste:
         if unit.id == self.prize and view.count(IS_FREE):

@@ -5,7 +5,7 @@ from typing import Final, final
 from wargym.core.decisions import Option
 from wargym.core.geometry import FAR, length
 from wargym.core.units import IN_RESERVE, NOBODY, Unit
-from wargym.core.view import Policy, View
+from wargym.core.view import View
 from wargym.observe.layout import (
     CAN_SHOOT,
     CHARGE_THREAT,
@@ -28,7 +28,7 @@ from wargym.scenarios.everywhere.armies import ATTACKER, is_ordinary_trooper
 from wargym.scenarios.everywhere.outpost import MARKER, SENT, SENT_SHARE, safe_line
 from wargym.scenarios.everywhere.secrets import BEHIND, is_blip
 from wargym.scenarios.everywhere.victory import EVACUEES, LEAVE, RIDE_OUT
-from wargym_agents.scoring import Taste, best_of, tagged
+from wargym_agents.scoring import Taste, Weigher, only, tagged
 from wargym_agents.tacticians.army import (
     BRAWL,
     HOLDING_BACK,
@@ -113,13 +113,13 @@ class Defender(ArmyTactician):
     Those that are sent only to make up the share advance slowly, and cover the bunker as they go.
     """
 
-    def act(self, view: View) -> int:
+    def scores(self, view: View) -> list[float]:
         decision = view.asked()
         if decision.kind == "divide":
-            return int(decision.unit_id in self._to_send(view))
+            return only(view, int(decision.unit_id in self._to_send(view)))
         if decision.kind == "join":
-            return 1
-        return super().act(view)
+            return only(view, 1)
+        return super().scores(view)
 
     def _to_send(self, view: View) -> list[int]:
         """Riders first, then whatever cannot score, and last the Troops on foot."""
@@ -173,13 +173,13 @@ class Defender(ArmyTactician):
     def worth_of_running(self, view: View, unit: Unit, manner: Taste, gap: float) -> float:
         return 9.0 if manner is WALK_OUT else 0.01
 
-    def shoot(self, view: View, unit: Unit) -> int:
+    def shoot(self, view: View, unit: Unit) -> list[float]:
         smoke = tagged(view, "smoke")
         if smoke >= 0 and len(view.asked().options) == 2:
-            return smoke if view.rows(1 << RISK)[smoke * ROW + RISK] < -0.2 else 0
+            return only(view, smoke if view.rows(1 << RISK)[smoke * ROW + RISK] < -0.2 else 0)
         return super().shoot(view, unit)
 
-    def disembark(self, view: View, unit: Unit) -> int:
+    def disembark(self, view: View, unit: Unit) -> list[float]:
         """Runners stay aboard until the transport is stuck, or is a fast one near the edge."""
         transport = view.unit(unit.carrier)
         if not is_runner(view, unit):
@@ -188,8 +188,8 @@ class Defender(ArmyTactician):
         arrived = safe_line(view.table) - transport.lead.x <= 8.0 and not counts
         stalled = transport.lead.has("immobilised") or transport.lead.has("stunned")
         if not (arrived or stalled):
-            return 0
-        return best_of([option.x for option in view.asked().options])
+            return only(view, 0)
+        return [option.x for option in view.asked().options]
 
     def dives(self, view: View, unit: Unit) -> bool:
         return not is_runner(view, unit) and super().dives(view, unit)
@@ -215,20 +215,20 @@ class Attacker(ArmyTactician):
     defender's guns, and takes the place of a real blip when the auspex gives two away.
     """
 
-    def act(self, view: View) -> int:
+    def scores(self, view: View) -> list[float]:
         decision = view.asked()
         unit = view.unit(decision.unit_id)
         if decision.kind == "join":
-            return 1
+            return only(view, 1)
         if decision.kind == "pick-starters":
-            return best_of([_head_start(view.unit(option.data[0])) for option in decision.options])
+            return [_head_start(view.unit(option.data[0])) / 100.0 for option in decision.options]
         if not is_blip(unit):
-            return super().act(view)
+            return super().scores(view)
         turn_over = tagged(view, "reveal")
         if turn_over >= 0 and self._springs(view, unit, turn_over):
-            return turn_over
+            return only(view, turn_over)
         if decision.kind == "reveal":
-            return 0
+            return only(view, 0)
         x, y = self._goal(view, unit, hidden_squad(view, unit))
         scores = STALK.scores(view)
         others = [friend.lead for friend in view.friends if friend is not unit]
@@ -237,7 +237,7 @@ class Attacker(ArmyTactician):
             scores[index] -= gap / 24.0 if option.has_place else FAR
             if any(other.gap_to(option.x, option.y) < 1.0 for other in others):
                 scores[index] -= 0.12  # one glance would turn them all over
-        return best_of(scores)
+        return scores
 
     def _springs(self, view: View, blip: Unit, option: int) -> bool:
         """A squad shows itself when it can strike, or when it must hurry to the marker."""
@@ -299,10 +299,10 @@ class Attacker(ArmyTactician):
 
 
 @final
-class EverywhereTactician(Policy):
+class EverywhereTactician(Weigher):
     def __init__(self) -> None:
         self.attacker = Attacker()
         self.defender = Defender()
 
-    def act(self, view: View) -> int:
-        return (self.attacker if view.team == ATTACKER else self.defender).act(view)
+    def scores(self, view: View) -> list[float]:
+        return (self.attacker if view.team == ATTACKER else self.defender).scores(view)

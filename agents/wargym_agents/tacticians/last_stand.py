@@ -5,7 +5,7 @@ from typing import Final, final
 from wargym.core.decisions import Option
 from wargym.core.geometry import clamp
 from wargym.core.units import Unit
-from wargym.core.view import Policy, View
+from wargym.core.view import View
 from wargym.observe.layout import (
     CAN_CHARGE,
     CAN_SHOOT,
@@ -27,7 +27,7 @@ from wargym.observe.surroundings import fire_of
 from wargym.rules.estimates import melee_damage
 from wargym.scenarios.last_stand.kit import UNLIMITED, Kit
 from wargym.scenarios.last_stand.waves import WAVE_TURNS
-from wargym_agents.scoring import Taste, best_of, tagged, wounds_in
+from wargym_agents.scoring import Taste, Weigher, best_of, only, tagged, wounds_in
 
 NEAR_HEROES: Final = SCENARIO_COLUMNS
 FROM_ZONES: Final = SCENARIO_COLUMNS + 1
@@ -108,10 +108,10 @@ PRICES: Final = {
 }
 
 
-def _in_order_of(view: View, family: str, liked: list[str], skipping: int) -> int:
+def _in_order_of(view: View, family: str, liked: list[str], skipping: int) -> list[float]:
     """The best liked of the options on offer, after passing over some."""
     found = [index for index in [tagged(view, f"{family}.{key}") for key in liked] if index >= 0]
-    return found[skipping % len(found)] if found else 0
+    return only(view, found[skipping % len(found)] if found else 0)
 
 
 def _prefers_guns(unit: Unit, enemy: Unit) -> bool:
@@ -134,7 +134,7 @@ def _wastes_cure(view: View, unit: Unit, option: Option, healed: float) -> bool:
 
 
 @final
-class LastStandTactician(Policy):
+class LastStandTactician(Weigher):
     def __init__(self) -> None:
         self.brawler = Taste(BRAWLER)
         self.gunner = Taste(GUNNER)
@@ -144,7 +144,7 @@ class LastStandTactician(Policy):
         self.firing_line = Taste(FIRING_LINE)
         self.prices = PRICES
 
-    def act(self, view: View) -> int:
+    def scores(self, view: View) -> list[float]:
         decision = view.asked()
         kind = decision.kind
         unit = view.unit(decision.unit_id)
@@ -154,12 +154,12 @@ class LastStandTactician(Policy):
         if kind == "level":
             return _in_order_of(view, "upgrade", UPGRADES, 0)
         if kind == "claim":
-            return 1
+            return only(view, 1)
         if kind in ("move", "run", "consolidate", "regroup", "escape", "deploy", "entry"):
-            return self._footwork(view, unit).pick(view)
+            return self._footwork(view, unit).scores(view)
         if kind == "hit-and-run":
-            return int(not view.is_own_turn)  # to charge again at once
-        return best_of(self._values(view, unit))
+            return only(view, int(not view.is_own_turn))  # to charge again at once
+        return self._values(view, unit)
 
     def _footwork(self, view: View, unit: Unit) -> Taste:
         if not view.enemies:

@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from wargym.core.units import Unit
-from wargym.core.view import Policy, View
+from wargym.core.view import View
 from wargym.observe.layout import (
     CAN_CHARGE,
     CAN_SHOOT,
@@ -26,7 +26,7 @@ from wargym.observe.layout import (
 from wargym.observe.surroundings import fire_of
 from wargym.rules.estimates import melee_damage
 from wargym.scenarios.monster_mash.forces import MONSTER
-from wargym_agents.scoring import Taste, tagged
+from wargym_agents.scoring import Taste, Weigher, best_of, only, tagged
 
 NEAR_EXPLOSIVE: Final = SCENARIO_COLUMNS
 IN_FEAR_RANGE: Final = SCENARIO_COLUMNS + 1
@@ -95,65 +95,65 @@ def prefers_melee(unit: Unit, enemy: Unit) -> bool:
 
 
 @final
-class MonsterMashTactician(Policy):
+class MonsterMashTactician(Weigher):
     """Fighters charge together and break off to charge again; shooters spread out and keep away.
 
     The monster goes for the leader first, and keeps its distance if it has a good gun.
     """
 
-    def act(self, view: View) -> int:
+    def scores(self, view: View) -> list[float]:
         decision = view.asked()
         unit = view.unit(decision.unit_id)
         if decision.kind == "scenery":
-            return OUT_OF_THE_WAY.pick(view)
+            return OUT_OF_THE_WAY.scores(view)
         if view.team == MONSTER:
             return self._monster(view, unit, decision.kind)
         return self._trooper(view, unit, view.unit(0), decision.kind)
 
-    def _monster(self, view: View, unit: Unit, kind: str) -> int:
+    def _monster(self, view: View, unit: Unit, kind: str) -> list[float]:
         guns = unit.lead.profile.guns
         kites = len(guns) > 0 and guns[0].blast_radius > 0.0
         if kind in ("move", "run", "enter", "consolidate", "escape"):
-            return (MONSTER_KITES if kites else MONSTER_CLOSES).pick(view)
+            return (MONSTER_KITES if kites else MONSTER_CLOSES).scores(view)
         if kind == "hit-and-run":
             # Breaking off in the Troops' turn frees it to shoot and charge in its own.
-            return int(not view.is_own_turn)
+            return only(view, int(not view.is_own_turn))
         if kind == "shoot" or kind == "run-or-shoot":
-            best = KILL.pick(view)
-            idle = view.rows(1 << DAMAGE)[best * ROW + DAMAGE] == 0.0
+            shots = KILL.scores(view)
+            idle = view.rows(1 << DAMAGE)[best_of(shots) * ROW + DAMAGE] == 0.0
             in_reach = any(e.exposed and unit.gap(e) <= 6.0 for e in view.enemies)
-            return max(0, tagged(view, "run")) if idle and not in_reach else best
-        return KILL.pick(view)
+            return only(view, tagged(view, "run")) if idle and not in_reach else shots
+        return KILL.scores(view)
 
-    def _trooper(self, view: View, unit: Unit, monster: Unit, kind: str) -> int:
+    def _trooper(self, view: View, unit: Unit, monster: Unit, kind: str) -> list[float]:
         fights = prefers_melee(unit, monster)
         if kind == "deploy":
-            return (DEPLOY_TO_FIGHT if fights else DEPLOY_TO_SHOOT).pick(view)
+            return (DEPLOY_TO_FIGHT if fights else DEPLOY_TO_SHOOT).scores(view)
         if kind in ("move", "run", "consolidate", "regroup", "escape", "evacuate"):
             if not monster.on_table:
-                return 0
-            return (RUSH if fights and kind != "escape" else SKIRMISH).pick(view)
+                return only(view, 0)
+            return (RUSH if fights and kind != "escape" else SKIRMISH).scores(view)
         if kind == "shoot":
             return self._shoot_or_run(view, unit, monster, fights)
         if kind == "charge":
-            return max(0, tagged(view, "charge")) if fights else 0
+            return only(view, tagged(view, "charge") if fights else 0)
         if kind == "hit-and-run":
             # Stay through the monster's turn, so that it cannot shoot; then leave to charge again.
-            return int(not fights or not view.is_own_turn)
+            return only(view, int(not fights or not view.is_own_turn))
         if kind == "waaagh":
-            return int(monster.on_table and 6.0 < view.unit(1).gap(monster) <= 10.0)
-        return 0
+            return only(view, int(monster.on_table and 6.0 < view.unit(1).gap(monster) <= 10.0))
+        return only(view, 0)
 
-    def _shoot_or_run(self, view: View, unit: Unit, monster: Unit, fights: bool) -> int:
+    def _shoot_or_run(self, view: View, unit: Unit, monster: Unit, fights: bool) -> list[float]:
         if not monster.on_table:
-            return 0
+            return only(view, 0)
         run = tagged(view, "run")
         if fights and unit.gap(monster) > 6.0 and run >= 0:
-            return run
-        best = KILL.pick(view)
-        option = view.asked().options[best]
+            return only(view, run)
+        shots = KILL.scores(view)
+        option = view.asked().options[best_of(shots)]
         if fights and option.target != monster.id:
-            return 0  # shooting anything else would forbid the charge
+            return only(view, 0)  # shooting anything else would forbid the charge
         if fights and not option.data[0].allows_charge:
-            return max(0, tagged(view, "shoot.other-gun"))
-        return max(0, run) if option.target == -1 else best
+            return only(view, tagged(view, "shoot.other-gun"))
+        return only(view, run) if option.target == -1 else shots

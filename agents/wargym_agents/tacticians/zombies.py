@@ -2,15 +2,15 @@
 
 from typing import Final, final
 
-from wargym.core.view import Policy, View
+from wargym.core.view import View
 from wargym.observe.layout import DAMAGE, RISK, ROW
 from wargym.scenarios.zombies.battlefield import zone_of
 from wargym.scenarios.zombies.firepower import CHAIN_FIRE, PLEDGED, TEAM_UP
 from wargym.scenarios.zombies.sides import HORDE, MISSION
 from wargym.scenarios.zombies.tally import TALLY
-from wargym_agents.scoring import Taste, best_of, tagged, wounds_in
-from wargym_agents.tacticians.zombies_footwork import pick_move, turns_left, ward_of
-from wargym_agents.tacticians.zombies_horde import lead_horde
+from wargym_agents.scoring import Taste, Weigher, only, tagged, wounds_in
+from wargym_agents.tacticians.zombies_footwork import move_scores, turns_left, ward_of
+from wargym_agents.tacticians.zombies_horde import horde_scores
 
 RESERVE: Final = 14  # the tally that keeps Team Work within reach
 RICH: Final = 30
@@ -27,28 +27,30 @@ FORCES: Final = Taste({DAMAGE: 1.0}, {"force.squad": 2.0, "force.terminator": 1.
 
 
 @final
-class ZombiesTactician(Policy):
+class ZombiesTactician(Weigher):
     """Marines wall the objective in and shoot. Zombies swamp it."""
 
-    def act(self, view: View) -> int:
+    def scores(self, view: View) -> list[float]:
         kind = view.asked().kind
         if kind == "quarter":
-            return 0
+            return only(view, 0)
         if view.team == HORDE:
-            return lead_horde(view)
+            return horde_scores(view)
         if kind == "pick-force":
-            return FORCES.pick(view)
+            return FORCES.scores(view)
         if kind == "pick-gun":
             is_escort = view.rules.settings[MISSION.name] == "escort"
-            return max(0, tagged(view, "gun.siege-launcher" if is_escort else "gun.flamer"))
+            return only(view, tagged(view, "gun.siege-launcher" if is_escort else "gun.flamer"))
         if kind in ("deploy", "move", "consolidate"):
-            return pick_move(view)
+            return move_scores(view)
         if kind == "join-team":
             pledged = len([unit for unit in view.friends if unit.has(PLEDGED.name)])
-            return int(pledged < TEAM or turns_left(view) == 0 or view.count(TALLY) >= RICH)
+            return only(
+                view, int(pledged < TEAM or turns_left(view) == 0 or view.count(TALLY) >= RICH)
+            )
         if kind in ("plant", "relieve", "join-line"):
-            return 1
-        return 0 if kind == "charge" else _spend(view)
+            return only(view, 1)
+        return only(view, 0) if kind == "charge" else _spend(view)
 
 
 def _zombies_in_zone(view: View) -> int:
@@ -56,7 +58,7 @@ def _zombies_in_zone(view: View) -> int:
     return len([z for mob in view.enemies for z in mob.models if zone_of(view.table, z) == zone])
 
 
-def _spend(view: View) -> int:
+def _spend(view: View) -> list[float]:
     """Do the most harm to the nearest threats, where the harm is worth its price."""
     rows = view.rows((1 << DAMAGE) | (1 << RISK))
     is_last = turns_left(view) == 0
@@ -75,4 +77,4 @@ def _spend(view: View) -> int:
         if option.sort.serial == CHAIN_FIRE.serial and not is_last:
             value -= RESTED_GUN
         values.append(value)
-    return best_of(values)
+    return values

@@ -72,7 +72,7 @@ def ward_of(view: View) -> tuple[float, float]:
     return goal.x, goal.y
 
 
-def pick_move(view: View) -> int:
+def move_scores(view: View) -> list[float]:
     decision = view.asked()
     unit = view.unit(decision.unit_id)
     vip = vip_among(view.friends)
@@ -90,7 +90,7 @@ def pick_move(view: View) -> int:
         if option.z > 0.0 or option.tag == "charge" or option.tag == "stratagem.team-work":
             scores[index] += NEVER
         scores[index] -= ROUGH_GROUND * float(option.rough)
-    return best_of(scores)
+    return scores
 
 
 def _end_of(unit: Unit, option: Option) -> tuple[float, float]:

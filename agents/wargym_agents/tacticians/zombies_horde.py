@@ -44,7 +44,7 @@ def _charge_worth(view: View, option: Option) -> float:
     return LAST_CHARGE if turns_left(view) == 0 else SURE_CHARGE
 
 
-def lead_horde(view: View) -> int:
+def horde_scores(view: View) -> list[float]:
     """Place tokens and spawn points, and move mobs, as near to the players' goal as can be."""
     decision = view.asked()
     mob = view.unit(decision.unit_id)
@@ -63,4 +63,4 @@ def lead_horde(view: View) -> int:
         ):
             score += STRAIGHT_THERE
         scores.append(score)
-    return best_of(scores)
+    return scores

@@ -27,6 +27,9 @@ class Observer:
     def observation(self, game: Game, seat: int) -> Any:
         raise NotImplementedError
 
+    def numbers(self, game: Game, seat: int) -> vec[float]:
+        raise NotImplementedError
+
     def rows(self, game: Game, decision: Decision, wanted: int) -> vec[float]:
         raise NotImplementedError
 
@@ -136,6 +139,10 @@ class View:
         except Exception as error:
             self._game.explain(error)
             raise
+
+    def numbers(self) -> vec[float]:
+        """`observation` for compiled callers, good only until the next call."""
+        return self._game.rules.observer.numbers(self._game, self.seat_index)
 
     def features(self) -> Any:
         """A float32 array with a row of features for each option."""

@@ -72,6 +72,10 @@ class VectorObserver(Observer):
         self.write(game, seat, True)
         return self.written()
 
+    def numbers(self, game: Game, seat: int) -> vec[float]:
+        self.write(game, seat, True)
+        return self.vector
+
     def written(self) -> Any:
         """A fresh float32 array of the last observation written."""
         array = EMPTY(SHAPE, FLOAT32)

@@ -33,7 +33,14 @@ from wargym_training.cli.output import Meter, deliver, say
 from wargym_training.learn.exploiter import require_trainer
 from wargym_training.learn.logbook import Logbook
 from wargym_training.learn.outside import NEURAL, find_learner
-from wargym_training.learn.runs import RUN_FILE, Request, RunResult, clear_scaffolding, open_run
+from wargym_training.learn.runs import (
+    RUN_FILE,
+    Request,
+    RunResult,
+    clear_scaffolding,
+    open_run,
+    saved_run,
+)
 from wargym_training.learn.training import Saved, network_run_steps, train_into, train_network
 
 
@@ -69,8 +76,12 @@ def train(
     ] = False,
     as_json: JsonFlag = False,
     advised: Annotated[
-        bool, Option("--advised", help="Start from the tactician's own choices, and correct them.")
-    ] = False,
+        bool | None,
+        Option(
+            "--advised/--no-advised",
+            help="Start from the tactician's scores, and correct them. Default: with ppo and sb3.",
+        ),
+    ] = None,
 ) -> None:
     """Learn a policy for one side. Its folder is then an agent spec."""
     rules = ruleset_from(scenario, sets, variant, house_rules)
@@ -89,6 +100,10 @@ def train(
         if ray is not None:
             raise UserError(f"--ray works with --method evolve, not {method}.")
         require_trainer(method, device)
+    folder = out or _default_folder(Path("runs", f"{rules.name}-{side}"), resume)
+    if advised is None:
+        begun = saved_run(folder) if resume else None
+        advised = begun.request.advised if begun else is_neural
     request = Request(
         scenario=rules.name,
         side=side,
@@ -101,10 +116,11 @@ def train(
         advised=advised,
     )
     with Workers(workers, ray) as pool:
-        folder = out or _default_folder(Path("runs", f"{rules.name}-{side}"), resume)
         run = open_run(folder, request, resume)
         if run.result is None:
-            meter = Meter(f"Training {side}", network_run_steps(steps) if is_neural else steps)
+            meter = Meter(
+                f"Training {side}", network_run_steps(steps, advised) if is_neural else steps
+            )
             log = Logbook(folder, meter.reach)
             with Journal(pool, folder, to_json(request)) as journal, meter, closing(log):
                 arena: Arena = Arena(rules, journal, lambda _: meter.reach(arena.steps))
@@ -157,7 +173,9 @@ def _summary(document: RunResult, is_neural: bool) -> str:
         f"{side} scores {document['score']:+.3f} [{low:+.3f}, {high:+.3f}]."
     ]
     if is_neural and side not in document["networks"]:
-        lines.append("No network beat the evolved playbook in a paired trial, so that is kept.")
+        lines.append(
+            "No network beat the playbook that it started from in a trial, so that is kept."
+        )
     return "\n".join(
         [*lines, f"Play it with: --agent {shlex.quote(side + '=' + document['policy'])}"]
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from wargym.core.ruleset import Ruleset
 from wargym_agents.playbook.book import Term, Terms
-from wargym_agents.playbook.player import ADVISED
+from wargym_agents.playbook.player import REGARD
 from wargym_training.arena.results import Floats
 from wargym_training.learn.genes import clauses, plain_terms, under
 from wargym_training.learn.samples import Sample, Samples
@@ -46,7 +46,7 @@ def genome(rules: Ruleset, samples: Samples, start: Terms, rng: np.random.Genera
         terms = list(dict.fromkeys(own + _candidates(rules, kind, sample, share, rng)))
         design = sample.design(rules, terms)
         scores = np.einsum("ot,t->o", design, np.array([weights.get(t, 0.0) for t in terms]))
-        is_advised = any(term.feature == ADVISED for term in own)
+        is_advised = any(term.feature == REGARD for term in own)
         units = _units(sample, design, scores, ADVISED_TURNED if is_advised else TURNED)
         for term, (unit, turned) in zip(terms, units, strict=True):
             if turned:
@@ -83,8 +83,7 @@ def _units(
 ) -> list[tuple[float, float]]:
     """For each column, the change of weight that turns `share`, and what share of all that is."""
     behind = sample.each_option(np.maximum.reduceat(scores, sample.starts)) - scores
-    places = np.where(behind < 1e-9, np.arange(len(scores)), len(scores))
-    best = np.minimum.reduceat(places, sample.starts)
+    best = sample.best(scores)
     spread = float(scores.std()) or 1.0
     units = []
     for column in design.T:

@@ -50,7 +50,13 @@ class League:
     """Two opposed sides, or one side against bound enemies."""
 
     def __init__(
-        self, arena: Arena, steps: float, rounds: int, seeds: Seeds, method: Respond = best_response
+        self,
+        arena: Arena,
+        steps: float,
+        rounds: int,
+        seeds: Seeds,
+        method: Respond = best_response,
+        advised: bool = False,
     ) -> None:
         rules = arena.rules
         require_opposed_sides(rules)
@@ -61,7 +67,9 @@ class League:
         self.response_steps = steps * (1.0 - TABLE_SHARE) / rounds / len(rules.sides)
         self.rosters: list[Roster] = []
         for side in rules.sides:
-            schooling = school(Contest(arena, side, AgentSpec.parse(TEACHER)), steps, seeds)
+            schooling = school(
+                Contest(arena, side, AgentSpec.parse(TEACHER)), steps, seeds, advised
+            )
             agents = [AgentSpec.parse(bot) for bot in BOTS]
             self.rosters.append(Roster(side, schooling, agents, np.eye(len(agents))[-1]))
         cells = (len(BOTS) + rounds) ** len(rules.sides)

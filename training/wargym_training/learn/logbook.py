@@ -14,6 +14,8 @@ from msgspec import Meta, Struct
 from wargym.data.files import write_atomically
 from wargym_training.learn.chart import curve_picture
 
+# Only runs that began as version 1 checkpoints have a lesson, and its agreement.
+STAGES: Final = ["evolve", "lesson", "practice", "trial"]
 MEASURES: Final = ["score", "entropy", "kl", "value_loss", "agreement"]
 SAVE_EVERY: Final = 10.0  # seconds
 Count = Annotated[int, Meta(ge=0, le=10**15)]
@@ -21,8 +23,6 @@ Figure = Annotated[float, Meta(ge=-1e12, le=1e12)]
 
 
 class Entry(Struct):
-    """`stage` is evolve, lesson, practice or trial."""
-
     side: str
     stage: str
     games: Count  # in the whole run so far

@@ -4,25 +4,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Final
 
-import numpy as np
-
-from wargym.core.ruleset import Ruleset
 from wargym_agents.playbook.book import Term, Terms
-from wargym_agents.playbook.player import ADVISED, ANY_OTHER
+from wargym_agents.playbook.player import ADVISED, ANY_OTHER, REGARD
 from wargym_agents.specs import AgentSpec
 from wargym_training.learn.contest import Contest, Seeds
-from wargym_training.learn.evolution import Evolved, Note, evolve, spelt_out
+from wargym_training.learn.evolution import Evolved, Note, evolve
 from wargym_training.learn.genes import obvious_play
-from wargym_training.learn.imitation import imitate, unit_design
+from wargym_training.learn.imitation import imitate
 from wargym_training.learn.samples import Samples, merge_samples, watch
 
 WATCH_SHARE: Final = 0.01
 MOST_WATCHED: Final = 120
 START_SHARE: Final = 0.06
 TEACHER: Final = "tactician"
-OBEYED: Final = 0.98  # the share of the watched decisions in which its advice wins at first
-MARGIN: Final = 0.5
-UNMET_REGARD: Final = 100.0  # in a kind of decision that nobody watched
+# It plays as the tactician does, and the least change turns the closest calls first.
+ADVICE: Final = (Term(ANY_OTHER, 1.0, REGARD), Term(ANY_OTHER, 0.02, ADVISED))
 
 
 @dataclass(frozen=True)
@@ -37,37 +33,25 @@ class Schooling:
 Respond = Callable[[Contest, Schooling, Sequence[Terms], float, Seeds], Evolved]
 
 
-def school(contest: Contest, steps: float, seeds: Seeds) -> Schooling:
+def school(contest: Contest, steps: float, seeds: Seeds, advised: bool = False) -> Schooling:
     """Watch the bots play the side, for a share of a budget."""
     if contest.arena.games == 0:
         contest.play([AgentSpec.parse(TEACHER)], seeds.games(4))  # to learn what a game costs
     games = min(MOST_WATCHED, contest.games_for(steps * WATCH_SHARE))
     taught, *others = (
-        watch(
-            contest.arena, contest.lineup(AgentSpec.parse(bot)), contest.seats, seeds.games(count)
-        )
-        for bot, count in [(TEACHER, 2 * games), ("random", games // 2)]
+        watch(contest.arena, contest.lineup(bot), contest.seats, seeds.games(count), advised)
+        for bot, count in [
+            (AgentSpec.parse(TEACHER), 2 * games),
+            (AgentSpec.parse("random"), games // 2),
+        ]
     )
+    if advised:
+        return Schooling(merge_samples([taught, *others]), [ADVICE])
     obvious = obvious_play(contest.rules)
     copied = imitate(contest.arena, taught)
     # Where the teacher always took option 0, an idle term keeps obvious play from stepping in.
     idle = [Term(kind, 0.01, "is_pass") for kind in taught if all(t.kind != kind for t in copied)]
     return Schooling(merge_samples([taught, *others]), [(*copied, *idle, *obvious), obvious])
-
-
-def with_advice(rules: Ruleset, schooling: Schooling) -> Schooling:
-    """With one more start: the first draft, and just enough regard for the tactician to obey it.
-
-    No draft can copy all that a bot knows.
-    """
-    draft = spelt_out(schooling.starts[0], schooling.samples)
-    advice = [Term(ANY_OTHER, UNMET_REGARD, ADVISED)]
-    for kind, sample in schooling.samples.items():
-        own = [term for term in draft if term.kind == kind]
-        scores = unit_design(rules, sample, own).sum(axis=1)
-        behind = np.maximum.reduceat(scores, sample.starts) - scores[sample.starts + sample.advised]
-        advice.append(Term(kind, round(float(np.quantile(behind, OBEYED)) + MARGIN, 2), ADVISED))
-    return Schooling(schooling.samples, [*schooling.starts, (*draft, *advice)])
 
 
 def best_response(
@@ -79,5 +63,6 @@ def best_response(
     note: Note | None = None,
 ) -> Evolved:
     starts = [*known, *schooling.starts]
-    start = contest.best(starts, seeds.games(contest.games_for(steps * START_SHARE / len(starts))))
+    games = seeds.games(contest.games_for(steps * START_SHARE / len(starts)))
+    start = contest.best(starts, games) if starts[1:] else starts[0]
     return evolve(contest, schooling.samples, start, steps * (1.0 - START_SHARE), seeds, note)

@@ -14,7 +14,8 @@ from wargym.core.ruleset import Ruleset
 from wargym.core.view import Policy, View
 from wargym.observe.layout import feature_names
 from wargym_agents.playbook.book import Term, When
-from wargym_agents.playbook.player import ADVISED, FACTS, Fact
+from wargym_agents.playbook.player import ADVISED, FACTS, REGARD, Fact, regards
+from wargym_agents.scoring import TIE
 from wargym_agents.tactician import Tactician
 from wargym_training.arena.arena import Arena, Lineup, build_policies, play_games
 from wargym_training.arena.results import Floats
@@ -38,7 +39,7 @@ class Sample:
     sizes: Ints  # by decision
     chosen: Ints  # by decision, from 0
     facts: Floats  # by decision
-    advised: Ints  # by decision: what the tactician would have chosen
+    regards: Floats  # by option; all 0 unless advice was asked for
     seen: int  # how many such decisions there were, sampled or not
 
     @cached_property
@@ -47,12 +48,18 @@ class Sample:
 
     @staticmethod
     def joined(parts: Sequence["Sample"]) -> "Sample":
-        names = ["rows", "tags", "sizes", "chosen", "facts", "advised"]
+        names = ["rows", "tags", "sizes", "chosen", "facts", "regards"]
         arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
         return Sample(**arrays, seen=sum(part.seen for part in parts))
 
     def each_option(self, by_decision: NDArray[Any]) -> NDArray[Any]:
         return np.repeat(by_decision, self.sizes, axis=0)
+
+    def best(self, scores: Floats) -> Ints:
+        """By decision: where its best option stands among all, the earliest on a tie."""
+        behind = self.each_option(np.maximum.reduceat(scores, self.starts)) - scores
+        places = np.where(behind < TIE, np.arange(len(scores)), len(scores))
+        return np.asarray(np.minimum.reduceat(places, self.starts))
 
     def centred(self, values: Floats) -> Floats:
         """Options' values (a column for each term) less the mean of their own decision."""
@@ -73,8 +80,10 @@ class Sample:
         for index, term in enumerate(terms):
             if term.feature in features:
                 design[:, index] = self.rows[:, features[term.feature]]
+            elif term.feature == REGARD:
+                design[:, index] = self.regards
             elif term.feature == ADVISED:
-                design[self.starts + self.advised, index] = 1.0
+                design[self.best(self.regards), index] = 1.0
             else:
                 design[:, index] = self.tags == tags[term.tag]
             if term.when is not None:
@@ -89,11 +98,16 @@ class _Watcher(Policy):
     """It plays as another policy does, and keeps an even sample of the decisions."""
 
     def __init__(
-        self, rules: Ruleset, policy: Policy, kept: dict[str, list[Any]], seen: dict[str, int]
+        self,
+        rules: Ruleset,
+        policy: Policy,
+        kept: dict[str, list[Any]],
+        seen: dict[str, int],
+        is_advised: bool,
     ) -> None:
         self.facts = [Fact(name, rules) for name in fact_names(rules)]
         self.policy = policy
-        self.adviser = Tactician()
+        self.adviser = Tactician() if is_advised else None
         self.kept = kept
         self.seen = seen
         self.draw = random.Random(0)
@@ -111,7 +125,8 @@ class _Watcher(Policy):
             unit = view.unit(decision.unit_id)
             tags = [view.rules.tag_number(option.sort) for option in decision.options]
             facts = [fact.read(view, unit) for fact in self.facts]
-            kept[slot : slot + 1] = [(view.features(), tags, choice, facts, self.adviser.act(view))]
+            advice = regards(self.adviser.scores(view)) if self.adviser else [0.0] * len(tags)
+            kept[slot : slot + 1] = [(view.features(), tags, choice, facts, advice)]
         return choice
 
 
@@ -121,6 +136,7 @@ class SampleJob:
     lineup: Lineup
     seats: list[int]
     seeds: list[int]
+    is_advised: bool = False
 
     def run(self) -> Samples:
         rules = build_ruleset(self.recipe)
@@ -128,15 +144,15 @@ class SampleJob:
         kept: dict[str, list[Any]] = {}
         seen: dict[str, int] = {}
         for seat in self.seats:
-            policies[seat] = _Watcher(rules, policies[seat], kept, seen)
+            policies[seat] = _Watcher(rules, policies[seat], kept, seen, self.is_advised)
         play_games(rules, ((seed, policies) for seed in self.seeds))
         samples = {}
         for kind, decisions in kept.items():
-            rows, tags, chosen, facts, advised = zip(*decisions, strict=True)
+            rows, tags, chosen, facts, advice = zip(*decisions, strict=True)
             sizes = np.array([len(options) for options in tags])
             packed = (np.concatenate(rows), np.concatenate(tags), sizes)
             samples[kind] = Sample(
-                *packed, np.array(chosen), np.array(facts), np.array(advised), seen[kind]
+                *packed, np.array(chosen), np.array(facts), np.concatenate(advice), seen[kind]
             )
         return samples
 
@@ -146,8 +162,10 @@ def merge_samples(parts: Sequence[Samples]) -> Samples:
     return {kind: Sample.joined([part[kind] for part in parts if kind in part]) for kind in kinds}
 
 
-def watch(arena: Arena, lineup: Lineup, seats: list[int], seeds: list[int]) -> Samples:
+def watch(
+    arena: Arena, lineup: Lineup, seats: list[int], seeds: list[int], is_advised: bool = False
+) -> Samples:
     """Sample the decisions of some seats."""
     halves = [half for half in (seeds[::2], seeds[1::2]) if half]
-    jobs = [SampleJob(arena.rules.recipe, lineup, seats, half) for half in halves]
+    jobs = [SampleJob(arena.rules.recipe, lineup, seats, half, is_advised) for half in halves]
     return merge_samples(list(arena.workers.run(jobs)))

@@ -15,13 +15,14 @@ from wargym_training.learn.contest import Contest, Seeds
 from wargym_training.learn.league import League, require_opposed_sides
 from wargym_training.learn.logbook import Logbook
 from wargym_training.learn.outside import BUILT_IN, Learner
-from wargym_training.learn.responses import TEACHER, Respond, best_response, school, with_advice
+from wargym_training.learn.responses import ADVICE, TEACHER, Respond, best_response, school
 from wargym_training.learn.runs import CHECKPOINT_FILE
 
 SELF_PLAY_ROUNDS: Final = 2
 TEST_SHARE: Final = 0.06
 MOST_TEST_GAMES: Final = 4_000
-# A run that trains a network first spends this share on playbooks.
+# A run that trains a network first spends this share on playbooks, unless it takes advice:
+# so little evolution has not been seen to improve on the tactician.
 PLAYBOOK_SHARE: Final = 0.2
 NETWORK_COST: Final = 3.0  # a step of a network's game counts as this many, as it takes as long
 
@@ -57,16 +58,13 @@ def train_playbook(
     learning = steps * (1.0 - TEST_SHARE)
     respond = learner.respond if learner else _logged_response(log or Logbook())
     if opponent is None and len(rules.sides) > 1:
-        league = League(arena, learning, SELF_PLAY_ROUNDS, seeds, respond)
-        for roster in league.rosters if advised else []:
-            roster.schooling = with_advice(rules, roster.schooling)
+        league = League(arena, learning, SELF_PLAY_ROUNDS, seeds, respond, advised)
         league.run()
         contest = league.contest(side)
         sides = {name: league.strongest(name) for name in rules.sides}
     else:
         contest = Contest(arena, side, opponent or AgentSpec.parse("passive"))
-        schooling = school(contest, learning, seeds)
-        schooling = with_advice(rules, schooling) if advised else schooling
+        schooling = school(contest, learning, seeds, advised)
         sides = {side: respond(contest, schooling, [], learning, seeds).terms}
     scores = _test(contest, contest.agent(sides[side]), steps, seeds)
     about = _about(arena, opponent, steps, seed, learner.name if learner else BUILT_IN)
@@ -104,9 +102,10 @@ def train_into(
     return Saved(policy, against, scores, arena.games + (learner.env_games if learner else 0))
 
 
-def network_run_steps(steps: int) -> float:
+def network_run_steps(steps: int, advised: bool = False) -> float:
     """The engine steps that `train_network` really plays on a budget."""
-    return steps * (PLAYBOOK_SHARE + (1.0 - PLAYBOOK_SHARE) / NETWORK_COST)
+    evolving = 0.0 if advised else PLAYBOOK_SHARE
+    return steps * (evolving + (1.0 - evolving) / NETWORK_COST)
 
 
 def train_network(
@@ -121,7 +120,7 @@ def train_network(
     log: Logbook,
     advised: bool = False,
 ) -> Saved:
-    """Evolve playbooks, then train networks on top. With no opponent every side learns."""
+    """Train networks on top of playbooks. With no opponent every side learns."""
     from wargym_training.learn.neural.coach import Coach, Course
 
     rules, seeds = arena.rules, Seeds(seed)
@@ -129,18 +128,20 @@ def train_network(
         require_opposed_sides(rules)
     sides = rules.sides if opponent is None else [side]
     rival = opponent or AgentSpec.parse(TEACHER)
-    each = steps * PLAYBOOK_SHARE / len(sides)
+    evolving = 0.0 if advised else PLAYBOOK_SHARE
+    each, respond = steps * evolving / len(sides), _logged_response(log)
     schoolings, terms = {}, {}
     for name in sides:
         contest = Contest(arena, name, rival)
-        schooling = school(contest, steps, seeds)
-        schoolings[name] = with_advice(rules, schooling) if advised else schooling
-        terms[name] = _logged_response(log)(contest, schoolings[name], [], each, seeds).terms
+        schoolings[name] = school(contest, steps, seeds, advised)
+        terms[name] = (
+            ADVICE if advised else respond(contest, schoolings[name], [], each, seeds).terms
+        )
     playbook = _playbook(arena, terms, _about(arena, opponent, steps, seed, method))
     playbook.save(folder / "playbook.json")
     if not (folder / CHECKPOINT_FILE).exists():
         playbook.save(folder)
-    left = steps * (1.0 - PLAYBOOK_SHARE - TEST_SHARE) / NETWORK_COST
+    left = steps * (1.0 - evolving - TEST_SHARE) / NETWORK_COST
     fixed = rival if len(sides) == 1 else None
     course = Course(playbook, schoolings, sides, fixed, left, method, device)
     coach = Coach(arena, course, seeds, log, folder / CHECKPOINT_FILE, lambda p: p.save(folder))

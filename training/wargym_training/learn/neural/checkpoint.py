@@ -12,11 +12,11 @@ from wargym.data.files import check_document, write_atomically
 from wargym_agents.network.file import pack_arrays, unpack_arrays
 from wargym_agents.network.weights import Names, Weights, flaw_in
 from wargym_agents.playbook.book import Terms
-from wargym_training.learn.chart import COLOURS
-from wargym_training.learn.logbook import MEASURES, Count, Entry, Figure
+from wargym_training.learn.logbook import MEASURES, STAGES, Count, Entry, Figure
+from wargym_training.learn.neural.migration import migrated
 
 CHECKPOINT_FORMAT: Final = "wargym-checkpoint"
-CHECKPOINT_VERSION: Final = 1
+CHECKPOINT_VERSION: Final = 2
 MAX_BYTES: Final = 256 << 20
 MOST_TRIAL_GAMES: Final = 2_000
 LARGEST: Final = 1e12  # in any array
@@ -50,7 +50,7 @@ class Checkpoint(Struct, kw_only=True):
         return (
             sorted(self.standings) == sorted(sides)
             and len({len(one.playbook_scores) for one in self.standings.values()}) == 1
-            and all(entry.side in sides and entry.stage in COLOURS for entry in self.entries)
+            and all(entry.side in sides and entry.stage in STAGES for entry in self.entries)
             and all({"score"} <= entry.measures.keys() <= {*MEASURES} for entry in self.entries)
             and not any(flaw_in(arrays, names) for arrays in networks)
         )
@@ -61,9 +61,9 @@ def start_again(path: Path, why: str) -> UserError:
 
 
 def read_checkpoint(path: Path) -> tuple[Checkpoint, dict[str, Weights]]:
+    if path.stat().st_size > MAX_BYTES:
+        raise start_again(path, f"is over the limit of {MAX_BYTES >> 20} MB")
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise OSError
         groups = unpack_arrays(path.read_bytes(), path)
         data = msgspec.json.decode(groups.pop("state")["json"].tobytes())
     except (UserError, OSError, KeyError, ValueError, RecursionError):
@@ -71,4 +71,8 @@ def read_checkpoint(path: Path) -> tuple[Checkpoint, dict[str, Weights]]:
     arrays = (array for group in groups.values() for array in group.values())
     if not all(array.dtype == np.float32 and (abs(array) <= LARGEST).all() for array in arrays):
         raise start_again(path, "is damaged")
-    return check_document(data, path, CHECKPOINT_FORMAT, CHECKPOINT_VERSION, Checkpoint), groups
+    state = check_document(data, path, CHECKPOINT_FORMAT, CHECKPOINT_VERSION, Checkpoint)
+    try:
+        return state, migrated(groups) if state.version == 1 else groups
+    except (KeyError, IndexError, ValueError):
+        raise start_again(path, "is damaged") from None

@@ -1,4 +1,4 @@
-"""Turning playbooks into networks: a lesson where one is needed, practice, and paired trials."""
+"""Turning playbooks into networks: practice, and paired trials."""
 
 import math
 from collections.abc import Callable
@@ -12,7 +12,6 @@ import torch
 from wargym_agents.network.file import Network
 from wargym_agents.network.weights import Weights, names_of
 from wargym_agents.playbook.book import Playbook, Terms
-from wargym_agents.playbook.player import ADVISED
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Arena, game_seeds
 from wargym_training.arena.results import Floats
@@ -36,15 +35,14 @@ from wargym_training.learn.responses import TEACHER, Schooling
 
 ROUND_STEPS: Final = 400_000  # between checkpoints
 TRIAL_SHARE: Final = 0.1  # for each round of trials
-ROUNDS_PER_TRIAL: Final = 12
-LESSON_SHARE: Final = 0.1
-MOST_LESSON_STEPS: Final = 600_000
-LESSON_MEMORY: Final = 16  # batches
+ROUNDS_PER_TRIAL: Final = 36
+SURVEY_SHARE: Final = 0.01  # for measuring the inputs
+MOST_SURVEY_STEPS: Final = 60_000
 EXPLOITER_SHARE: Final = 0.05
 BATCH_STEPS: Final = 8_000  # for each side, between updates
 LEAST_BATCH_GAMES: Final = 16
 LEAST_BATCHES: Final = 30
-GAMES_PER_JOB: Final = 4
+GAMES_PER_JOB: Final = 8
 SURE: Final = 1.0  # standard errors by which a network must beat the playbook
 FIRM: Final = 1_000.0  # a trust that leaves nothing to chance
 
@@ -52,7 +50,7 @@ FIRM: Final = 1_000.0  # a trust that leaves nothing to chance
 @dataclass(frozen=True)
 class Course:
     playbook: Playbook
-    schoolings: dict[str, Schooling]  # by side; without one it gets no lesson and no exploiter
+    schoolings: dict[str, Schooling]  # by side; without one it gets no exploiter
     sides: list[str]  # that learn
     opponent: AgentSpec | None  # None for a league
     steps: float
@@ -117,11 +115,13 @@ class Coach:
         best = {s: self.weights[f"best:{s}"] for s in self.standings if f"best:{s}" in self.weights}
         return self._network(best) if best else self.course.playbook
 
-    def _new_pupil(self, scales: Scales, widths: tuple[int, int] = WIDTHS) -> Ppo:
+    def _new_pupil(
+        self, scales: Scales, widths: tuple[int, int] = WIDTHS, seen: Experience | None = None
+    ) -> Ppo:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(self.seeds.fresh())
             are_results = type(self.rules.scenario).scores_are_results
-            return Ppo(self.names, scales, are_results, self.course.device, widths)
+            return Ppo(self.names, scales, are_results, self.course.device, widths, seen)
 
     # Trials.
 
@@ -155,34 +155,11 @@ class Coach:
         self.standings[side] = Standing(evolved, scores.tolist(), float(scores.mean()))
         with torch.random.fork_rng(devices=[]):
             firm = Actor(self.names, Scales.plain(self.names, FIRM))
-        seen = self._explore({side: firm}, self._pairings(side, LEAST_BATCH_GAMES, [side]))
-        scales = Scales.of(seen[side], self.names) if seen else Scales.plain(self.names)
-        is_advised = any(term.feature == ADVISED for term in evolved)
-        is_taught = bool(seen) and side in self.course.schoolings and not is_advised
-        if is_taught and self._trial(side, AgentSpec.parse(TEACHER)).mean() > scores.mean():
-            self.pupils[side] = self._new_pupil(scales.trusting(1.0))
-            self._give_lesson(side)
-        else:
-            self.pupils[side] = self._new_pupil(scales)
-
-    def _give_lesson(self, side: str) -> None:
-        """The network learns what the playbook's first draft missed of the teacher's play."""
-        standing, pupil, rng = self.standings[side], self.pupils[side], self.seeds.generator()
-        evolved, draft = standing.terms, self.course.schoolings[side].starts[0]
-        steps = min(MOST_LESSON_STEPS, self.course.steps * LESSON_SHARE / len(self.course.sides))
-        batches: list[Experience] = []
-        standing.terms, start, teacher = draft, self.arena.steps, AgentSpec.parse(TEACHER)
-        while (progress := (self.arena.steps - start) / steps) < 1.0:
-            pairings = self._pairings(side, self._batch_games(steps), [side])
-            for seen in self._explore({side: pupil.actor}, pairings, teacher).values():
-                batches = [*batches[-LESSON_MEMORY:], seen]
-                report = pupil.imitate(batches, progress, rng)
-                self._note(side, "lesson", report | {"score": float(seen.returns.mean())})
-        pupil.optimiser.state.clear()
-        # What evolution gained is kept, if it grew from that draft and not from other weights.
-        shared = {t.weighing(0.0) for t in draft} & {t.weighing(0.0) for t in evolved}
-        if len(shared) >= 0.9 * len(draft):
-            standing.terms = evolved
+        steps = min(MOST_SURVEY_STEPS, self.course.steps * SURVEY_SHARE)
+        games = max(LEAST_BATCH_GAMES, self._games_for(steps))
+        seen = self._explore({side: firm}, self._pairings(side, games, [side])).get(side)
+        scales = Scales.of(seen, self.names) if seen else Scales.plain(self.names)
+        self.pupils[side] = self._new_pupil(scales, seen=seen)
 
     # The rounds.
 
@@ -251,13 +228,11 @@ class Coach:
                 ]
         return rivals.draw(count, learners, self.seeds.generator())
 
-    def _explore(
-        self, actors: dict[str, Actor], pairings: list[Pairing], teacher: AgentSpec | None = None
-    ) -> dict[str, Experience]:
+    def _explore(self, actors: dict[str, Actor], pairings: list[Pairing]) -> dict[str, Experience]:
         network = self._network({side: actor.export() for side, actor in actors.items()})
         games = list(zip(pairings, self.seeds.games(len(pairings)), strict=True))
         jobs = [
-            RolloutJob(self.rules.recipe, network, games[at : at + GAMES_PER_JOB], teacher)
+            RolloutJob(self.rules.recipe, network, games[at : at + GAMES_PER_JOB])
             for at in range(0, len(games), GAMES_PER_JOB)
         ]
         parts: dict[str, list[Experience]] = {}

@@ -17,13 +17,16 @@ from torch import Tensor
 from wargym.core.decisions import MAX_OPTIONS
 from wargym.core.view import View
 from wargym.observe.layout import ROW
-from wargym_agents.network.reading import ROWS_AT, Array, Reader
+from wargym.observe.observer import as_array
+from wargym_agents.network.inputs import ROWS_AT, Array
+from wargym_agents.network.reading import Reader
 from wargym_agents.playbook.book import Playbook
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Arena
 from wargym_training.learn.neural import ppo
+from wargym_training.learn.neural.credit import CREDIT_TURNS
 from wargym_training.learn.neural.model import Decisions
-from wargym_training.learn.neural.outlook import ALSO_TOLD, OUTLOOK, outlook
+from wargym_training.learn.neural.outlook import TOLD, Outlook
 from wargym_training.sb3 import SeatVecEnv
 
 ENVS: Final = 16
@@ -32,7 +35,7 @@ PRIORS_AT: Final = ROWS_AT + MAX_OPTIONS * ROW
 KIND_AT: Final = PRIORS_AT + MAX_OPTIONS
 COUNT_AT: Final = KIND_AT + 1
 OUTLOOK_AT: Final = COUNT_AT + 1
-SIZE: Final = OUTLOOK_AT + len(OUTLOOK)
+SIZE: Final = OUTLOOK_AT + TOLD
 
 
 class Readings(VecEnvWrapper):  # type: ignore[misc]
@@ -41,33 +44,38 @@ class Readings(VecEnvWrapper):  # type: ignore[misc]
     def __init__(self, env: SeatVecEnv, playbook: Playbook, units: list[float]) -> None:
         super().__init__(env, Box(-np.inf, np.inf, (SIZE,), np.float32))
         self.batch = env.batch
-        self.reader = Reader(playbook, env.rules)
+        self.reader = Reader(playbook.player(), env.rules)
+        self.outlooks = [Outlook() for _ in range(env.num_envs)]
         self.mean, self.spread = units
         self.scores: list[float] = []
         self.decisions = self.turns = 1
 
     def reset(self) -> Array:
-        return self._read(self.venv.reset())
+        self.venv.reset()
+        return self._read()
 
     def step_wait(self) -> tuple[Array, Array, Any, list[dict[str, Any]]]:
-        observations, rewards, dones, infos = self.venv.step_wait()
+        _, rewards, dones, infos = self.venv.step_wait()
         self.decisions += len(dones)
         for row in np.flatnonzero(dones):
             # A game that reaches the cap is scored like any other, not valued as if it went on.
             del infos[row]["terminal_observation"]
             self.scores.append(infos[row]["score"])
             self.turns += infos[row]["turn"]
-        return self._read(observations), (rewards - self.mean * dones) / self.spread, dones, infos
+        return self._read(), (rewards - self.mean * dones) / self.spread, dones, infos
 
-    def _read(self, observations: Array) -> Array:
-        padded = np.zeros((len(observations), SIZE), np.float32)
+    def _read(self) -> Array:
+        padded, reader = np.zeros((self.num_envs, SIZE), np.float32), self.reader
         padded[:, COUNT_AT] = 1
-        for game, observation, row in zip(self.batch.games, observations, padded, strict=True):
+        for game, outlook, row in zip(self.batch.games, self.outlooks, padded, strict=True):
             if game.decision is not None:
                 view = View(game, game.decision.seat_index)
-                row[KIND_AT], seen, prior = self.reader.read(view, observation)
-                row[: len(seen)], row[PRIORS_AT : PRIORS_AT + len(prior)] = seen, prior
-                row[COUNT_AT], row[OUTLOOK_AT:] = len(prior), outlook(view)
+                reader.read(view)
+                outlook.look(view, reader.seen, reader.observation_at)
+                row[KIND_AT], row[COUNT_AT] = reader.kind, reader.count
+                row[:ROWS_AT], row[OUTLOOK_AT:] = reader.situation, as_array(outlook.told)
+                row[ROWS_AT : ROWS_AT + reader.count * ROW] = reader.rows.ravel()
+                row[PRIORS_AT : PRIORS_AT + reader.count] = reader.prior
         return padded
 
 
@@ -93,8 +101,7 @@ class RowPolicy(MaskableActorCriticPolicy):  # type: ignore[misc]
         return choices
 
     def predict_values(self, obs: Tensor) -> Tensor:
-        outlooks = torch.cat([obs[:, OUTLOOK_AT:], obs[:, ALSO_TOLD]], 1)
-        return self.pupil.critic(outlooks, obs.new_zeros(len(obs)).long())[:, None]
+        return self.pupil.critic(obs[:, OUTLOOK_AT:], obs.new_zeros(len(obs)).long())[:, None]
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
@@ -155,7 +162,7 @@ class Practice:
                 progress + span * used / steps, minibatches / share if share else math.inf
             )
             if env.turns > ENVS:
-                memory = math.exp(-env.turns / (ppo.CREDIT_TURNS * env.decisions))
+                memory = math.exp(-env.turns / (CREDIT_TURNS * env.decisions))
                 model.rollout_buffer.gae_lambda = memory
             model.learn(ENVS * ROLLOUT, reset_num_timesteps=False, log_interval=sys.maxsize)
             taken, used = env.batch.steps - used, env.batch.steps

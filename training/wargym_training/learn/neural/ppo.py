@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from wargym.core.errors import UserError, quoted
-from wargym_agents.network.reading import Array
+from wargym_agents.network.inputs import Array
 from wargym_agents.network.weights import Names, Weights
+from wargym_training.learn.neural.credit import credit
 from wargym_training.learn.neural.critic import MOMENTS_PER_GAME, Critic
 from wargym_training.learn.neural.model import WIDTHS, Actor, Decisions
 from wargym_training.learn.neural.rollouts import Experience
@@ -19,12 +20,8 @@ from wargym_training.learn.neural.scales import Scales
 # Dice make each weight wander by its rate times the root of the number of steps. So the rates
 # are these lengths over that root: long for the few weights that act directly, short for the rest.
 STRIDE: Final = 0.8
-DIRECT: Final = {"lean_by_kind": 0.6, "bonus": 1.5, "doubt": 0.4, "verdict": 0.15, "lean": 0.01}
+DIRECT: Final = {"lean_by_kind": 0.6, "bonus": 0.5, "doubt": 0.1, "verdict": 0.1, "lean": 0.2}
 HIDDEN: Final = 0.03
-LESSON_RATE: Final = 0.2
-LESSON_MINIBATCH: Final = 512
-REVISIONS: Final = 3
-SMOOTHING: Final = 0.08  # the share of a lesson that goes to every option, to leave room to explore
 CRITIC_RATE: Final = 3.0e-3
 CRITIC_DECAY: Final = 0.3
 LAST_RATE: Final = 0.15  # the share of those rates that is left at the end
@@ -33,8 +30,7 @@ CRITIC_STEPS: Final = 12  # in each update
 CLIP: Final = 0.25
 LONGEST_GRADIENT: Final = 2.0
 ENTROPY: Final = 0.003
-CREDIT_TURNS: Final = 0.75  # how long a decision takes credit for what follows it
-WARM_UP: Final = 100  # games in which only the critic learns
+WARM_UP: Final = 200  # games in which only the critic learns
 AVERAGED: Final = 0.08  # the share of a run that the shipped weights are an average over
 
 
@@ -48,9 +44,12 @@ class Ppo(torch.nn.Module):  # type: ignore[misc]
         are_results: bool,
         device: str = "cpu",
         widths: tuple[int, int] = WIDTHS,
+        survey: Experience | None = None,
     ) -> None:
         super().__init__()
         self.actor = Actor(names, scales, widths)
+        if survey is not None:
+            self.actor.centre_gates(survey)
         self.steady = copy.deepcopy(self.actor).requires_grad_(False)
         self.critic = Critic(scales, are_results)
         self.device = find_device(device)
@@ -71,41 +70,16 @@ class Ppo(torch.nn.Module):  # type: ignore[misc]
         self.pace(progress, max(1.0, len(seen) / MINIBATCH) / share)
         report = {}
         if len(self.critic.moments) >= WARM_UP * MOMENTS_PER_GAME:
-            report = self._improve(seen, self.critic.credit(seen, CREDIT_TURNS), rng)
+            report = self._improve(seen, credit(seen, self.critic.appraise(seen)), rng)
             self.average(share)
         return report | self._fit_critic(seen, rng)
-
-    def imitate(
-        self, batches: list[Experience], progress: float, rng: np.random.Generator
-    ) -> dict[str, float]:
-        """Learn a teacher's choices in the last batch, and go over a few earlier ones again."""
-        self._set_rates(CRITIC_RATE, LESSON_RATE * (1.0 - 0.95 * min(1.0, progress)))
-        agreement = self._copy(batches[-1], rng)
-        for number in rng.integers(len(batches), size=REVISIONS):
-            self._copy(batches[number], rng)
-        self.average(1.0)
-        return {"agreement": agreement} | self._fit_critic(batches[-1], rng)
-
-    def _copy(self, seen: Experience, rng: np.random.Generator) -> float:
-        agreement = []
-        for picked in _minibatches(len(seen), LESSON_MINIBATCH, rng):
-            decisions = self._decisions(seen, picked)[0]
-            owners, chosen = decisions.owners(), self._tensor(seen.chosen[picked])
-            logs = _log_softmax(self.actor(decisions), owners, len(picked))
-            taught = logs[decisions.sizes.cumsum(0) - decisions.sizes + chosen].mean()
-            spread = (logs.clamp(min=-6.0) / decisions.sizes[owners]).sum() / len(picked)
-            self._descend(-taught - SMOOTHING * spread, self.actor)
-            agreement.append((decisions.padded(logs).argmax(1) == chosen).float().mean().item())
-        return float(np.mean(agreement))
 
     def pace(self, progress: float, minibatches: float) -> None:
         """Set the rates for a run of this many minibatches in all."""
         left = 1.0 - (1.0 - LAST_RATE) * min(1.0, progress)
-        self._set_rates(CRITIC_RATE * left, STRIDE * left / max(minibatches, 100.0) ** 0.5)
-
-    def _set_rates(self, critic: float, actor: float) -> None:
+        rate = STRIDE * left / max(minibatches, 100.0) ** 0.5
         for group in self.optimiser.param_groups:
-            group["lr"] = actor * group["stride"] if "stride" in group else critic
+            group["lr"] = rate * group["stride"] if "stride" in group else CRITIC_RATE * left
 
     def average(self, share: float) -> None:
         """Bring `steady` towards `actor`, after this share of a run."""
@@ -148,8 +122,9 @@ class Ppo(torch.nn.Module):  # type: ignore[misc]
         self.critic.remember(seen, rng)
         losses = []
         for _ in range(CRITIC_STEPS):
-            losses.append(self.critic.loss(rng))
-            self._descend(losses[-1], self.critic)
+            of_values, of_surprises = self.critic.losses(rng)
+            self._descend(of_values + of_surprises, self.critic)
+            losses.append(of_values.detach())
         return {"value_loss": torch.stack(losses).mean().item()}
 
     def _improve(
@@ -212,12 +187,12 @@ def find_device(name: str) -> torch.device:
 
 
 def actor_groups(actor: Actor) -> list[dict[str, Any]]:
-    by_stride: dict[float, list[Tensor]] = {}
+    groups: dict[str, list[Tensor]] = {}
     for name, weights in actor.named_parameters():
-        by_stride.setdefault(DIRECT.get(name, HIDDEN), []).append(weights)
+        groups.setdefault(name if name in DIRECT else "", []).append(weights)
     return [
-        {"params": weights, "stride": stride, "weight_decay": 0.0, "eps": 1e-6}
-        for stride, weights in by_stride.items()
+        {"params": weights, "stride": DIRECT.get(name, HIDDEN), "weight_decay": 0.0, "eps": 1e-6}
+        for name, weights in groups.items()
     ]
 
 

@@ -1,22 +1,23 @@
 """The sizes of a side's inputs, so that every weight learns at a like pace."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Final
 
 import numpy as np
 
 from wargym.observe.layout import ENTITIES_AT, ROW, TAG_NUMBER
-from wargym_agents.network.reading import OBSERVATION_AT, Array
+from wargym_agents.network.inputs import OBSERVATION_AT, Array
 from wargym_agents.network.weights import Names
-from wargym_training.learn.neural.outlook import ALSO_TOLD, OUTLOOK
+from wargym_training.learn.neural.outlook import TOLD
 from wargym_training.learn.neural.rollouts import Experience, Ints
 
 # These number what a ruleset lists, so they would change meaning when it lists more.
 UNREAD: Final = ["kind", "phase"]
 LEAST_SPREAD: Final = 0.1
-ENTITY_WEIGHT: Final = 0.35  # entities are most of the inputs, and little of what matters
-# What exploring may cost at first, as a share of the spread of the playbook's scores.
-REGRET: Final = 0.12
+ENTITY_WEIGHT: Final = 0.15  # entities are most of the inputs, and little of what matters
+STRAYING: Final = 0.25  # the share of the first choices that the playbook thinks worse than its own
+UNMET_TRUST: Final = 10.0  # in a kind of decision too rare to measure
+FEATURE_DAMPING: Final = 0.5
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Scales:
     situation_scale: Array
     row_mean: Array
     row_scale: Array
-    lean_scale: Array  # by kind and feature, from how much options of one decision differ
+    lean_axes: Array  # by kind: the independent ways in which the options worth trying differ
     trust: Array  # by kind
     outlook_mean: Array
     outlook_scale: Array
@@ -35,14 +36,10 @@ class Scales:
     def plain(names: Names, trust: float = 1.0) -> "Scales":
         inputs, kinds = len(names.inputs), len(names.kinds)
         zeros, ones = np.zeros(inputs, np.float32), np.ones(inputs, np.float32)
-        lean = np.ones((kinds, ROW), np.float32)
-        told = len(OUTLOOK) + len(ALSO_TOLD)
-        rows, outlooks = (zeros[:ROW], ones[:ROW]), (zeros[:told], ones[:told])
+        axes = np.tile(np.eye(ROW, dtype=np.float32), (kinds, 1, 1))
+        rows, outlooks = (zeros[:ROW], ones[:ROW]), (zeros[:TOLD], ones[:TOLD])
         returns = np.array([0.0, 1.0], np.float32)
-        return Scales(zeros, ones, *rows, lean, lean[:, 0] * trust, *outlooks, returns)
-
-    def trusting(self, trust: float) -> "Scales":
-        return replace(self, trust=np.full_like(self.trust, trust))
+        return Scales(zeros, ones, *rows, axes, np.full(kinds, trust), *outlooks, returns)
 
     @staticmethod
     def of(seen: Experience, names: Names) -> "Scales":
@@ -50,21 +47,20 @@ class Scales:
         situation[OBSERVATION_AT + ENTITIES_AT :] *= ENTITY_WEIGHT
         situation[[names.inputs.index(name) for name in UNREAD]] = 0.0
         row = 1.0 / np.maximum(seen.rows.std(axis=0), 2 * LEAST_SPREAD)
-        lean = np.tile(row, (len(names.kinds), 1))
-        trust = np.ones(len(names.kinds), np.float32)
+        row[TAG_NUMBER] = 0.0
+        axes = np.zeros((len(names.kinds), ROW, ROW), np.float32)
+        trust = np.full(len(names.kinds), UNMET_TRUST, np.float32)
         of_option = np.repeat(seen.kinds, seen.sizes)
         for kind in np.unique(seen.kinds):
             sizes, options = seen.sizes[seen.kinds == kind], of_option == kind
-            spread = _centred(seen.rows[options], sizes).std(axis=0)
-            lean[kind] = 1.0 / np.maximum(spread, LEAST_SPREAD)
-            trust[kind] = _trust(_centred(seen.priors[options, None], sizes)[:, 0], sizes)
-        row[TAG_NUMBER] = lean[:, TAG_NUMBER] = 0.0
+            trust[kind], chances = _trust(seen.priors[options], sizes)
+            axes[kind] = _lean_axes(seen.rows[options] * (row > 0.0), chances, sizes)
         return Scales(
             seen.situations.mean(axis=0),
             situation,
             seen.rows.mean(axis=0),
             row,
-            lean,
+            axes,
             trust,
             seen.outlooks.mean(axis=0),
             1.0 / np.maximum(seen.outlooks.std(axis=0), LEAST_SPREAD),
@@ -72,19 +68,34 @@ class Scales:
         )
 
 
-def _centred(values: Array, sizes: Ints) -> Array:
-    means = np.add.reduceat(values, np.cumsum(sizes) - sizes) / sizes[:, None]
-    return np.asarray(values - np.repeat(means, sizes, axis=0), np.float32)
+def principal_axes(covariance: Array, damping: float) -> Array:
+    """A row for each, scaled to a spread of 1; or of less, if its variance is under `damping`."""
+    variances, axes = np.linalg.eigh(covariance)
+    kept = variances > 0.01 * damping
+    return np.asarray((axes * kept / np.sqrt(np.abs(variances) + damping)).T)
 
 
-def _trust(priors: Array, sizes: Ints) -> float:
-    """The least multiple of the playbook's scores whose softmax keeps to `REGRET`."""
-    spread, starts = float(priors.std()), np.cumsum(sizes) - sizes
-    if spread < 1e-6:
-        return 1.0
-    behind = (np.repeat(np.maximum.reduceat(priors, starts), sizes) - priors) / spread
-    for sharpness in np.geomspace(0.5, 30.0, 40):
-        odds = np.exp(-sharpness * behind)
-        if (np.add.reduceat(odds * behind, starts) / np.add.reduceat(odds, starts)).mean() < REGRET:
+def _each(reduce: np.ufunc, values: Array, sizes: Ints) -> Array:
+    """For each option, the sum or the most of its decision's values."""
+    return np.repeat(reduce.reduceat(values, np.cumsum(sizes) - sizes), sizes, axis=0)
+
+
+def _lean_axes(rows: Array, chances: Array, sizes: Ints) -> Array:
+    """Features that go together would each learn the same lesson, and teach it many times over."""
+    apart = rows - _each(np.add, rows * chances[:, None], sizes)
+    covariance = (apart.T * chances) @ apart / ((chances * (1.0 - chances)).sum() + 1e-6)
+    scale = 1.0 / np.maximum(np.sqrt(np.diag(covariance)), LEAST_SPREAD / 2)
+    return np.asarray(principal_axes(covariance * np.outer(scale, scale), FEATURE_DAMPING) * scale)
+
+
+def _trust(priors: Array, sizes: Ints) -> tuple[float, Array]:
+    """The least multiple of the playbook's scores that keeps to `STRAYING`, and its softmax."""
+    behind = _each(np.maximum, priors, sizes) - priors
+    is_worse = behind > 1e-6
+    usual = float(behind[is_worse].mean()) if is_worse.any() else 1.0
+    for trust in np.geomspace(1.0, 100.0, 40) / usual:
+        odds = np.exp(-trust * behind)
+        chances = odds / _each(np.add, odds, sizes)
+        if chances[is_worse].sum() < STRAYING * len(sizes):
             break
-    return float(sharpness / spread)
+    return float(trust), chances
