@@ -65,7 +65,7 @@ def main():
     parser.add_argument("--opponent", default="tactician")
     parser.add_argument("--set", action="append", metavar="NAME=VALUE")
     parser.add_argument("--trainer", action="append", choices=TRAINERS)
-    parser.add_argument("--budget", default="1500000")
+    parser.add_argument("--budget", default="2000000")
     parser.add_argument("--games", type=int, default=1000)
     args = parser.parse_args()
     print("| trainer | seconds | mean score |\n|---|--:|--:|")

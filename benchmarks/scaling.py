@@ -16,6 +16,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -162,6 +163,11 @@ def main() -> None:
             print(f"| {what} | {two / one - 1:+.1%} | |")
         else:
             met.append(judge(what, f"{one / two:.2f}x", one / two >= LEAST_SPEED_UP))
+    if not args.cpu_only:
+        # Cores that share a cache or a processor slow each other, whatever runs on them.
+        with ThreadPoolExecutor(2) as threads:
+            apart = max(half.seconds for half in threads.map(match, [5 * tenth] * 2, [1] * 2))
+        print(f"| two separate commands, half each: {apart:.1f} s | {one / apart:.2f}x | |")
     met.append(judge_memory("two workers", shared))
     if args.minutes:
         games = min(MOST_GAMES, round(10 * tenth / shared.seconds * 60 * args.minutes))

@@ -30,7 +30,7 @@ def credit(seen: Experience, appraisal: Appraisal) -> Array:
     values, stirs, returns = appraisal
     is_last = np.diff(seen.games, append=-1) != 0
     surprises = np.where(is_last, returns, np.roll(values, -1)) - values
-    memories = np.where(is_last, 0.0, np.exp(-seen.waits / CREDIT_TURNS))
+    memories = np.where(is_last, 0.0, np.exp(-seen.waits / (CREDIT_TURNS * seen.stretch)))
     sums, total = [], 0.0
     for surprise, memory in zip(surprises[::-1].tolist(), memories[::-1].tolist(), strict=True):
         total = surprise + memory * total

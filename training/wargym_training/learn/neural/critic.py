@@ -77,7 +77,10 @@ class Critic(nn.Module):  # type: ignore[misc]
         # Not so many from each game: that would slight the long ones, which may be the best.
         at = rng.integers(len(seen), size=MOMENTS_PER_GAME * len(seen.lengths))
         games, times = seen.games, np.cumsum(seen.waits)
-        later = np.searchsorted(times, times[at] + rng.exponential(LOOK_AHEAD, len(at))) + 1
+        later = (
+            np.searchsorted(times, times[at] + rng.exponential(LOOK_AHEAD * seen.stretch, len(at)))
+            + 1
+        )
         ends = later >= np.cumsum(seen.lengths)[games[at]]
         outlooks = seen.outlooks[at], seen.outlooks[np.where(ends, at, later)]
         fresh = np.c_[

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,7 @@ from wargym_training.learn.neural.explorer import Explorer
 from wargym_training.learn.neural.outlook import TOLD
 
 Ints = NDArray[np.int64]
+BATTLE_TURNS: Final = 7
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,12 @@ class Experience:
         """The game turns from each decision to the next of its game."""
         waits = np.diff(self.clocks.astype(np.float64), append=0.0).clip(min=0.0)
         return np.asarray(waits * (np.diff(self.games, append=-1) == 0))
+
+    @cached_property
+    def stretch(self) -> float:
+        """How many times longer than a battle its usual game is, and at least 1."""
+        ends = np.cumsum(self.lengths[self.lengths > 0]) - 1
+        return max(1.0, float(np.median(np.floor(self.clocks[ends]))) / BATTLE_TURNS)
 
     @staticmethod
     def joined(parts: Sequence["Experience"]) -> "Experience":
