@@ -36,5 +36,5 @@ class Greedy(Weigher):
     def __init__(self) -> None:
         self.taste = Taste(GREED, {"hit-and-run": -1.0})
 
-    def scores(self, view: View) -> list[float]:
+    def weigh(self, view: View) -> list[float]:
         return self.taste.scores(view)

@@ -47,11 +47,12 @@ class Taste:
 class Weigher(Policy):
     """A bot that scores every option, so that a learner can tell a close call from a clear one."""
 
-    def scores(self, view: View) -> list[float]:
+    def weigh(self, view: View) -> list[float]:
+        """Not `scores`, which a replay would keep for every choice."""
         raise NotImplementedError
 
     def act(self, view: View) -> int:
-        return best_of(self.scores(view))
+        return best_of(self.weigh(view))
 
 
 def only(view: View, index: int) -> list[float]:

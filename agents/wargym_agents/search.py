@@ -12,7 +12,8 @@ from wargym.core.dice import derive_seed, seeded_dice
 from wargym.core.game import Game
 from wargym.core.view import Policy, View
 from wargym_agents.greedy import GREED, Greedy
-from wargym_agents.scoring import TIE, Taste
+from wargym_agents.scoring import TIE, Taste, Weigher
+from wargym_agents.tactician import Tactician
 
 ROLLOUTS: Final = 16
 MAX_ROLLOUTS: Final = 100_000
@@ -88,6 +89,9 @@ class Search(Policy):
         return self._try(view, self._looks(view))
 
     def _looks(self, view: View) -> list[float]:
+        bot = getattr(self.guide, "owner", self.guide)  # an uncompiled one comes wrapped
+        if isinstance(bot, Weigher | Tactician):
+            return bot.weigh(view)
         looks: list[float] = getattr(self.guide, "scores", OBVIOUS.scores)(view)
         return looks
 

@@ -26,9 +26,9 @@ class Tactician(Policy):
     def act(self, view: View) -> int:
         return self._expert(view).act(view)
 
-    def scores(self, view: View) -> list[float]:
+    def weigh(self, view: View) -> list[float]:
         expert = self._expert(view)
-        return expert.scores(view) if isinstance(expert, Weigher) else only(view, expert.act(view))
+        return expert.weigh(view) if isinstance(expert, Weigher) else only(view, expert.act(view))
 
     def _expert(self, view: View) -> Policy:
         name = view.rules.name

@@ -9,6 +9,7 @@ import wargym
 from wargym_agents import make_agent
 from wargym_agents.playbook.book import Playbook, Term, When
 from wargym_agents.specs import AgentSpec
+from wargym_agents.tactician import Tactician
 
 
 def first_move(seat="troops_0"):
@@ -123,7 +124,7 @@ def test_regard_ranks_options_as_the_tactician_does(scenario):
     player, finest = Playbook(scenario=scenario, sides=terms).player(), 0
     while not game.over and game.steps < 150:
         view = game.view(game.decision.seat)
-        regards, scores = np.array(player.scores(view)), np.array(tactician.scores(view))
+        regards, scores = np.array(player.scores(view)), np.array(Tactician().weigh(view))
         assert -4.0 < regards.min() <= regards.max() == 0.0
         assert (np.diff(regards[scores.argsort()]) >= -1e-12).all()
         assert player.act(view) == tactician.act(view)

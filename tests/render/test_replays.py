@@ -82,6 +82,7 @@ def test_a_playbooks_scores_are_kept_and_a_bot_has_none():
 def test_a_users_scores_are_read_but_not_another_method_of_that_name():
     view = wargym.new_game("containment", 0).view("red_0")
     assert scores_of(SimpleNamespace(owner=SimpleNamespace(scores=lambda view: [2.0])), view) == [2]
+    assert scores_of(SimpleNamespace(scores=lambda view, unit: [2.0]), view) == []
     assert scores_of(ContainmentTactician(), view) == []
 
 

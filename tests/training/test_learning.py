@@ -169,13 +169,14 @@ def games_of(lengths, returns):
     )
 
 
-def test_credit_fades_with_the_turns_and_stays_in_its_own_game():
-    seen = games_of([30, 30], [0.0, 1.0])
-    gains = credit(seen, Appraisal(np.zeros(60), np.ones(60), seen.returns[seen.games]))
-    assert not gains[:30].any()
+@pytest.mark.parametrize(("length", "turns"), [(6, 1.0), (28, 4.0)])
+def test_credit_fades_over_a_turn_or_a_seventh_of_a_game_and_stays_in_it(length, turns):
+    seen, count = games_of([length, length], [0.0, 1.0]), 2 * length
+    gains = credit(seen, Appraisal(np.zeros(count), np.ones(count), seen.returns[seen.games]))
+    assert not gains[:length].any()
     assert gains[-1] == pytest.approx(1.0)
-    assert 0.3 < gains[-2] < 0.5
-    assert 0.0 < gains[30] < 0.05
+    falls = np.diff(gains[-3:])
+    assert falls[0] / falls[1] == pytest.approx(np.exp(-1.0 / turns), abs=1e-3)
 
 
 def test_the_critic_remembers_a_long_game_for_as_long_as_it_lasted(duel):
@@ -184,4 +185,4 @@ def test_the_critic_remembers_a_long_game_for_as_long_as_it_lasted(duel):
     moments = critic.moments.numpy()
     is_long = moments[:, RETURN_AT] == 1.0
     assert 0.86 < is_long.mean() < 0.94
-    assert 0.0 < moments[is_long, ENDS_AT].mean() < 0.1 < moments[~is_long, ENDS_AT].mean()
+    assert 0.0 < moments[is_long, ENDS_AT].mean() < 0.4 < moments[~is_long, ENDS_AT].mean()

@@ -210,7 +210,7 @@ class PlaybookPlayer(Policy):
         return weighed
 
     def _take_advice(self, view: View, advised: float, regard: float) -> None:
-        scores = self.adviser.scores(view)
+        scores = self.adviser.weigh(view)
         totals = self.totals
         totals[best_of(scores)] += advised
         for index, value in enumerate(regards(scores)):

@@ -178,7 +178,7 @@ class ArmyTactician(Weigher):
         """An addition to the score of any one option of a move or a charge."""
         return 0.0
 
-    def scores(self, view: View) -> list[float]:
+    def weigh(self, view: View) -> list[float]:
         decision = view.asked()
         kind = decision.kind
         unit = view.unit(decision.unit_id)

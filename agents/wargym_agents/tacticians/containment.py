@@ -52,14 +52,14 @@ class ContainmentTactician(ArmyTactician):
     def __init__(self) -> None:
         self.prize = -1  # worked out afresh for each decision
 
-    def scores(self, view: View) -> list[float]:
+    def weigh(self, view: View) -> list[float]:
         kind = view.asked().kind
         if kind in HABITS:
             return only(view, tagged(view, HABITS[kind]))
         if kind == "pick-captive" or kind == "pick-guard":
             return _pick(view)
         self.prize = _prize(view).id
-        return super().scores(view)
+        return super().weigh(view)
 
     def manner(self, view: View, unit: Unit) -> Taste:
         if unit.id == self.prize and view.count(IS_FREE):

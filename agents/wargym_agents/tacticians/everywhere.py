@@ -113,13 +113,13 @@ class Defender(ArmyTactician):
     Those that are sent only to make up the share advance slowly, and cover the bunker as they go.
     """
 
-    def scores(self, view: View) -> list[float]:
+    def weigh(self, view: View) -> list[float]:
         decision = view.asked()
         if decision.kind == "divide":
             return only(view, int(decision.unit_id in self._to_send(view)))
         if decision.kind == "join":
             return only(view, 1)
-        return super().scores(view)
+        return super().weigh(view)
 
     def _to_send(self, view: View) -> list[int]:
         """Riders first, then whatever cannot score, and last the Troops on foot."""
@@ -215,7 +215,7 @@ class Attacker(ArmyTactician):
     defender's guns, and takes the place of a real blip when the auspex gives two away.
     """
 
-    def scores(self, view: View) -> list[float]:
+    def weigh(self, view: View) -> list[float]:
         decision = view.asked()
         unit = view.unit(decision.unit_id)
         if decision.kind == "join":
@@ -223,7 +223,7 @@ class Attacker(ArmyTactician):
         if decision.kind == "pick-starters":
             return [_head_start(view.unit(option.data[0])) / 100.0 for option in decision.options]
         if not is_blip(unit):
-            return super().scores(view)
+            return super().weigh(view)
         turn_over = tagged(view, "reveal")
         if turn_over >= 0 and self._springs(view, unit, turn_over):
             return only(view, turn_over)
@@ -304,5 +304,5 @@ class EverywhereTactician(Weigher):
         self.attacker = Attacker()
         self.defender = Defender()
 
-    def scores(self, view: View) -> list[float]:
-        return (self.attacker if view.team == ATTACKER else self.defender).scores(view)
+    def weigh(self, view: View) -> list[float]:
+        return (self.attacker if view.team == ATTACKER else self.defender).weigh(view)

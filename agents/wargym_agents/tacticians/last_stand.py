@@ -144,7 +144,7 @@ class LastStandTactician(Weigher):
         self.firing_line = Taste(FIRING_LINE)
         self.prices = PRICES
 
-    def scores(self, view: View) -> list[float]:
+    def weigh(self, view: View) -> list[float]:
         decision = view.asked()
         kind = decision.kind
         unit = view.unit(decision.unit_id)

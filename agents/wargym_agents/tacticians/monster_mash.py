@@ -101,7 +101,7 @@ class MonsterMashTactician(Weigher):
     The monster goes for the leader first, and keeps its distance if it has a good gun.
     """
 
-    def scores(self, view: View) -> list[float]:
+    def weigh(self, view: View) -> list[float]:
         decision = view.asked()
         unit = view.unit(decision.unit_id)
         if decision.kind == "scenery":

@@ -30,7 +30,7 @@ FORCES: Final = Taste({DAMAGE: 1.0}, {"force.squad": 2.0, "force.terminator": 1.
 class ZombiesTactician(Weigher):
     """Marines wall the objective in and shoot. Zombies swamp it."""
 
-    def scores(self, view: View) -> list[float]:
+    def weigh(self, view: View) -> list[float]:
         kind = view.asked().kind
         if kind == "quarter":
             return only(view, 0)

@@ -125,7 +125,7 @@ class _Watcher(Policy):
             unit = view.unit(decision.unit_id)
             tags = [view.rules.tag_number(option.sort) for option in decision.options]
             facts = [fact.read(view, unit) for fact in self.facts]
-            advice = regards(self.adviser.scores(view)) if self.adviser else [0.0] * len(tags)
+            advice = regards(self.adviser.weigh(view)) if self.adviser else [0.0] * len(tags)
             kept[slot : slot + 1] = [(view.features(), tags, choice, facts, advice)]
         return choice
 
