@@ -11,6 +11,7 @@ from wargym.core.decisions import Option
 from wargym.core.dice import derive_seed, seeded_dice
 from wargym.core.game import Game
 from wargym.core.view import Policy, View
+from wargym.rules.luck import POINTS_AT, no_luck
 from wargym_agents.greedy import GREED, Greedy
 from wargym_agents.scoring import TIE, Taste, Weigher
 from wargym_agents.tactician import Tactician
@@ -43,10 +44,13 @@ def distance_to_go(game: Game, team: int) -> float:
 
 
 def heuristic(game: Game, seat: int, start: tuple[float, float]) -> float:
-    """The score so far, and the share of each force that is left. `start` is by team."""
+    """The score so far, and the share of each force left, luck aside. `start` is by team."""
     rules = game.rules
     team = rules.seats[seat].team
-    own, theirs = (strength(game, t) / max(1.0, start[t]) for t in (team, 1 - team))
+    luck = game.luck or no_luck()
+    own, theirs = (
+        (strength(game, t) + luck[POINTS_AT + t]) / max(1.0, start[t]) for t in (team, 1 - team)
+    )
     if game.outcome is not None:
         return game.outcome.scores[rules.seat_names[seat]] + own - theirs
     score = rules.scenario.unfinished_scores(game)[seat]
@@ -129,6 +133,7 @@ class Search(Policy):
     def _roll(self, world: Game, index: int, option: Option) -> Iterator[Game]:
         """The game as this phase ends, and again as the same phase ends in the next turn."""
         game = world.clone()
+        game.luck = no_luck()
         views = [View(game, seat) for seat in range(len(game.rules.seats))]
         moment, came_round = (world.active, world.phase), False
         # A question whose options depend on a secret is put again in a sample.

@@ -73,6 +73,7 @@ class Game:
         self.planning = False  # while true, rules do not fire
         self.recorder: Recorder | None = None
         self.trail: bytearray | None = None  # its choices, if they and its seed make it again
+        self.luck: list[float] | None = None  # kept once a search asks: see rules/luck.py
         self.has_phase_marks = False  # some may be waiting to expire
         self.has_turn_marks = False
         self._first_team: list[Unit] | None = None
@@ -168,6 +169,8 @@ class Game:
         twin.steps = self.steps
         if self.trail is not None:
             twin.trail = self.trail.copy()
+        if self.luck is not None:
+            twin.luck = self.luck.copy()
         twin.has_phase_marks = self.has_phase_marks
         twin.has_turn_marks = self.has_turn_marks
         if self.recorder is not None:
@@ -445,7 +448,7 @@ def _extend(trail: bytearray, index: int) -> None:
 
 PICKLED: Final = [
     *["table", "units", "next_model_id", "turn", "first", "active", "phase", "trail"],
-    *["stack", "decision", "outcome", "steps", "recorder", "memory"],
+    *["stack", "decision", "outcome", "steps", "recorder", "memory", "luck"],
     *["has_phase_marks", "has_turn_marks"],
 ]
 

@@ -8,6 +8,7 @@ from wargym.core.events import BLOW, SHOT, Recorder
 from wargym.core.game import Game
 from wargym.core.rule import Rule
 from wargym.core.units import NOBODY, Unit
+from wargym.rules.luck import hit_chance, note_hits, note_wounds
 
 GO_TO_GROUND: Final = Kind("go-to-ground", "under fire", "stand")
 
@@ -82,6 +83,9 @@ def roll_hits(game: Game, rule: Rule, attack: Attack, needed: int, second_chance
         attack.sixes += roll == 6
     attack.misses = attack.shots - hits
     attack.hit(hits)
+    if game.luck is not None and attack.target.models and not attack.auto_hit:
+        to_wound = wound_needed(attack.strength, toughness_of(attack.target))
+        note_hits(game, attack, hits, hit_chance(attack, needed, second_chance), to_wound)
     game.note(rule)
     if game.recorder is not None:
         _trace(game.recorder, attack)
@@ -142,6 +146,8 @@ def _roll_wounds(game: Game, attack: Attack, volley: Volley, count: int) -> None
             game.note_id("core.shoot.rending")
         else:
             volley.add(attack.target, wound)
+    if game.luck is not None:
+        note_wounds(game, attack, count, wounds, needed)
     if game.recorder is not None:
         how = "cannot be wounded" if needed == IMPOSSIBLE else "{b} of {c} wound, needing {a}+"
         text = f"S{attack.strength} against {{name}} (T{attack.toughness}): {how}"
