@@ -1,6 +1,7 @@
 """Claims are screened, the few best are fixed, and those are tested together on fresh seeds."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final
 
@@ -61,8 +62,19 @@ def judge(case: Case, claims: list[Claim]) -> list[Judged]:
             chosen, trials, p_values, adapted, strict=True
         )
     ]
-    judged = tested + passed_over[:MOST_LEADS]
-    return sorted(judged, key=lambda one: (not one.confirmed, one.claim.seriousness(one.trial)))
+    return _in_order(tested + passed_over[:MOST_LEADS], case.rules.sides)
+
+
+def _in_order(judged: list[Judged], sides: Sequence[str]) -> list[Judged]:
+    """What holds for both sides is listed together, by side, so that luck cannot swap the two."""
+    twins: dict[object, list[Judged]] = {}
+    for one in sorted(judged, key=lambda j: (not j.confirmed, j.claim.seriousness(j.trial))):
+        twins.setdefault((one.confirmed, one.claim.kind, *one.claim.subject), []).append(one)
+    return [
+        one
+        for group in twins.values()
+        for one in sorted(group, key=lambda j: sides.index(j.claim.experiment.side))
+    ]
 
 
 def _screen(case: Case, claims: list[Claim]) -> list[Judged]:

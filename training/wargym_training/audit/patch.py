@@ -39,6 +39,7 @@ from wargym_training.audit.words import orders_words
 # Shares of a patch's budget. Training and testing are for the control, and again for each try.
 RACING, REFINING, TRAINING, TESTING, FOLLOWING = 0.3, 0.1, 0.14, 0.05, 0.1
 TRIES: Final = 2
+FIRST_HEAT: Final = 20  # games; with fewer, luck picks the changes that go on
 MOST_GAMES: Final = 3_000
 FAIR: Final = 0.08  # how far from an even game a patch may leave things at no cost
 SIZE_COUNTS: Final = 0.25  # a doubling, against one smallest effect
@@ -83,13 +84,26 @@ class PatchSearch:
         shift = trial.mean("score", self.usual) - self.unpatched.mean("score", self.usual)
         return 0.03 * abs(shift) / self.study.smallest
 
+    def _doubt(self, trial: Trial) -> float:
+        """How uneven a few games can look by luck alone."""
+        if self.study.are_results:
+            return min(0.5, trial.figure("lead", self.usual).error)
+        return 0.03 * trial.figure("score", self.usual).error / self.study.smallest
+
     def _harm(self, trial: Trial) -> float:
         """A patch may not cure one fault by handing the game to either side."""
-        allowed = FAIR if self.is_about_balance else max(FAIR, self._unevenness(self.unpatched))
+        allowed = FAIR
+        if not self.is_about_balance:
+            allowed = max(FAIR, self._unevenness(self.unpatched)) + self._doubt(trial)
         return max(0.0, self._unevenness(trial) - allowed) / 0.1
 
     def _is_promising(self, trial: Trial) -> bool:
         return trial.strength() < 0.0 and self._harm(trial) < 0.7
+
+    def _is_near(self, trial: Trial) -> bool:
+        """It goes most of the way, and sides that learn to use it may go the rest."""
+        is_safe = self.is_about_balance or self._harm(trial) < 0.7
+        return is_safe and 0.0 <= trial.strength() < self.unpatched.strength() / 3
 
     def _merit(self, trial: Trial) -> float:
         left = max(-0.5, trial.strength())  # past a safe margin, only smallness counts
@@ -122,7 +136,7 @@ class PatchSearch:
                 if change not in self.tried.values() and rules.seat_names == self.rules.seat_names:
                     new.append(Trial(rules, self.experiment, self.seed))
                     self.tried[new[-1]] = change
-        return race(self.study, known + new, self._merit, steps)
+        return race(self.study, known + new, self._merit, steps, FIRST_HEAT)
 
     def _finalists(self) -> list[Trial]:
         games = int(self.steps * 0.01 / self.unpatched.cost(self.study))
@@ -136,9 +150,12 @@ class PatchSearch:
             for value in nearby_values(self.rules, name, far)
         ]
         if leaders and not self._is_promising(leaders[0]):
-            finer = [changes[0] | other for other in changes[1:]] + finer
+            together = [changes[0] | other for other in changes[1:]]
+            together.append({name: v for change in changes[::-1] for name, v in change.items()})
+            finer = together + finer
         ranked = self._race(finer, self.steps * REFINING, leaders)[:3]
-        return [trial for trial in ranked if self._is_promising(trial)][:TRIES]
+        promising = [trial for trial in ranked if self._is_promising(trial)]
+        return [*promising, *filter(self._is_near, ranked)][:TRIES]
 
     def _retuned(self, change: Change, retrained: Agents) -> list[Trial]:
         """A number that missed once the sides adapted: the best value near it, for those sides."""

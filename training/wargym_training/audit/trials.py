@@ -112,21 +112,25 @@ def play(study: Study, wanted: Iterable[tuple[Trial, int]]) -> None:
 
 
 def race(
-    study: Study, trials: Sequence[Trial], merit: Callable[[Trial], float], steps: float
+    study: Study,
+    trials: Sequence[Trial],
+    merit: Callable[[Trial], float],
+    steps: float,
+    fewest: int = FEWEST_GAMES,
 ) -> list[Trial]:
     """Successive halving. Returns those that were played, the best first.
 
     If the budget cannot give them all a first heat, the last are left out.
     """
     heats = 2 + int(math.log(max(1, len(trials)), SURVIVE) / 1.5)
-    costs = np.cumsum([FEWEST_GAMES * trial.cost(study) for trial in trials])
+    costs = np.cumsum([fewest * trial.cost(study) for trial in trials])
     running = list(trials[: max(1, int((costs <= steps / 2).sum()))])
     out: list[Trial] = []
     deadline = study.spent + steps
     for heat in range(heats if running else 0):
         cost = sum(trial.cost(study) for trial in running)
         more = int((deadline - study.spent) / (heats - heat) / cost)
-        games = min(MOST_RACED, max(FEWEST_GAMES, running[0].games + more))
+        games = min(MOST_RACED, max(fewest, running[0].games + more))
         play(study, [(trial, games) for trial in running])
         running.sort(key=merit, reverse=True)
         survivors = max(3, math.ceil(len(running) / SURVIVE))

@@ -70,7 +70,10 @@ def order_words(rules: Ruleset, order: Order) -> str:
 def orders_words(rules: Ruleset, orders: Orders) -> list[str]:
     """One line for each run of orders that hold at the same times."""
     runs: list[tuple[str, list[str]]] = []
-    for order in orders:
+    heeded: dict[object, Order] = {}
+    for order in orders:  # an order that contradicts an earlier one is never obeyed
+        heeded.setdefault((order.tag, order.feature, order.when, order.times), order)
+    for order in heeded.values():
         occasion = _occasion(rules, order.when)
         if not runs or runs[-1][0] != occasion:
             runs.append((occasion, []))

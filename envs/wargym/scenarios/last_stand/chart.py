@@ -120,13 +120,6 @@ class Bruccelic(Rule):
     ruling = "Stubborn covers the whole wave."
 
 
-@mypyc_attr(allow_interpreted_subclasses=True)
-class CustomWave(Rule):
-    id = "ls.wave.custom"
-    origin = HOUSE
-    text = "A wave from a content file. Where several share a roll, a die picks among them."
-
-
 CHART: Final[list[type[Rule]]] = [
     Sluggaz, Shootaz, MixedMobz, Conscripts, HeavyGuns, StormTroopers,
     Nobz, TacticalMarines, Captains, Meganobz, Ogryns,

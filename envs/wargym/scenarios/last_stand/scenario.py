@@ -29,7 +29,7 @@ from wargym.scenarios.last_stand.behaviour import (
     Horde,
     RangedBehaviour,
 )
-from wargym.scenarios.last_stand.chart import BOSSES, CHART, CustomWave
+from wargym.scenarios.last_stand.chart import BOSSES, CHART
 from wargym.scenarios.last_stand.company import HEROES, HORDE, PLAYERS, is_hero
 from wargym.scenarios.last_stand.content.building import build_kit
 from wargym.scenarios.last_stand.content.campaign import save_campaign, veterans_in
@@ -108,6 +108,14 @@ CONTENT: Final = Custom(
     "More waves, heroes and items, or replacements for built-in ones.",
 )
 TOGETHER: Final = 8.0  # the reach of a Medi-Pack
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class CustomWave(Rule):
+    id = "ls.wave.custom"
+    origin = HOUSE
+    text = "A wave from a content file. Where several share a roll, a die picks among them."
+    settings = (CONTENT,)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)

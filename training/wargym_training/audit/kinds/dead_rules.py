@@ -49,8 +49,8 @@ def dead_rule_findings(case: Case, dossier: Dossier) -> list[Finding]:
 
 
 def _is_switched_off(study: Study, rule: Rule) -> bool:
-    """An optional rule whose lever is not pulled is meant to be idle."""
-    levers = [setting for setting in rule.settings if setting.lever]
+    """An optional rule is meant to be idle until its lever is pulled, or its file is given."""
+    levers = [setting for setting in rule.settings if setting.lever or setting.default == {}]
     unpulled = all(study.rules.settings[lever.name] == lever.default for lever in levers)
     return rule.standing or (bool(levers) and unpulled and not study.fired[rule.slot])
 

@@ -46,7 +46,9 @@ def stall_claims(case: Case) -> list[Claim]:
             agent = case.league.contest(side).agent(terms, "recipe").under(orders)
             recipe = recipe_words(case.rules, terms, orders)
             claims.append(_claim(case, side, agent, fighter, recipe, subjects([*orders, *terms])))
-        claims += _by_orders(case, explorer, fighter)
+        # Orders get no credit for what the play beneath them already scores.
+        beneath = explorer.agents[side] if usual.scores.mean() > fighting else fighter
+        claims += _by_orders(case, explorer, beneath)
         # An unfinished game scores 0, which is no gain to a side that is ahead.
         if case.study.are_results and fighting < 0.0:
             claims += _by_evolving(case, side, cap, fighter, fighting)
@@ -91,7 +93,7 @@ def _dragging(cap: int) -> Objective:
 
 
 def _evasions(terms: Terms) -> list[Terms]:
-    """Starting points that keep out of trouble, with and without fighting back."""
+    """Starting points that keep out of trouble, with and without fighting back, or do nothing."""
     shy = {
         "enemy_distance": 1.0,
         "charge_threat": -2.0,
@@ -101,7 +103,7 @@ def _evasions(terms: Terms) -> list[Terms]:
     }
     running = tuple(Term(ANY_OTHER, weight, feature) for feature, weight in shy.items())
     hiding = (*running, Term(ANY_OTHER, -1.0, "seen_by"))
-    return [running, hiding, (*hiding, Term(ANY_OTHER, 4.0, "damage")), terms]
+    return [running, hiding, (*hiding, Term(ANY_OTHER, 4.0, "damage")), (), terms]
 
 
 def _by_evolving(case: Case, side: str, cap: int, fighter: AgentSpec, bar: float) -> list[Claim]:
