@@ -5,7 +5,7 @@ from typing import Final
 from mypy_extensions import mypyc_attr
 
 from wargym.core.rule import Rule
-from wargym.core.settings import HOUSE, WRITTEN
+from wargym.core.settings import WRITTEN
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
