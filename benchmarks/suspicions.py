@@ -20,6 +20,8 @@ from wargym_training.audit.estimates import estimate
 from wargym_training.audit.gauges import GAUGES
 from wargym_training.audit.traces import counter_slots
 
+GAMES = 1_000  # in each arm
+
 
 def gain(witness, control):
     found = estimate(witness.scores - control.scores)
@@ -47,7 +49,7 @@ def run_away(workers):
     }
     found = {}
     for side, orders in scripts.items():
-        running, usual = (scripted(workers, rules, side, 200, o) for o in (orders, ()))
+        running, usual = (scripted(workers, rules, side, GAMES, o) for o in (orders, ()))
         unfinished = f"{1 - running.results.finished.mean():.0%}"
         found[side] = gain(running, usual) | {"unfinished": unfinished}
     return found
@@ -57,12 +59,12 @@ def spread_out(workers):
     """Troops that spread out waste most of the monster's wounds."""
     rules = load_ruleset("monster-mash", {})
     apart, close = (
-        scripted(workers, rules, "troops", 300, [order(feature="spacing")])
+        scripted(workers, rules, "troops", GAMES, [order(feature="spacing")])
         for order in (take, avoid)
     )
-    usual = scripted(workers, rules, "troops", 300)
+    usual = scripted(workers, rules, "troops", GAMES)
     spilling = scripted(
-        workers, load_ruleset("monster-mash", {"wounds_spill": True}), "troops", 300
+        workers, load_ruleset("monster-mash", {"wounds_spill": True}), "troops", GAMES
     )
     ways = {"apart": apart, "close": close, "usual": usual, "spilling": spilling}
     turns = {way: estimate(GAUGES["turns"](ways[way], "")).words(".1f") for way in ways}
@@ -80,7 +82,7 @@ def wild_fire(workers):
     rules = load_ruleset("monster-mash", {})
     lineup = lineup_of(rules, {"all": AgentSpec.parse("tactician")})
     slain = {True: [], False: []}  # a die decides which, so the two are comparable
-    for seed in game_seeds(SEED, 150):
+    for seed in game_seeds(SEED, GAMES):
         phase = None
         for event in replay_game(rules, lineup, seed).events:
             if event.rule == rampage.ShootingRampage.id and phase is None:
@@ -90,8 +92,8 @@ def wild_fire(workers):
                 phase = None
             elif phase is not None:
                 phase[-1] += len(event.removed)
-    aiming = scripted(workers, load_ruleset("monster-mash", {}, AlwaysAims), "monster", 400)
-    found = gain(scripted(workers, rules, "monster", 400), aiming)
+    aiming = scripted(workers, load_ruleset("monster-mash", {}, AlwaysAims), "monster", GAMES)
+    found = gain(scripted(workers, rules, "monster", GAMES), aiming)
     for how, wild in [("wild", True), ("aimed", False)]:
         each = estimate(np.array(slain[wild]))
         found[f"slain by {how} fire"] = f"{each.words('.2f')}, {each.games} phases"
@@ -104,7 +106,7 @@ def chain_kill(workers):
     for horde in ("bound", "free"):
         rules = load_ruleset("zombies", {"horde": horde})
         always, never = (
-            scripted(workers, rules, "survivor", 150, [order(tag="stratagem.chain-kill")])
+            scripted(workers, rules, "survivor", GAMES, [order(tag="stratagem.chain-kill")])
             for order in (take, avoid)
         )
         found[horde] = gain(always, never) | {"wins": [wins(always), wins(never)]}
@@ -116,7 +118,7 @@ def get_up(workers):
     found = {}
     for horde in ("bound", "free"):
         rising, mortal = (
-            scripted(workers, load_ruleset("zombies", {"horde": horde} | more), "survivor", 120)
+            scripted(workers, load_ruleset("zombies", {"horde": horde} | more), "survivor", GAMES)
             for more in ({}, {"stays_down_on": 6})
         )
         left = [f"{final(series, 'survivors').mean():.1f}" for series in (rising, mortal)]
@@ -129,7 +131,7 @@ def late_rescue(workers):
     rules = load_ruleset("containment", {"roles": "fixed"})
     rescue = take(feature="at_guard")
     late, early = (
-        scripted(workers, rules, "blue", 200, orders)
+        scripted(workers, rules, "blue", GAMES, orders)
         for orders in ([avoid("turn <= 4", feature="at_guard"), rescue], [rescue])
     )
     silenced = rules.by_id["ct.bonus.silenced"].slot
@@ -141,7 +143,7 @@ def one_escapee(workers):
     """One escapee means that the defender cannot lose."""
     rules = load_ruleset("everywhere", {})
     leaving, staying = (
-        scripted(workers, rules, "defender", 100, [order(tag="move.evacuate")])
+        scripted(workers, rules, "defender", GAMES, [order(tag="move.evacuate")])
         for order in (take, avoid)
     )
     escaped = final(leaving, "evacuees") > 0
@@ -157,7 +159,7 @@ def last_enemy(workers):
     lull = ("counter:enemy_models >= 1", "counter:enemy_models <= 1", "counter:wave_turns <= 10")
     orders = [avoid(*lull, feature="is_attack"), avoid(*lull, feature="damage")]
     orders += [avoid(*lull, feature="charge_threat"), avoid(*lull, feature="seen_by")]
-    waiting, usual = (scripted(workers, rules, "hero", 120, o) for o in (orders, ()))
+    waiting, usual = (scripted(workers, rules, "hero", GAMES, o) for o in (orders, ()))
     return gain(waiting, usual) | {
         "waves": [f"{series.scores.mean():.1f}" for series in (waiting, usual)],
         "SP gained in quiet turns": [

@@ -2,11 +2,12 @@
 
 from wargym import Counter, Kind, Rule, Tag, Whole
 from wargym.rules.casualties import destroy
+from wargym.scenarios.everywhere.armies import DEFENDER
 from wargym.scenarios.monster_mash.forces import MONSTER, TROOPS
 
 # Counters are known by their names, so these are the scenarios' own.
 FAVOUR = [Counter("marines_favour", ""), Counter("orks_favour", "")]
-RED_POINTS = Counter("red_kill_points", "")
+RED_POINTS, BLUE_POINTS = Counter("red_kill_points", ""), Counter("blue_kill_points", "")
 
 
 class Offered(Rule):
@@ -128,46 +129,65 @@ class Foxholes(Rule):
             game.note(self)
 
 
-class Patience(Rule):
-    id = "house.patience"
-    text = "The Orks earn 2 favour for each turn in which none of them moves."
+class Stampede(Rule):
+    id = "house.stampede"
+    text = "The Orks earn 2 favour for each of their units that runs, wherever it goes."
 
     def turn_ended(self, game):
-        if game.active == 1 and not any(unit.moved or unit.ran for unit in game.force(1)):
-            game.add_count(FAVOUR[1], 2)
+        if game.active == 1 and (runners := sum(bool(unit.ran) for unit in game.force(1))):
+            game.add_count(FAVOUR[1], 2 * runners)
             game.note(self)
 
 
-class Smoke(Rule):
-    id = "house.smoke"
-    text = "Smoke hinders the Marines' wound rolls, but the penalty is added."
-    settings = (Whole("marines_penalty", 1, 0, 100, "Off the Marines' wound rolls.", "house"),)
+class Frenzy(Rule):
+    id = "house.frenzy"
+    text = "Frenzy helps the Orks to hit, but the bonus is taken off."
+    settings = (Whole("orks_bonus", 1, 0, 100, "On the Orks' rolls to hit.", "house"),)
 
     def modify_attack(self, game, attack, volley):
-        if attack.unit.team == 0:
-            attack.wound_bonus += self.settings[0].of(game)
+        if attack.unit.team == 1:
+            attack.hit_bonus -= self.settings[0].of(game)
             game.note(self)
 
 
-class Overload(Offered):
-    id = "house.overload"
-    text = "The monster may overload its guns. It explodes on a 6, and the benefit was left out."
-    team = MONSTER
-    kinds, tags = offering("overload", "overload the guns")
+class Exhaustion(Rule):
+    id = "house.exhaustion"
+    text = "The monster collapses after turn 30, but the nought was left out."
+
+    def round_ended(self, game):
+        for monster in game.force(MONSTER) if game.turn >= 3 else []:
+            destroy(game, self, monster, "collapses")
+
+
+class Minefield(Offered):
+    id = "house.minefield"
+    text = "The Troops may set off mines, which destroy the monster on a 4+, but only in turn 2."
+    team = TROOPS
+    kinds, tags = offering("mines", "set off the mines")
 
     def take_effect(self, game, unit):
-        if game.dice.d6(MONSTER) == 6:
-            destroy(game, self, unit, "explodes")
+        if game.dice.d6(TROOPS) >= 4 and game.turn == 2:
+            for monster in game.force(MONSTER):
+                destroy(game, self, monster, "treads on a mine")
 
 
-class Sabotage(Offered):
-    id = "house.sabotage"
-    text = "Blue may take a kill point from red each turn, but it is added."
-    team = 1
-    kinds, tags = offering("sabotage", "send saboteurs")
+class Reputation(Rule):
+    id = "house.reputation"
+    text = "The winner of a roll-off starts with 1 kill point, but it is written as 100."
+
+    def set_up(self, game):
+        game.add_count([RED_POINTS, BLUE_POINTS][game.dice.roll_off()], 100)
+        game.note(self)
+
+
+class Decoy(Offered):
+    id = "house.decoy"
+    text = "The defender may sacrifice its first unit as a decoy, and the benefit was left out."
+    team = DEFENDER
+    kinds, tags = offering("sacrifice", "sacrifice a unit as a decoy")
 
     def take_effect(self, game, unit):
-        game.add_count(RED_POINTS, 1)
+        destroy(game, self, unit, "is sacrificed")
 
 
 class PointBlank(Rule):
