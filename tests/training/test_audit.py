@@ -10,6 +10,7 @@ import wargym_training
 from tests.playing import SCENARIOS
 from wargym.api.loading import load_ruleset, read_variant
 from wargym.render.replay import load_replay
+from wargym_agents.orders import Order
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Arena, game_seeds, lineup_of
 from wargym_training.arena.workers import Workers
@@ -18,6 +19,7 @@ from wargym_training.audit.dossier import Dossier
 from wargym_training.audit.origins import own_rules, own_tags
 from wargym_training.audit.run import run_audit
 from wargym_training.audit.study import Study
+from wargym_training.audit.words import orders_words
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 DUEL, FAULTS = f"{SAMPLES / 'duel.py'}:Duel", SAMPLES / "duel_faults.py"
@@ -65,6 +67,27 @@ def test_a_trap_is_found(fair):
     assert finding.recipe.startswith("Never trip over.")
     assert fair.replay(finding).events[finding.moment].tag == "trip"
     assert len(finding.figures[0].runs) == 3
+
+
+def test_what_holds_for_both_sides_is_listed_together_in_their_order(fair):
+    tripping = [
+        (place, f.side) for place, f in enumerate(fair.confirmed) if f.title.count('"trip over"')
+    ]
+    first = tripping[0][0]
+    assert tripping == [(first, "knight"), (first + 1, "rogue")]
+
+
+def test_an_order_that_is_never_obeyed_is_left_out_of_a_recipe(fair):
+    orders = (Order("avoid", "trip"), Order("take", "trip"), Order("take", "strike"))
+    assert orders_words(fair.rules, orders) == ["Never trip over, and always strike."]
+
+
+def test_a_rule_that_waits_for_a_file_is_not_called_dead(tmp_path):
+    study = Study(load_ruleset("last-stand", {"max_turns": 2}), Workers(1), 2_000, 0)
+    audit = run_audit(study, Dossier(tmp_path, ["last-stand"]), QUICK, 0, "test")
+    dead = {f.subject[0] for f in audit.findings if f.kind == "dead-rule"}
+    assert "ls.wave.no-room" in dead
+    assert not dead & {"ls.campaign", "ls.wave.custom"}
 
 
 def test_rules_that_never_fire_or_change_nothing_are_named_and_no_others(fair):

@@ -231,12 +231,14 @@ class PatchSearch:
         ]
 
     def _name_rules(self, change: Change) -> None:
-        """A rule whose setting removes a finding is involved in it."""
+        """A rule whose setting removes a finding is involved in it; for balance, above all."""
         finding = self.finding
         for name in change:
             new = [id for id in owners(self.rules, name)[:1] if id not in finding.subject]
-            finding.rules[:0] = [Involved(id, f"its {name} is the patch") for id in new]
-            finding.subject = list(dict.fromkeys([*new, *finding.subject, name]))
+            at = 0 if self.is_about_balance else len(finding.rules)
+            finding.rules[at:at] = [Involved(id, f"its {name} is the patch") for id in new]
+            finding.subject[at:at] = new
+            finding.subject += [name] * (name not in finding.subject)
 
     def _result(self, trial: Trial) -> str:
         if trial in self.results:
