@@ -22,7 +22,8 @@ def public_names():
     for name in wargym.scenario_names():
         names.append(f"scenario {name} {pettingzoo_id(name)} {gymnasium_id(name)}")
     for name, command in typer.main.get_command(app).commands.items():
-        flags = [flag for one in command.params for flag in one.opts if flag.startswith("--")]
+        spellings = [flag for one in command.params for flag in one.opts + one.secondary_opts]
+        flags = [flag for flag in spellings if flag.startswith("--")]
         names += [f"command {name}", *[f"command {name} {flag}" for flag in flags]]
     return sorted(names)
 
