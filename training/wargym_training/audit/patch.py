@@ -245,7 +245,9 @@ class PatchSearch:
             return self.results[trial]
         if trial.strength() >= 0.0:
             return "the finding stays"
-        return "looks promising" if self._is_promising(trial) else "makes the game uneven"
+        if not self._is_promising(trial):
+            return "makes the game uneven"
+        return "looks promising" if trial.strength(1.0) < 0.0 else "too close to tell"
 
     def _patch(
         self, dossier: Dossier, change: Change, test: Test, control: Retrained, patched: Retrained
