@@ -14,12 +14,19 @@ from wargym_agents.orders import Order
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Arena, game_seeds, lineup_of
 from wargym_training.arena.workers import Workers
+from wargym_training.audit.case import Case
+from wargym_training.audit.census import take_census
 from wargym_training.audit.depth import QUICK
 from wargym_training.audit.dossier import Dossier
+from wargym_training.audit.experiments import cast_of
+from wargym_training.audit.explore import Explorer
+from wargym_training.audit.kinds.stall import stall_claims
+from wargym_training.audit.learning import learn
 from wargym_training.audit.origins import own_rules, own_tags
+from wargym_training.audit.retraining import contest_of
 from wargym_training.audit.run import run_audit
 from wargym_training.audit.study import Study
-from wargym_training.audit.words import orders_words
+from wargym_training.audit.words import orders_recipe, orders_words
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 DUEL, FAULTS = f"{SAMPLES / 'duel.py'}:Duel", SAMPLES / "duel_faults.py"
@@ -159,6 +166,24 @@ def test_the_losing_side_is_found_to_stall_and_to_farm(tmp_path):
     assert not found.replay(stall).outcome.finished
     assert found.one("farm", "rogue", "breath").rules[0].id == "fault.breath"
     assert not [f for f in found.audit.findings if (f.kind, f.side) == ("farm", "knight")]
+
+
+def test_orders_that_stall_get_no_credit_for_the_play_beneath_them(monkeypatch):
+    rules = load_ruleset(DUEL, {"knight_needs": 3, "rogue_needs": 6, "dodging": True})
+    study, tactician = Study(rules, Workers(1), 150_000, 0), AgentSpec.parse("tactician")
+    league = learn(study, rules, 10_000, 1)
+    striking, dodge = tactician.under((Order("take", "strike"),)), (Order("take", "dodge"),)
+    # The rogue's best play already dodges out some games, so it beats any that plays them out.
+    usual = AgentSpec.mixing("usual", [(1, striking), (1, tactician.under(dodge))])
+    monkeypatch.setattr("wargym_training.audit.kinds.stall._fighter", lambda *_: (striking, -0.7))
+    agents = {"knight": striking, "rogue": usual}
+    census = take_census(study, contest_of(study, rules, agents, "rogue"), usual)
+    explorer = Explorer(study, rules, agents, "rogue", census)
+    explorer.play([(dodge, 100)])
+    recipe = orders_recipe(rules, dodge)
+    case = Case(study, QUICK, league, {"rogue": explorer}, explorer.styles[()])
+    [claim] = [claim for claim in stall_claims(case) if claim.recipe == recipe]
+    assert claim.experiment.arms[1].casts[0]["rogue"] == cast_of(agents)["rogue"]
 
 
 def test_an_action_whose_worth_jumps_is_found(tmp_path):
