@@ -8,6 +8,7 @@ import wargym
 from tests.loaders import SAMPLES
 from wargym.api.loading import load_ruleset
 from wargym.observe.layout import ROW
+from wargym.rules.luck import ENTRIES
 from wargym_agents.network.file import Network
 from wargym_agents.network.reading import Reader
 from wargym_agents.network.scorer import Scorer
@@ -113,6 +114,20 @@ def test_a_narrow_loss_outranks_a_rout_but_never_a_win():
     assert [min(one) for one in lost] == sorted({min(one) for one in lost})
 
 
+def test_practice_keeps_each_games_luck_to_itself():
+    rules = load_ruleset("monster-mash", {})
+    book = Playbook(scenario=rules.name, sides={"troops": obvious_play(rules)})
+    names, pairing = names_of(rules), Pairing(("troops",), AgentSpec.parse("greedy"), 0)
+    network = Network(book, names, {"troops": Actor(names, Scales.plain(names)).export()})
+    both, first, second = (
+        RolloutJob(rules.recipe, network, [(pairing, seed) for seed in seeds]).run().sides["troops"]
+        for seeds in [[1, 2], [1], [2]]
+    )
+    assert both.lucks.shape == (len(both), ENTRIES)
+    assert both.lucks.any(axis=0).all()
+    assert np.array_equal(both.lucks, np.r_[first.lucks, second.lucks])
+
+
 def test_numpy_scores_as_torch_does_and_an_untrained_network_as_its_playbook():
     rules = load_ruleset("containment", {})
     names, playbook = (
@@ -160,6 +175,7 @@ def games_of(lengths, returns):
         sizes=np.full(count, 2),
         chosen=np.zeros(count, int),
         clocks=np.concatenate([1.0 + np.arange(length) for length in lengths]),
+        lucks=np.zeros((count, ENTRIES), np.float32),
         rows=np.zeros((2 * count, ROW), np.float32),
         priors=None,
         scores=None,
@@ -169,10 +185,22 @@ def games_of(lengths, returns):
     )
 
 
+def knowing_nothing(seen):
+    ones = np.ones(len(seen))
+    return Appraisal(0.0 * ones, ones, seen.returns[seen.games], ones)
+
+
+def test_credit_leaves_out_what_the_dice_did():
+    skill, luck = np.array([1.0, 1.0, -1.0, -1.0]), np.array([1.0, -1.0, 1.0, -1.0])
+    seen = games_of([1] * 4, 0.1 * skill + 0.8 * luck)
+    seen.lucks[:, 1] = 3.0 * luck
+    assert credit(seen, knowing_nothing(seen)) == pytest.approx(0.1 * skill, abs=1e-6)
+
+
 @pytest.mark.parametrize(("length", "turns"), [(6, 1.0), (28, 4.0)])
 def test_credit_fades_over_a_turn_or_a_seventh_of_a_game_and_stays_in_it(length, turns):
-    seen, count = games_of([length, length], [0.0, 1.0]), 2 * length
-    gains = credit(seen, Appraisal(np.zeros(count), np.ones(count), seen.returns[seen.games]))
+    seen = games_of([length, length], [0.0, 1.0])
+    gains = credit(seen, knowing_nothing(seen))
     assert not gains[:length].any()
     assert gains[-1] == pytest.approx(1.0)
     falls = np.diff(gains[-3:])

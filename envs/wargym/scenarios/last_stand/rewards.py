@@ -44,7 +44,7 @@ NO_WAVES: Final[list[int]] = []
 LEVEL_UP: Final = Kind("level", "gaining a level")
 CLAIM: Final = Kind("claim", "an item has dropped", "leave it")
 UPGRADE_TAGS: Final = tags_for("upgrade", "take", built_in_names("upgrades"))
-CLAIM_IT: Final = Tag("claim", "claim")
+CLAIM_IT: Final = Tag("claim", "claim the item:")
 CLAIMING: Final = Mark("claiming", TURN)
 A_POWER: Final = 0.5  # a guess at what a power or an aura is worth, in wounds a turn
 

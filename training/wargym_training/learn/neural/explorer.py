@@ -10,6 +10,7 @@ from mypy_extensions import i64
 from wargym.core.dice import NEUTRAL, seeded_dice
 from wargym.core.view import Policy, View
 from wargym.observe.observer import as_array
+from wargym.rules.luck import ENTRIES, no_luck
 from wargym_agents.network.reading import Reader
 from wargym_agents.network.scorer import Scorer
 from wargym_training.learn.neural.outlook import Outlook
@@ -34,12 +35,18 @@ class Explorer(Policy):
         self.outlooks: Any = bytearray()
         self.by_decision = vec[float]([])  # its kind, its options, the choice and the clock
         self.by_option = vec[float]([])  # the prior and the score
+        self.lucks = vec[float]([])  # what the dice did after each decision, before the next
+        self.luck = no_luck()  # the game's so far
 
     def reseed(self, seed: int) -> None:
         self.dice = seeded_dice(seed)
         self.reader.player.reseed(seed)
 
     def act(self, view: View) -> int:
+        self.count_luck()
+        game = view._game
+        game.luck = game.luck or no_luck()
+        self.luck = game.luck.copy()
         reader = self.reader
         reader.read(view)
         self.scorer.score(reader)
@@ -55,6 +62,13 @@ class Explorer(Policy):
             self.by_option = append(self.by_option, self.scorer.totals[index])
         self.count += 1
         return int(choice)
+
+    def count_luck(self) -> None:
+        """Close the last decision's account, as the next is put or when its game is over."""
+        game = self.outlook.game
+        if game is not None and game.luck is not None and len(self.lucks) < ENTRIES * self.count:
+            for index in range(ENTRIES):
+                self.lucks = append(self.lucks, game.luck[index] - self.luck[index])
 
     def _draw(self, scores: vec[float], count: i64) -> i64:
         best = scores[0]

@@ -12,6 +12,7 @@ from wargym.api.loading import Recipe, build_ruleset
 from wargym.core.view import Policy
 from wargym.observe.layout import ROW
 from wargym.observe.observer import as_array
+from wargym.rules.luck import ENTRIES
 from wargym_agents.network.file import Network
 from wargym_agents.network.inputs import ROWS_AT, Array
 from wargym_agents.network.reading import Reader
@@ -36,6 +37,7 @@ class Experience:
     sizes: Ints
     chosen: Ints
     clocks: Array
+    lucks: Array  # how the dice strayed from their odds, until the next decision
     rows: Array  # by option
     priors: Array
     scores: Array  # by the network that played
@@ -75,6 +77,7 @@ class Experience:
 
 def experience_of(explorer: Explorer, games: list[tuple[int, float, int]]) -> Experience:
     """Each game is the count of decisions at its end, its return and its rival."""
+    explorer.count_luck()
     by_decision = as_array(explorer.by_decision).reshape(-1, 4).T
     kinds, sizes, chosen = by_decision[:3].astype(np.int64)
     priors, scores = as_array(explorer.by_option).reshape(-1, 2).T.astype(np.float32)
@@ -86,6 +89,7 @@ def experience_of(explorer: Explorer, games: list[tuple[int, float, int]]) -> Ex
         sizes=sizes,
         chosen=chosen,
         clocks=by_decision[3].astype(np.float32),
+        lucks=as_array(explorer.lucks).reshape(-1, ENTRIES).astype(np.float32),
         rows=np.frombuffer(explorer.rows, np.float32).reshape(-1, ROW),
         priors=priors,
         scores=scores,
