@@ -14,11 +14,17 @@ from msgspec.structs import replace
 
 from wargym_agents.loading import load_policy
 from wargym_agents.network.file import Network
+from wargym_agents.playbook.mixture import Member, Mixture
 from wargym_training.cli.flags import ruleset_from
 
 SHIPPED = Path(__file__).parents[1] / "agents" / "wargym_agents" / "pretrained"
 # A side of these learns too slowly to share a budget, so each has a run against the tactician.
 APART = ["monster-mash", "last-stand"]
+# A league's rivals all take the tactician's advice, and this side then fails against any that
+# does not. So it has a run of its own, against the tactician and some evolved playbooks.
+SPARRING = {"zombies": "survivor"}
+PARTNER_SEEDS = [1, 2, 3]
+PARTNER_STEPS = "3000000"
 
 
 def every_side(scenario):
@@ -28,15 +34,36 @@ def every_side(scenario):
 
 def train(args, sets, name, *more):
     folder = args.runs / name
-    words = ["train", args.scenario, "--method", "ppo", "--device", "cpu", *more]
-    words += ["--budget", args.budget, "--workers", args.workers, "--out", str(folder), "--resume"]
+    words = ["train", args.scenario, *more, "--workers", args.workers]
+    words += ["--out", str(folder), "--resume"]
     words += [word for one in sets for word in ("--set", one)]
     subprocess.run([sys.executable, "-m", "wargym_training.cli", *words], check=True)
     return load_policy(folder)
 
 
+def network(args, sets, name, side, *more):
+    advice = "--advised" if args.advised else "--no-advised"
+    method = ["--method", "ppo", "--device", "cpu", "--budget", args.budget, advice]
+    return train(args, sets, name, *method, "--side", side, *more)
+
+
+def partners(args, sets, side):
+    """The path of a mixture for that side: half the tactician, and half playbooks."""
+    members = [Member(len(PARTNER_SEEDS), "tactician")]
+    for seed in PARTNER_SEEDS:
+        name = f"{args.scenario}-partner-{seed}"
+        words = ["--side", side, "--budget", PARTNER_STEPS, "--seed", str(seed)]
+        members.append(Member(1, name, train(args, sets, name, *words)))
+    path = args.runs / f"{args.scenario}-partners.json"
+    Mixture(members=members).save(path)
+    return str(path)
+
+
 def joined(policies):
-    """One policy for the sides of several. A side whose network lost its trial has a playbook."""
+    """One policy for the sides of several, the later taking over from the earlier.
+
+    A side whose network lost its trial has a playbook.
+    """
     networks = [policy for policy in policies if isinstance(policy, Network)]
     books = [policy.playbook if policy in networks else policy for policy in policies]
     book = replace(books[0], sides={side: one.sides[side] for one in books for side in one.sides})
@@ -52,14 +79,17 @@ def main():
     parser.add_argument("--workers", default="2")
     parser.add_argument("--runs", type=Path, default=Path("runs", "pretrained"))
     args = parser.parse_args()
-    sets, advice = every_side(args.scenario), "--advised" if args.advised else "--no-advised"
-    sides = ruleset_from(args.scenario, sets, None, None).sides
-    if args.scenario in APART:
-        alone = [advice, "--opponent", "tactician", "--side"]
-        policy = joined([train(args, sets, f"{args.scenario}-{s}", *alone, s) for s in sides])
+    scenario, sets = args.scenario, every_side(args.scenario)
+    sides = ruleset_from(scenario, sets, None, None).sides
+    if scenario in APART:
+        opponents, policies = dict.fromkeys(sides, "tactician"), []
     else:
-        policy = train(args, sets, args.scenario, advice, "--side", sides[0])
-    policy.save(SHIPPED / f"{args.scenario}.json")
+        opponents, policies = {}, [network(args, sets, scenario, sides[0])]
+    if own := SPARRING.get(scenario):
+        opponents[own] = partners(args, sets, next(side for side in sides if side != own))
+    for side, opponent in opponents.items():
+        policies.append(network(args, sets, f"{scenario}-{side}", side, "--opponent", opponent))
+    joined(policies).save(SHIPPED / f"{scenario}.json")
 
 
 if __name__ == "__main__":
