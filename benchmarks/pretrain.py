@@ -25,6 +25,8 @@ APART = ["monster-mash", "last-stand"]
 SPARRING = {"zombies": "survivor"}
 PARTNER_SEEDS = [1, 2, 3]
 PARTNER_STEPS = "3000000"
+# Dice hide this side's skill, and a standard run gains too little to tell from them.
+BUDGETS = {("last-stand", "horde"): "deep"}
 
 
 def every_side(scenario):
@@ -43,7 +45,8 @@ def train(args, sets, name, *more):
 
 def network(args, sets, name, side, *more):
     advice = "--advised" if args.advised else "--no-advised"
-    method = ["--method", "ppo", "--device", "cpu", "--budget", args.budget, advice]
+    budget = args.budget or BUDGETS.get((args.scenario, side), "standard")
+    method = ["--method", "ppo", "--device", "cpu", "--budget", budget, advice]
     return train(args, sets, name, *method, "--side", side, *more)
 
 
@@ -74,7 +77,7 @@ def joined(policies):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenario")
-    parser.add_argument("--budget", default="standard")
+    parser.add_argument("--budget", help="for every side, in place of its usual one")
     parser.add_argument("--advised", action=argparse.BooleanOptionalAction, default=True)
     parser.add_argument("--workers", default="2")
     parser.add_argument("--runs", type=Path, default=Path("runs", "pretrained"))
