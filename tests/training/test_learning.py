@@ -114,13 +114,13 @@ def test_a_narrow_loss_outranks_a_rout_but_never_a_win():
     assert [min(one) for one in lost] == sorted({min(one) for one in lost})
 
 
-def test_practice_keeps_each_games_luck_to_itself():
-    rules = load_ruleset("monster-mash", {})
-    book = Playbook(scenario=rules.name, sides={"troops": obvious_play(rules)})
-    names, pairing = names_of(rules), Pairing(("troops",), AgentSpec.parse("greedy"), 0)
-    network = Network(book, names, {"troops": Actor(names, Scales.plain(names)).export()})
+def test_practice_for_points_keeps_each_games_luck_to_itself():
+    rules = load_ruleset("last-stand", {})
+    book = Playbook(scenario=rules.name, sides={"hero": obvious_play(rules)})
+    names, pairing = names_of(rules), Pairing(("hero",), AgentSpec.parse("greedy"), 0)
+    network = Network(book, names, {"hero": Actor(names, Scales.plain(names)).export()})
     both, first, second = (
-        RolloutJob(rules.recipe, network, [(pairing, seed) for seed in seeds]).run().sides["troops"]
+        RolloutJob(rules.recipe, network, [(pairing, seed) for seed in seeds]).run().sides["hero"]
         for seeds in [[1, 2], [1], [2]]
     )
     assert both.lucks.shape == (len(both), ENTRIES)
@@ -187,7 +187,7 @@ def games_of(lengths, returns):
 
 def knowing_nothing(seen):
     ones = np.ones(len(seen))
-    return Appraisal(0.0 * ones, ones, seen.returns[seen.games], ones)
+    return Appraisal(0.0 * ones, ones, seen.returns[seen.games])
 
 
 def test_credit_leaves_out_what_the_dice_did():

@@ -24,26 +24,26 @@ class Appraisal(NamedTuple):
     values: Array
     stirs: Array  # how much is at stake, 1 being usual
     returns: Array
-    stakes: Array  # how far a wound would move the value, beside the other decisions
 
 
 def credit(seen: Experience, appraisal: Appraisal) -> Array:
     """Generalised advantages, whose memory is set in game turns: sides differ in their pace."""
-    values, stirs, returns, stakes = appraisal
+    values, stirs, returns = appraisal
     is_last = np.diff(seen.games, append=-1) != 0
     surprises = np.where(is_last, returns, np.roll(values, -1)) - values
-    surprises = _less_luck(surprises, seen.lucks * stakes[:, None], stirs)
+    luck = _luck(surprises, seen.lucks, stirs)
     memories = np.where(is_last, 0.0, np.exp(-seen.waits / (CREDIT_TURNS * seen.stretch)))
+    soon, whole = _sums(surprises - luck, memories), returns - values - _sums(luck, ~is_last)
     patience = _patience(seen)
-    gains = patience * _sums(surprises, ~is_last) + (1.0 - patience) * _sums(surprises, memories)
+    gains = patience * whole + (1.0 - patience) * soon
     # Otherwise a few stirring moments would drown out what the others have to teach.
     return np.asarray(gains / stirs, np.float32)
 
 
-def _less_luck(surprises: Array, lucks: Array, stirs: Array) -> Array:
-    """What the dice of attacks do not explain. Luck averages zero, so no choice is favoured."""
-    worths = np.linalg.lstsq(lucks / stirs[:, None], surprises / stirs, rcond=1e-3)[0]
-    return np.asarray(surprises - (lucks * worths).sum(axis=1))
+def _luck(surprises: Array, lucks: Array, stirs: Array) -> Array:
+    """The part of each surprise that the dice of attacks explain."""
+    worths = np.linalg.lstsq(lucks, surprises / stirs, rcond=1e-3)[0]
+    return np.asarray((lucks * worths).sum(axis=1) * stirs)
 
 
 def _sums(surprises: Array, memories: NDArray[Any]) -> Array:

@@ -116,8 +116,7 @@ class Critic(nn.Module):  # type: ignore[misc]
         values, stirs = (one.cpu().numpy() for one in (self._value(output), _stir(surprise)))
         # Games that are lost anyway teach the wrong lessons, so they keep their small stakes.
         stirs = np.ones_like(stirs) if self.are_results else stirs
-        stakes = 1.0 - values**2 if self.are_results else stirs
-        return Appraisal(values, stirs, self._returns(seen), stakes)
+        return Appraisal(values, stirs, self._returns(seen))
 
 
 def _stir(surprise: Tensor) -> Tensor:

@@ -22,9 +22,10 @@ FLOAT32: Final[Any] = np.dtype(np.float32)
 class Explorer(Policy):
     """It draws each option with the softmax of the network's scores, and keeps what it saw."""
 
-    def __init__(self, reader: Reader, scorer: Scorer) -> None:
+    def __init__(self, reader: Reader, scorer: Scorer, minds_luck: bool = False) -> None:
         self.reader = reader
         self.scorer = scorer
+        self.minds_luck = minds_luck
         self.outlook = Outlook()
         self.told: Any = as_array(self.outlook.told)
         self.dice = seeded_dice(0)
@@ -45,8 +46,9 @@ class Explorer(Policy):
     def act(self, view: View) -> int:
         self.count_luck()
         game = view._game
-        game.luck = game.luck or no_luck()
-        self.luck = game.luck.copy()
+        if self.minds_luck:
+            game.luck = game.luck or no_luck()
+            self.luck = game.luck.copy()
         reader = self.reader
         reader.read(view)
         self.scorer.score(reader)
@@ -66,9 +68,10 @@ class Explorer(Policy):
     def count_luck(self) -> None:
         """Close the last decision's account, as the next is put or when its game is over."""
         game = self.outlook.game
-        if game is not None and game.luck is not None and len(self.lucks) < ENTRIES * self.count:
+        if game is not None and len(self.lucks) < ENTRIES * self.count:
+            luck = game.luck if self.minds_luck and game.luck is not None else self.luck
             for index in range(ENTRIES):
-                self.lucks = append(self.lucks, game.luck[index] - self.luck[index])
+                self.lucks = append(self.lucks, luck[index] - self.luck[index])
 
     def _draw(self, scores: vec[float], count: i64) -> i64:
         best = scores[0]

@@ -122,8 +122,12 @@ class RolloutJob:
 
     def run(self) -> Rollout:
         rules = build_ruleset(self.recipe)
+        # Where games are won or lost, taking luck out of the credit has not helped.
+        minds_luck = not type(rules.scenario).scores_are_results
         explorers = {
-            side: Explorer(Reader(self.network.playbook.player(), rules), Scorer(weights))
+            side: Explorer(
+                Reader(self.network.playbook.player(), rules), Scorer(weights), minds_luck
+            )
             for side, weights in self.network.sides.items()
         }
         ended: dict[str, list[tuple[int, float, int]]] = {side: [] for side in explorers}
