@@ -76,6 +76,14 @@ def test_an_interrupted_audit_resumes_and_ends_as_if_it_had_never_stopped(wargym
     assert Path("audits/duel/findings.json").read_text() == resumed
 
 
+def test_progress_does_not_wait_for_patches_that_no_finding_needs(wargym, monkeypatch):
+    monkeypatch.setattr("wargym_training.cli.output.PLAIN_PROGRESS_EVERY", -1.0)
+    errors = wargym(f"audit {UNEVEN} --budget 20000 --patches 30")[2]
+    share, label = errors.splitlines()[-1].split("%")
+    assert label.startswith(" Writing the report")
+    assert int(share) > 60
+
+
 def test_compare_measures_what_a_variant_is_worth_after_retraining(wargym):
     Path("a.toml").write_text("")
     Path("b.toml").write_text("knight_needs = 2\nrogue_needs = 6\n")

@@ -1,6 +1,7 @@
 """The audit from end to end: probe, learn, explore, restrict, confirm, explain, patch."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Final
 
 from wargym.api.loading import changed_settings
@@ -48,8 +49,18 @@ def total_steps(steps: int, depth: Depth, patches: int) -> float:
     return steps * (1.0 + (patches - depth.patches) * depth.patch_share)
 
 
-def run_audit(study: Study, dossier: Dossier, depth: Depth, patches: int, budget: str) -> Audit:
-    """Writes findings.json and report.html, and all that they name, to the dossier's folder."""
+def run_audit(
+    study: Study,
+    dossier: Dossier,
+    depth: Depth,
+    patches: int,
+    budget: str,
+    forgo: Callable[[float], None] = lambda steps: None,
+) -> Audit:
+    """Writes findings.json and report.html, and all that they name, to the dossier's folder.
+
+    `forgo` is told of the steps that were set aside for patches and are not needed.
+    """
     rules, patch_steps = study.rules, study.steps * depth.patch_share
     study.steps -= depth.patches * patch_steps
     study.stage("Probing with bots")
@@ -63,6 +74,7 @@ def run_audit(study: Study, dossier: Dossier, depth: Depth, patches: int, budget
     case = Case(study, depth, league, explorers, survey(study, league))
     against_bots = strength(study, league)
     judged = judge(case, [claim for propose in CLAIMS for claim in propose(case)])
+    forgo(patch_steps * (patches - sum(one.confirmed for one in judged[:patches])))
     findings = _write_up(study, dossier, judged)
     dead = dead_rule_findings(case, dossier)
     for one, finding in zip(judged[:patches], findings, strict=False):

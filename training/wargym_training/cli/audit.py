@@ -127,7 +127,7 @@ def audit(
                     study = Study(
                         rules, journal, steps, seed, learner, meter.announce, meter.count_steps
                     )
-                    result = run_audit(study, dossier, depth, patches, budget)
+                    result = run_audit(study, dossier, depth, patches, budget, meter.forgo)
             except KeyboardInterrupt:
                 print("Interrupted. The same command carries on from here.", file=sys.stderr)
                 raise

@@ -134,6 +134,11 @@ class Meter:
             line = f"{self.done / self.total:4.0%} {printable(self.label)}{estimate}"
             print(line, file=sys.stderr)
 
+    def forgo(self, amount: float) -> None:
+        self.total -= amount
+        self.bar.update(self.task, total=self.total)
+        self.advance(0)
+
     def reach(self, done: float) -> None:
         self.advance(done - self.done)
 
