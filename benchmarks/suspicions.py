@@ -156,16 +156,22 @@ def one_escapee(workers):
 def last_enemy(workers):
     """Leave one enemy alive: no wave comes, and SP refills for free."""
     rules = load_ruleset("last-stand", {})
-    lull = ("counter:enemy_models >= 1", "counter:enemy_models <= 1", "counter:wave_turns <= 10")
-    orders = [avoid(*lull, feature="is_attack"), avoid(*lull, feature="damage")]
-    orders += [avoid(*lull, feature="charge_threat"), avoid(*lull, feature="seen_by")]
-    waiting, usual = (scripted(workers, rules, "hero", GAMES, o) for o in (orders, ()))
-    return gain(waiting, usual) | {
-        "waves": [f"{series.scores.mean():.1f}" for series in (waiting, usual)],
-        "SP gained in quiet turns": [
-            f"{GAUGES['farmed'](s, 'sp').mean():.0f}" for s in (waiting, usual)
-        ],
+    alone = ("counter:enemy_models >= 1", "counter:enemy_models <= 1")
+    always = (*alone, "counter:wave_turns <= 10")
+    in_need = (*alone, "counter:wave_turns <= 4", "counter:sp <= 20")
+    scripts = {
+        "always": (always, ["is_attack", "damage", "charge_threat", "seen_by"]),
+        "in need": (in_need, ["is_attack", "damage"]),
     }
+    usual, found = scripted(workers, rules, "hero", GAMES), {}
+    for name, (lull, shunned) in scripts.items():
+        orders = [avoid(*lull, feature=feature) for feature in shunned]
+        both = scripted(workers, rules, "hero", GAMES, orders), usual
+        found[name] = gain(*both) | {
+            "waves": [f"{series.scores.mean():.1f}" for series in both],
+            "SP gained in quiet turns": [f"{GAUGES['farmed'](s, 'sp').mean():.0f}" for s in both],
+        }
+    return found
 
 
 SUSPICIONS = [
