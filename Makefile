@@ -52,7 +52,7 @@ habits:
 installs:
 	$(PYTHON) benchmarks/installs.py
 
-fuzz: install
+fuzz: install .venv/trainers
 	$(BIN)/python -m benchmarks.fuzz
 
 soak: install
@@ -66,7 +66,7 @@ clean:
 	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
 	touch $@
 
-# Only the tests need these: an audit never installs torch.
+# Only the tests and the fuzzer need these: an audit never installs torch.
 .venv/trainers: .venv/ready requirements-train.txt
 	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt -r requirements-train.txt
 	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --upgrade --target $(OLDEST) gymnasium==1.2.2
