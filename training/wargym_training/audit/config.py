@@ -15,6 +15,7 @@ class AuditConfig:
     seed: int = 0
     n_patches: int = 0  # how many of the top findings to patch
     learner: Learner | None = None  # the user's, in place of the evolution strategy
+    armies: tuple[str, ...] = ()  # the field to sweep, as names or paths; none means the usual one
 
     @property
     def oracle(self) -> Oracle:

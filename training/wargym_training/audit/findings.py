@@ -11,8 +11,8 @@ LEAD: Final = "lead"
 DEAD_RULE: Final = "dead-rule"
 # The most serious first.
 KINDS: Final = [
-    *["stall", "farm", "lopsided", "dominant", "lottery"],
-    *["inversion", "trivial", "timing", "trap", DEAD_RULE],
+    *["stall", "farm", "plan", "list", "matchup", "lopsided", "first-turn", "dominant"],
+    *["lottery", "blowout", "inversion", "trivial", "timing", "trap", DEAD_RULE],
 ]
 
 
@@ -66,6 +66,26 @@ class Patch(Struct, kw_only=True):
     reproduce: str
 
 
+class Scope(Struct):
+    """A finding's effect under other forces or rulings."""
+
+    settings: dict[str, Any]
+    effect: float
+    ci: tuple[float, float]
+    games: int = 0
+    verdict: str = ""  # "holds", "vanishes", "reverses" or "unclear"
+    text: str = ""  # the forces or the ruling, in words
+
+
+class Moment(Struct):
+    """Where a step of the recipe happens in the finding's replay."""
+
+    step: int  # the recipe's line, from 0
+    event: int
+    turn: int
+    caption: str
+
+
 class Finding(Struct, kw_only=True):
     kind: str
     side: str  # the side that gains; "all" if none does
@@ -93,6 +113,12 @@ class Finding(Struct, kw_only=True):
     take_over: str = ""  # and one that puts a person into the replay
     patch: Patch | None = None
     attempts: list[PatchAttempt] = []
+    no_patch: str = ""  # why no change is proposed
+    moments: list[Moment] = []
+    scope: list[Scope] = []
+    depends_on: list[str] = []  # the settings under which it reverses or vanishes
+    army: str | None = None  # the army file of a `list` finding
+    also: list[str] = []  # the titles of other claims that are the same flaw
 
 
 class Pairing(Struct):
@@ -147,6 +173,57 @@ class Heatmap(Struct):
     fell: list[list[int]]
 
 
+class Player(Struct):
+    """A side's final player."""
+
+    agent: str  # an agent spec: the path of its policy file
+    exploitability: float  # the most score that a fresh search gained against it; never below 0
+    ci: tuple[float, float] = (0.0, 0.0)
+    games: int = 0
+    text: str = ""  # where it came from, in words
+
+
+class Matchup(Struct):
+    """One pairing of forces. `result` is the first side's."""
+
+    row: str
+    column: str
+    settings: dict[str, Any]
+    result: Performance
+
+
+class MatchupTable(Struct):
+    """The first side has the rows' forces, and its enemy the columns'."""
+
+    sides: list[str]
+    rows: list[str]
+    columns: list[str]
+    cells: list[Matchup]
+    players: str = ""  # who played them, in words
+
+
+class Margins(Struct):
+    """How the games between the final players ended."""
+
+    side: str
+    games: int
+    points: list[tuple[float, int]] = []  # the side's lead in points, and the games that had it
+    endings: dict[str, int] = {}  # games, by how they ended
+    deciders: dict[str, int] = {}  # games, by the tier or objective that settled them
+    widest: float | None = None  # the share of wins that were by the widest margin
+
+
+class RuleImpact(Struct):
+    """How far a side's mean score moves when a rule is left out, with the same players."""
+
+    id: str
+    text: str
+    side: str
+    change: float
+    ci: tuple[float, float]
+    games: int
+
+
 class Audit(Struct, kw_only=True):
     format: str = AUDIT_FORMAT
     version: int = AUDIT_VERSION
@@ -178,3 +255,10 @@ class Audit(Struct, kw_only=True):
     coverage: list[Coverage]
     not_searched: list[str]
     army_notes: list[str] = []  # what was assumed of the armies, or is not simulated
+    forces: dict[str, str] = {}  # what was played, by side or bound enemy
+    players: dict[str, Player] = {}  # by side
+    matchups: MatchupTable | None = None
+    rulings: list[Scope] = []  # the first side's mean score under each other ruling
+    first_turn: list[Performance] = []  # of whoever goes first: in all games, and then by side
+    margins: Margins | None = None
+    rule_ranking: list[RuleImpact] = []  # the greatest change first

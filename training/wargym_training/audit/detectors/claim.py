@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from wargym.render.replay import Replay
 from wargym_agents.orders import Orders
-from wargym_training.audit.findings import KINDS
+from wargym_training.audit.findings import KINDS, Moment
 from wargym_training.audit.games.evaluation import Evaluation
 from wargym_training.audit.games.experiments import Experiment
 from wargym_training.audit.games.series import Series
@@ -37,6 +38,9 @@ class Claim:
     hints: Sequence[Orders] = ()  # for the side to try when it is retrained
     priority: int = 0  # as an Action's
     minor: Callable[[Evaluation], bool] = lambda evaluation: False  # true, but probably as designed
+    # Where the recipe's steps happen in a game. A replay in which they all do is preferred.
+    moments: Callable[[Replay], list[Moment]] | None = None
+    army: str | None = None  # the path of an army file in the audit's folder
 
     def sort_key(self, evaluation: Evaluation) -> tuple[bool, int, int, float]:
         """The most serious sorts first."""

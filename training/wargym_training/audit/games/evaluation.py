@@ -7,7 +7,6 @@ from typing import Final
 import numpy as np
 from msgspec.structs import replace
 
-from wargym.api.loading import with_settings
 from wargym.core.ruleset import Ruleset
 from wargym_training.arena.results import Floats
 from wargym_training.arena.stats import Estimate, estimate, standard_error
@@ -43,7 +42,7 @@ class Evaluation:
         self._experiment = replace(experiment, seed=seed)
         self.series: list[list[Series]] = []  # by condition, then by training run
         for condition in experiment.conditions:
-            own = with_settings(rules, condition.settings) if condition.settings else rules
+            own = condition.rules(rules)
             runs = len(condition.profiles)
             parts = [slice(run, condition.max_games, runs) for run in range(runs)]
             self.series.append(

@@ -9,7 +9,8 @@ from typing import Annotated, Any, Final, Literal
 from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
-from wargym.core.errors import UserError, shortened
+from wargym.api.loading import load_ruleset, scenario_names, with_settings
+from wargym.core.errors import UserError, find_name, shortened
 from wargym.core.ruleset import Ruleset
 from wargym.data.files import read_document
 from wargym_agents.orders import MAX_ORDERS, Orders
@@ -48,6 +49,13 @@ class Condition(Struct, frozen=True, omit_defaults=True):
     adapts: Literal["", "side", "rival", "as-first"] = ""
     fixed: bool = False  # the side's agent is what is being tested, and is kept under a patch
     max_games: Annotated[int, Meta(ge=1)] = field(default=MAX_GAMES, name="most_games")
+    scenario: str = ""  # a built-in one to play instead, with only `settings` changed
+
+    def rules(self, audited: Ruleset) -> Ruleset:
+        if self.scenario:  # only an installed name: a file must never be able to name code to run
+            name = find_name("scenario", self.scenario, scenario_names())
+            return load_ruleset(name, self.settings)
+        return with_settings(audited, self.settings) if self.settings else audited
 
     def agents(self, side: str, run: int = 0) -> dict[str, AgentSpec]:
         agents = agents_of(self.profiles[run])
