@@ -1,13 +1,11 @@
-"""What is planted, what a finding must name to count, and the witness that shows it to be real."""
+"""Simple faults, which are mostly one option that wins or loses outright, and harmless changes."""
 
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from benchmarks.planted import house_rules as house
+from benchmarks.planted.exploit import SHRINE
 from benchmarks.witness import avoid, take
 from wargym.api.loading import load_ruleset
-
-SHRINE = f"{Path(__file__).parents[2] / 'examples/shrine/wargym_shrine.py'}:Shrine"
 
 
 @dataclass(frozen=True)
