@@ -79,13 +79,13 @@ def _content(path):
     return _played("last-stand", content=path, heroes=heroes, opening_waves=waves, extra_items=2)
 
 
-def _policy(path):
-    spec, game = AgentSpec.parse(path), wargym.new_game("monster-mash", 1)
-    spec.check(game.rules, "troops")
+def _policy(path, scenario="monster-mash", side="troops"):
+    spec, game = AgentSpec.parse(path), wargym.new_game(scenario, 1)
+    spec.check(game.rules, side)
     agent, choices = spec.build(1), []
     while len(choices) < 3 * DECISIONS and not game.over:
         view = game.view(game.decision.seat)
-        choices.append(agent.act(view) if view.side == "troops" else 0)
+        choices.append(agent.act(view) if view.side == side else 0)
         game.apply(choices[-1])
     return choices
 
@@ -179,7 +179,8 @@ LOADERS = {
     "campaign": Loader(
         ["last-stand-campaign.json"], lambda path: _played("last-stand", campaign=path), True
     ),
-    "policy": Loader(["policy-v1.json", "mixture-v1.json"], _policy),
+    "policy": Loader(["policy-v1.json", "mixture-v1.json", "mixture-v2.json"], _policy),
+    "plan": Loader(["plan-v1.toml"], lambda path: _policy(path, "annihilation", "red"), True),
     "network": Loader([f"{NETWORK}.json", f"{NETWORK}-{DIGEST}.safetensors"], _network),
     "run": Loader(["run-finished-v1.json", f"run-v1/{RUN_FILE}"], _run),
     "checkpoint": Loader([f"run-practised-v2/{CHECKPOINT_FILE}"], _checkpoint),

@@ -1,6 +1,5 @@
 """Standing orders, such as "never charge before turn 4", laid over any agent."""
 
-from collections.abc import Sequence
 from typing import Annotated, Final, Literal
 
 import msgspec
@@ -9,12 +8,12 @@ from msgspec import Struct
 from wargym.core.decisions import Decision
 from wargym.core.ruleset import Ruleset
 from wargym.core.view import Policy, View
-from wargym.observe.layout import ROW, feature_names
+from wargym.observe.layout import feature_names
+from wargym_agents.plan.following.instructions import near_extreme
 from wargym_agents.playbook.book import When
 from wargym_agents.playbook.player import Fact
 
 MAX_ORDERS: Final = 64
-TOLERANCE: Final = 0.15  # of a feature's range among the options: this close to its extreme will do
 
 
 class Order(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -51,15 +50,12 @@ class _BoundOrder:
                 return False
         return not self.order.times or self.applied < self.order.times
 
-    def narrow(self, view: View, tags: list[str], allowed: Sequence[int]) -> Sequence[int]:
+    def narrow(self, view: View, tags: list[str], allowed: list[int]) -> list[int]:
         """The allowed options that obey it; all of them if none does."""
         if self.column < 0:
             kept = [index for index in allowed if (tags[index] == self.order.tag) == self.takes]
         else:
-            rows, sign = view.rows(1 << self.column), 1.0 if self.takes else -1.0
-            values = [sign * rows[index * ROW + self.column] for index in allowed]
-            enough = max(values) - TOLERANCE * (max(values) - min(values))
-            kept = [index for index, value in zip(allowed, values, strict=True) if value >= enough]
+            kept = near_extreme(view, self.column, 1.0 if self.takes else -1.0, allowed)
         self.applied += 0 < len(kept) < len(allowed)
         return kept or allowed
 
@@ -89,7 +85,7 @@ class OrderedPolicy(Policy):
         decision = view.asked()
         options = decision.options
         tags = [option.tag for option in options]
-        allowed: Sequence[int] = range(len(options))
+        allowed = list(range(len(options)))
         for order in self.bound:
             if (order.column >= 0 or order.order.tag in tags) and order.holds(view, decision):
                 allowed = order.narrow(view, tags, allowed)
@@ -98,7 +94,7 @@ class OrderedPolicy(Policy):
         choice = self.policy.act(view)
         if choice in allowed:
             return choice
-        return allowed[self.policy.act(view.narrowed(list(allowed)))]
+        return allowed[self.policy.act(view.narrowed(allowed))]
 
 
 def under_orders(policy: Policy, orders: Orders) -> Policy:

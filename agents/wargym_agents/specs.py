@@ -19,6 +19,9 @@ from wargym_agents.loading import load_policy
 from wargym_agents.mixed import MixedPolicy
 from wargym_agents.network.file import Network
 from wargym_agents.orders import Orders, under_orders
+from wargym_agents.plan.file import check_plan, read_plan
+from wargym_agents.plan.following.player import PlanPlayer
+from wargym_agents.plan.stages import Plan
 from wargym_agents.playbook.book import Playbook
 from wargym_agents.playbook.mixture import Member, Mixture
 from wargym_agents.pretrained import Pretrained
@@ -34,6 +37,7 @@ class AgentSpec:
 
     name: str
     source: "Reference | Playbook | Network | Mixture | Blend | Searching | InMemory"
+    plan_file: tuple[Plan, Path] | None = None  # what a person wrote, to check against the rules
 
     @staticmethod
     def parse(spec: object) -> "AgentSpec":
@@ -56,6 +60,8 @@ class AgentSpec:
     def _read(text: str) -> "AgentSpec":
         if text.strip().lower().startswith("search:"):
             return AgentSpec(text, Searching.parse(text))
+        if text.lower().endswith(".toml"):
+            return _read_plan(text)
         is_named = any(plain_name(text) == name for name in agent_names())
         looks_like_path = ":" not in text[2:] and (
             "/" in text or "\\" in text or text.endswith(".json")
@@ -76,7 +82,7 @@ class AgentSpec:
         parts = [
             part._replace(weight=weight * part.weight)
             for weight, spec in members
-            for part in spec._parts()
+            for part in spec.parts()
         ]
         return _blended(name, parts)
 
@@ -84,7 +90,12 @@ class AgentSpec:
         """This agent under standing orders, which come before any it has."""
         if not orders:
             return self
-        parts = [part._replace(orders=orders + part.orders) for part in self._parts()]
+        parts = [part._replace(orders=orders + part.orders) for part in self.parts()]
+        return _blended(name or self.name, parts)
+
+    def following(self, plan: Plan, name: str = "") -> "AgentSpec":
+        """This agent following a plan, which comes before any it has, but after its orders."""
+        parts = [part._replace(plan=[*plan, *part.plan]) for part in self.parts()]
         return _blended(name or self.name, parts)
 
     @property
@@ -98,19 +109,23 @@ class AgentSpec:
         """As a mixture that can be saved, which is data and names no code but installed bots."""
         if isinstance(self.source, Mixture):
             return self.source.members
-        return [_member(part) for part in self._parts()]
+        return [_member(part) for part in self.parts()]
 
-    def _parts(self) -> list["Part"]:
+    def parts(self) -> list["Part"]:
         if isinstance(self.source, Mixture):
-            return [Part(m.weight, _member_spec(m), m.orders) for m in self.source.members]
-        return list(self.source.parts) if isinstance(self.source, Blend) else [Part(1.0, self, ())]
+            return [Part(m.weight, _member_spec(m), m.orders, m.plan) for m in self.source.members]
+        if isinstance(self.source, Blend):
+            return list(self.source.parts)
+        return [Part(1.0, self, (), [])]
 
     def check(self, rules: Ruleset, side: str) -> None:
         """Raise now, and not in some worker, if this agent cannot play that side."""
+        if self.plan_file is not None:
+            check_plan(*self.plan_file, rules)
         if isinstance(self.source, Playbook | Network):
             self.source.check(rules, side, self.name)
         elif isinstance(self.source, Mixture | Blend):
-            for part in self._parts():
+            for part in self.parts():
                 part.spec.check(rules, side)
         elif isinstance(self.source, Searching):
             for guided in rules.sides:
@@ -123,9 +138,7 @@ class AgentSpec:
             return self.source.player()
         agent: Policy
         if isinstance(self.source, Mixture | Blend):
-            agent = MixedPolicy(
-                [(p.weight, under_orders(p.spec.build(seed), p.orders)) for p in self._parts()]
-            )
+            agent = MixedPolicy([(part.weight, part.build(seed)) for part in self.parts()])
         elif isinstance(self.source, Searching):
             agent = Search(self.source.rollouts, self.source.guide.build(seed))
         else:
@@ -140,6 +153,11 @@ class Part(NamedTuple):
     weight: float
     spec: AgentSpec
     orders: Orders
+    plan: Plan
+
+    def build(self, seed: int) -> Policy:
+        policy = self.spec.build(seed)
+        return under_orders(PlanPlayer(policy, self.plan) if self.plan else policy, self.orders)
 
 
 @dataclass(frozen=True)
@@ -156,13 +174,29 @@ def _blended(name: str, parts: list[Part]) -> AgentSpec:
         return AgentSpec(name, Blend(tuple(parts)))
 
 
+def _read_plan(text: str) -> AgentSpec:
+    path = Path(text)
+    written = read_plan(path)
+    # Only an installed name or saved data: a file must never be able to name code to run.
+    beside = path.parent / written.base
+    is_named = plain_name(written.base) in agent_names()
+    try:
+        if not is_named and (written.base.lower().endswith(".json") or os.path.isdir(beside)):
+            base = AgentSpec(written.base, load_policy(beside))
+        else:
+            base = AgentSpec.parse(find_name("bot", written.base, agent_names()))
+    except UserError as error:
+        raise UserError(f"{path}, base: {error}") from None
+    return AgentSpec(text, base.following(written.groups).source, (written.groups, path))
+
+
 def _member(part: Part) -> Member:
     spec = part.spec
     if isinstance(spec.source, Playbook):
-        return Member(part.weight, spec.name, spec.source, part.orders)
+        return Member(part.weight, spec.name, spec.source, part.orders, part.plan)
     for name, point in installed(AGENTS).items():
         if spec.source == Reference(point.module, point.attr):
-            return Member(part.weight, name, None, part.orders)
+            return Member(part.weight, name, None, part.orders, part.plan)
     raise UserError(
         f"The agent {spec.name} cannot be saved in a mixture, which holds only installed bots "
         "and playbooks."

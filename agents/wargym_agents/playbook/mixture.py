@@ -9,19 +9,21 @@ from msgspec import UNSET, Struct, UnsetType
 from wargym import __version__
 from wargym.data.files import to_json, write_atomically
 from wargym_agents.orders import MAX_ORDERS, Orders
+from wargym_agents.plan.stages import StoredPlan
 from wargym_agents.playbook.book import Playbook, policy_file
 
 MIXTURE_FORMAT: Final = "wargym-mixture"
-MIXTURE_VERSION: Final = 1
+MIXTURE_VERSION: Final = 2
 
 
 class Member(Struct):
-    """A playbook, or without one the installed bot of that name, and any standing orders."""
+    """A playbook, or without one the installed bot of that name, and any orders and plan."""
 
     weight: Annotated[float, msgspec.Meta(gt=0, le=1e6)]
     name: str
     playbook: Playbook | None = None
     orders: Annotated[Orders, msgspec.Meta(max_length=MAX_ORDERS)] = ()
+    plan: StoredPlan = []
 
 
 class Mixture(Struct, kw_only=True):

@@ -1,0 +1,1 @@
+"""Following a plan in a game. All of it is compiled."""
