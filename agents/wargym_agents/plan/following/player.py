@@ -12,8 +12,7 @@ from wargym.rules.units.characters import host_of
 from wargym_agents.plan.following.instructions import Instructions, gap_of
 from wargym_agents.plan.following.places import Spot
 from wargym_agents.plan.following.roles import Role
-from wargym_agents.scripted.scoring import ScoringAgent, best_of
-from wargym_agents.scripted.tactician import Tactician
+from wargym_agents.scripted.scoring import best_of
 
 
 @final
@@ -223,11 +222,8 @@ class PlanPlayer(Policy):
         base = self.base
         if len(allowed) == len(view.asked().options):
             return base.act(view)
-        scores: list[float]
-        if isinstance(base, Tactician) or isinstance(base, ScoringAgent):
-            scores = base.score_options(view)
-        elif hasattr(base, "scores"):
-            scores = getattr(base, "scores")(view)  # noqa: B009
-        else:
+        scorer: Any = getattr(base, "score_options", None) or getattr(base, "scores", None)
+        if scorer is None:
             return allowed[base.act(view.narrowed(allowed))]
-        return allowed[best_of([scores[index] for index in allowed])]
+        scores = scorer(view)
+        return allowed[best_of([float(scores[index]) for index in allowed])]
