@@ -1,5 +1,9 @@
-"""Pages in real Chromium. A test fails on any console error, or any request that leaves home."""
+"""Pages in real Chromium. A test fails on any console error, or any request that leaves home.
 
+With WARGYM_FIREFOX set to the path of a Firefox, they run in that, through WebDriver BiDi.
+"""
+
+import os
 import threading
 from urllib.parse import urlsplit
 
@@ -11,16 +15,25 @@ from wargym.render.page import replay_page
 from wargym_training.play.server import open_server
 
 LAPTOP = {"viewport": {"width": 1280, "height": 760}}
+FIREFOX = os.environ.get("WARGYM_FIREFOX")
+# What Firefox cannot emulate.
+AS_IT_IS = dict.fromkeys(["color_scheme", "reduced_motion", "forced_colors", "contrast"], "null")
 
 
 @pytest.fixture(scope="module")
 def browser():
     """One for each module, as Playwright's event loop would be in other tests' way."""
-    path = find_chromium()
+    path = FIREFOX or find_chromium()
     if path is None:
         pytest.fail(MISSING, pytrace=False)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+        if FIREFOX:
+            still = {"ui.prefersReducedMotion": 1}
+            yield playwright.firefox.launch(
+                channel="moz-firefox", executable_path=path, firefox_user_prefs=still
+            )
+        else:
+            yield playwright.chromium.launch(executable_path=path, args=FLAGS)
 
 
 @pytest.fixture
@@ -39,7 +52,7 @@ def visit(browser, faults):
             served = address.startswith("http") and urlsplit(url)[:2] == urlsplit(address)[:2]
             return served or url == address.partition("#")[0] or url.startswith("data:")
 
-        contexts.append(browser.new_context(**LAPTOP | device))
+        contexts.append(browser.new_context(**LAPTOP | device | (AS_IT_IS if FIREFOX else {})))
         page = contexts[-1].new_page()
         page.set_default_timeout(120_000)
         page.on("console", lambda line: line.type == "error" and faults.append(line.text))

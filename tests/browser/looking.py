@@ -9,6 +9,8 @@ SPY = Path(__file__).with_name("spy.js").read_text()
 VIEWER = "document.querySelector('wargym-replay, wargym-play')"
 PHONE = {"viewport": {"width": 375, "height": 720}, "has_touch": True, "is_mobile": True}
 STILL = {"reduced_motion": "reduce"}
+LABELS = """window.labels = new Set();
+CanvasRenderingContext2D.prototype.fillText = (text) => labels.add(text)"""
 
 
 def act(page, action, *arguments):
@@ -24,6 +26,13 @@ def act(page, action, *arguments):
 
 def moment(page):
     return int(page.get_by_label("Moment", exact=True).input_value())
+
+
+def labels_drawn(page, at):
+    """The texts that are painted for a moment. The page needs LABELS."""
+    page.evaluate("labels.clear()")
+    page.get_by_label("Moment", exact=True).fill(str(at))
+    return set(page.evaluate("[...labels]"))
 
 
 def on_screen(page, x, y):

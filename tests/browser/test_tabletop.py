@@ -4,14 +4,12 @@ import math
 
 from playwright.sync_api import expect
 
-from tests.browser.looking import STILL, VIEWER, act, on_screen
+from tests.browser.looking import LABELS, STILL, VIEWER, act, on_screen
 from tests.watching import play_until, serving, session_of
 from wargym.core.events import FreeChoice
 from wargym.rules.free_choices import moves_to, yet_to_act
 from wargym.rules.movement.space import anchor_of
 
-LABELS = """window.labels = new Set();
-CanvasRenderingContext2D.prototype.fillText = (text) => labels.add(text)"""
 PASTED = """Warboss - 60 pts
 10 Ork Boyz - 60 pts
 10 Ork Boyz - 60 pts

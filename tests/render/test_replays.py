@@ -14,10 +14,11 @@ from tests.watching import SAMPLES, scored_game, watched
 from wargym import Counter, Rule, UserError
 from wargym.core.units import DEPARTED
 from wargym.data.library import weapon
+from wargym.render.canvas import Canvas
 from wargym.render.gif import MOST_FRAMES, gif_bytes
 from wargym.render.moments import action_starts, moment_of
 from wargym.render.options import scores_of
-from wargym.render.picture import draw_scene
+from wargym.render.picture import draw_replay, draw_scene
 from wargym.render.scene import scene_of
 from wargym.render.secrecy import as_seen_by
 from wargym.render.terrain_art import COLOURS
@@ -183,6 +184,30 @@ def test_a_picture_is_to_scale_and_its_teams_differ_in_grey():
         assert colour_at(image, 48, *place) == ImageColor.getrgb(COLOURS[name])
     solid, ring = (colour_at(image.convert("L"), 48, *at)[0] for at in [(10, 30), (40, 10)])
     assert solid > 3 * ring
+
+
+def test_pictures_and_gifs_name_their_zones(monkeypatch):
+    replay, written = watched("everywhere")[0], []
+    monkeypatch.setattr(Canvas, "write", lambda self, place, text, *_: written.append(text) or 0.0)
+    start = moment_of(replay)
+    for draw in (draw_replay, lambda game: gif_bytes(game, start, start + 5, 200)):
+        written.clear()
+        draw(replay)
+        assert {"Box", "Marker", "Safe edge"} <= set(written)
+
+
+def test_a_forecast_is_of_the_position_before_a_choice_and_a_seat_keeps_only_its_own(tmp_path):
+    game, turns = wargym.new_game("monster-mash", 1, record=True, max_turns=2), []
+    while game.decision:
+        turns.append(game.turn)
+        game.apply(0)
+    wargym.replay_of(game, value=lambda view: view.turn + view.team / 2).save(tmp_path / "a.json")
+    replay = wargym.load_replay(tmp_path / "a.json")
+    for kept, wanted in [
+        (replay, [{"monster_0": turn, "troops_0": turn + 0.5} for turn in turns]),
+        (as_seen_by(replay, "monster_0"), [{"monster_0": turn} for turn in turns]),
+    ]:
+        assert [event.forecast for event in kept.events if event.seat] == wanted
 
 
 def test_a_gif_moves_and_ends_where_the_game_did():

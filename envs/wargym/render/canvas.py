@@ -7,7 +7,7 @@ from typing import Final
 
 from PIL import Image, ImageDraw, ImageFont
 
-from wargym.core.geometry import Shape
+from wargym.core.geometry import Shape, clamp
 from wargym.render.scene import Outline, Scenery
 from wargym.render.terrain_art import COLOURS, Point, in_drawing_order, strokes_of
 
@@ -15,6 +15,7 @@ SMOOTHING: Final = 2  # drawn this many times too large, then shrunk
 MARGIN: Final = 10
 FOOTER: Final = 50
 GRID_EVERY: Final = 6
+LABEL_SIZE: Final = 10
 
 
 def faded(colour: str, alpha: float) -> str:
@@ -30,7 +31,7 @@ class Canvas:
     """Places and widths are in inches. `hair` is one pixel of the finished picture."""
 
     def __init__(self, image: Image.Image, inches: float) -> None:
-        self.image = image
+        self.image, self.inches = image, inches
         self.pen = ImageDraw.Draw(image, "RGBA")
         self.margin = MARGIN * SMOOTHING
         self.scale = (image.width - 2 * self.margin) / inches
@@ -77,6 +78,13 @@ class Canvas:
         line = " ".join(text.split())
         self.pen.text(self.at(*place), line, colour, font, anchor)
         return font.getlength(line) / self.scale
+
+    def label(self, place: Point, text: str, colour: str) -> None:
+        """Small text on a dark plate, shifted to lie within the table's width."""
+        half = (_font(LABEL_SIZE * SMOOTHING).getlength(text) / 2 + 3 * SMOOTHING) / self.scale
+        x, y = clamp(place[0], half, self.inches - half), place[1]
+        self.shape(Shape(x, y, half, 0.7 * LABEL_SIZE * self.hair), faded(COLOURS["ink"], 0.7))
+        self.write((x, y), text, LABEL_SIZE, colour)
 
     def finished(self) -> Image.Image:
         return self.image.reduce(SMOOTHING)

@@ -11,7 +11,14 @@ from PIL import Image, ImageColor
 from wargym.core.errors import UserError
 from wargym.core.events import BLAST, BLOW, FLAME
 from wargym.render.canvas import Canvas, faded, table_canvas
-from wargym.render.picture import TEAMS, draw_fallen, draw_figure, draw_footer, star
+from wargym.render.picture import (
+    TEAMS,
+    draw_fallen,
+    draw_figure,
+    draw_footer,
+    draw_zone_labels,
+    star,
+)
 from wargym.render.record import Trace
 from wargym.render.replay import Replay
 from wargym.render.scene import Figure, Scene
@@ -138,6 +145,7 @@ def _frame(segment: Segment, time: float, width: int) -> Image.Image:
         delay = 0.35 * index / len(segment.traces)
         if time > delay:
             _draw_trace(canvas, trace, _progress(time, delay, delay + 0.6))
+    draw_zone_labels(canvas, scene.scenery)
     draw_footer(canvas, scene)
     return canvas.finished()
 

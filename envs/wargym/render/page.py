@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Final
@@ -21,11 +22,14 @@ SCRIPTS: Final = [
     "words",
     "camera",
     "figures",
+    "areas",
     "zones",
     "effects",
     "board",
     "sides",
     "log",
+    "forecast",
+    "captions",
     "scrubber",
     "card",
     "briefing",
@@ -69,15 +73,19 @@ def embed_replay(
     name: str = "",
     play: str = "",
     whole: bool = False,
+    captions: Sequence[tuple[int, str]] = (),
 ) -> Markup:
     """A viewer, opened at a moment: by default the start of the first turn.
 
     With a `name`, the link `#NAME@MOMENT` leads into it. `play` is a `wargym play --from ...`
     command, to which the viewer adds a moment and a seat. With `whole` it fills the window.
+    `captions` are moments, each with a text. They are numbered on the slider.
     """
     opening = checked_moment(replay, moment_of(replay) if moment is None else moment)
+    told = [(checked_moment(replay, at), text) for at, text in captions]
+    data = viewer_data(replay) | {"captions": told}
     # Packed, a replay is a tenth of the size, and none of a user's text can be taken for markup.
-    packed = base64.b64encode(gzip.compress(msgspec.json.encode(viewer_data(replay)), 6, mtime=0))
+    packed = base64.b64encode(gzip.compress(msgspec.json.encode(data), 6, mtime=0))
     return Markup(
         '<wargym-replay{id} moment="{moment}" play="{play}"{whole}>'
         '<script type="application/octet-stream">{packed}</script>'

@@ -8,11 +8,11 @@ from typing import Final
 from PIL import Image
 
 from wargym.core.errors import UserError
-from wargym.core.geometry import Shape, disc
+from wargym.core.geometry import Shape, clamp, disc
 from wargym.render.canvas import Canvas, faded, table_canvas
 from wargym.render.replay import Replay
-from wargym.render.scene import Figure, Scene
-from wargym.render.terrain_art import COLOURS, Point
+from wargym.render.scene import Figure, Scene, Scenery
+from wargym.render.terrain_art import COLOURS, SMALL, Point
 
 TEAMS: Final = [COLOURS["team0"], COLOURS["team1"]]
 INK: Final = COLOURS["ink"]
@@ -86,6 +86,25 @@ def draw_fallen(canvas: Canvas, figure: Figure) -> None:
         canvas.path(ends, faded(TEAMS[figure.team], 0.45), 1.2 * canvas.hair)
 
 
+def draw_zone_labels(canvas: Canvas, scenery: Scenery) -> None:
+    """As the viewer has them: over a marker, along an edge, or just inside a larger zone."""
+    hair = canvas.hair
+    for zone in scenery.zones:
+        across, down = zone.shape().extent()
+        colour = COLOURS["goal"] if zone.kind == "objective" else PAPER
+        y = zone.y - down + (0.0 if zone.is_round else 10 * hair)
+        if min(zone.half_width, zone.half_depth) <= SMALL:
+            y = y - 9 * hair if zone.is_round else zone.y
+            if not zone.is_round:
+                colour = COLOURS["edge"]
+                east, south = (across, 0.0) if across > down else (0.0, down)
+                canvas.path(
+                    [(zone.x - east, y - south), (zone.x + east, y + south)], colour, 3 * hair
+                )
+        name = zone.name[:1].upper() + zone.name[1:]
+        canvas.label((zone.x, clamp(y, 8 * hair, scenery.depth - 8 * hair)), name, colour)
+
+
 def draw_footer(canvas: Canvas, scene: Scene) -> None:
     hair, depth = canvas.hair, scene.scenery.depth
     canvas.write((0.0, depth + 16 * hair), scene.caption, 14, PAPER, "lm")
@@ -110,6 +129,7 @@ def draw_scene(
         draw_fallen(canvas, figure)
     for figure in sorted(scene.figures, key=lambda figure: figure.z):
         draw_figure(canvas, figure)
+    draw_zone_labels(canvas, scene.scenery)
     draw_footer(canvas, scene)
     return canvas.finished()
 

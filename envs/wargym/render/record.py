@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from wargym.core.events import PUBLIC, Choice
+from wargym.render.areas import Area
 from wargym.render.briefing import Briefing
 from wargym.render.options import ScoredOption
 from wargym.render.scene import Figure, Inches, Scene, Scenery, Size
@@ -22,6 +23,7 @@ class ReplayEvent(Struct, omit_defaults=True):
     """An event, with what changed on the table since the one before. See `Event`.
 
     A seat's choice has a `tag`, and its `offers` if the agent scored them, with the one `chosen`.
+    Its `forecast` is the score that a critic expected for each seat just before it.
     """
 
     turn: int
@@ -35,6 +37,7 @@ class ReplayEvent(Struct, omit_defaults=True):
     tag: str = ""
     offers: list[ScoredOption] = []
     chosen: int = 0
+    forecast: dict[str, float] = {}
     dice: list[int] = []
     sides: dict[int, int] = {}
     rerolled: list[int] = []
@@ -90,6 +93,7 @@ class GameRecord(Struct, kw_only=True):
     counters: dict[str, CounterInfo] = {}
     briefing: Briefing | None = None
     reaches: dict[str, Size] = {}  # within which each marker is held, by its zone's name
+    deployment: list[list[Area]] = []  # each team's zones
     events: list[ReplayEvent]
 
     def scenes(self) -> Iterator[tuple[ReplayEvent, Scene]]:

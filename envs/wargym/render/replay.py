@@ -8,7 +8,9 @@ from wargym.core.events import Event
 from wargym.core.game import Game
 from wargym.core.view import Policy
 from wargym.data.files import read_document, to_json, write_atomically
+from wargym.render.areas import deployment_areas
 from wargym.render.briefing import briefing_of
+from wargym.render.forecasts import ValueFunction, forecasts
 from wargym.render.options import score_choices
 from wargym.render.page import notebook_frame
 from wargym.render.record import (
@@ -77,20 +79,27 @@ def _reaches(game: Game) -> dict[str, float]:
 
 
 def replay_of(
-    game: Game, agents: Mapping[str, str] | None = None, policies: Sequence[Policy | None] = ()
+    game: Game,
+    agents: Mapping[str, str] | None = None,
+    policies: Sequence[Policy | None] = (),
+    value: ValueFunction | None = None,
 ) -> Replay:
     """The replay of a game that was made with `record=True`.
 
     `agents` names who played each seat. Given the `policies` that did, by seat, it also keeps
-    each choice's tag, and how the options were scored by any policy with `scores(view)`.
+    each choice's tag, and how the options were scored by any policy with `scores(view)`. Given a
+    critic's `value(view)`, it keeps who was winning.
     """
     recorder, outcome, rules = game.recorder, game.outcome, game.rules
     if recorder is None:
         raise UserError("Only a game made with record=True can be saved as a replay.")
     statlines: dict[Statline, int] = {}
     events = [_replay_event(event, statlines) for event in recorder.events]
+    picks = [event for event in events if event.seat]
+    if value is not None:
+        for event, forecast in zip(picks, forecasts(game, recorder.choices, value), strict=True):
+            event.forecast = forecast
     if policies:
-        picks = [event for event in events if event.seat]
         scored = score_choices(game, recorder.choices, policies)
         for event, choice, (tag, offers) in zip(picks, recorder.choices, scored, strict=True):
             event.tag, event.offers = tag, offers
@@ -125,6 +134,7 @@ def replay_of(
         },
         briefing=briefing_of(rules),
         reaches=_reaches(game),
+        deployment=deployment_areas(game),
         events=events,
     )
 

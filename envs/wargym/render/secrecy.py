@@ -37,6 +37,8 @@ def as_seen_by(replay: Replay, seat: str) -> Replay:
             continue
         if event.offers and replay.seats.get(event.seat) != team:
             event = replace(event, offers=[], chosen=0)
+        if event.forecast:  # another seat's rests on what that seat knew
+            event = replace(event, forecast={k: v for k, v in event.forecast.items() if k == seat})
         if secret and event.counters:
             known = {k: v for k, v in event.counters.items() if k.partition(".")[0] not in secret}
             event = replace(event, counters=known)

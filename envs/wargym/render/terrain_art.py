@@ -31,6 +31,7 @@ COLOURS: Final = {
     "fire": "#ff9d2e",
     "spark": "#ffe49a",
     "goal": "#f0cb5a",
+    "edge": "#8be06a",
 }
 SHADOW: Final = "#00000047"
 LIGHT_COVER: Final = 5

@@ -45,6 +45,7 @@ def viewer_data(replay: GameRecord, since: int = 0) -> dict[str, Any]:
         "commanders": {id: seat for id, seat in enumerate(replay.commanders) if seat},
         "briefing": replay.briefing,
         "reaches": replay.reaches,
+        "deployment": replay.deployment,
         "cast": replay.cast,
         "statlines": replay.statlines,
         "rules": replay.rules,

@@ -143,6 +143,7 @@ class Board {
       [this.groundKey, this.groundTable] = [key, table];
     }
     const pen = new Pen(this.canvas, camera, replay.colours);
+    drawDeployment(pen, shown);
     drawReaches(pen, shown);
     for (const model of shown.fallen) drawFallen(pen, model);
     this.drawModels(pen);

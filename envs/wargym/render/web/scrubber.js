@@ -1,17 +1,18 @@
-// The slider through a game, over a chart of each team's wounds on the table.
+// The slider through a game, over a chart of who was winning, or else of each team's wounds.
 
 class Scrubber {
   chart = el("canvas");
   slider = el("input", { type: "range", min: 0, "aria-label": "Moment" });
-  node = el("div.scrubber", { title: "Lines: each side's wounds on the table" }, this.chart, this.slider);
+  node = el("div.scrubber", {}, this.chart, this.slider);
 
   constructor(goTo) {
     this.slider.oninput = () => goTo(this.slider.valueAsNumber);
     new ResizeObserver(() => this.draw()).observe(this.node);
   }
 
-  load(timeline) {
-    this.timeline = timeline;
+  load(timeline, forecast, captions) {
+    Object.assign(this, { timeline, forecast, captions });
+    this.node.title = forecast.points.length ? "Who is winning. Dots are where the game turned." : "Lines: each side's wounds on the table";
     this.slider.max = timeline.last;
     this.draw();
   }
@@ -40,6 +41,52 @@ class Scrubber {
       context.fillStyle = colours.quiet;
       context.fillText(label ?? "", left + 3, height - 3);
     });
+    if (this.forecast.points.length) this.drawForecast(context, across, height);
+    else this.drawStrength(context, width, height);
+    context.textAlign = "center";
+    for (const { at, number } of this.captions) {
+      const x = clamp(across(at), 7, width - 7);
+      context.beginPath();
+      context.arc(x, 8, 7, 0, TAU);
+      context.fillStyle = colours.goal;
+      context.fill();
+      context.fillStyle = colours.ink;
+      context.fillText(number, x, 11.5);
+    }
+    context.textAlign = "start";
+  }
+
+  /** The first team's colour above the level of a draw, and the second's below. */
+  drawForecast(context, across, height) {
+    const { points, top, bottom, turningPoints } = this.forecast;
+    const { colours } = this.timeline.replay;
+    const down = (lead) => mix(height - 13, 2, (lead - bottom) / (top - bottom));
+    const line = new Path2D();
+    for (const { at, lead } of points) line.lineTo(across(at), down(lead));
+    const area = new Path2D(line);
+    for (const { at } of [points.at(-1), points[0]]) area.lineTo(across(at), down(0));
+    [0, height].forEach((edge, team) => {
+      context.save();
+      context.beginPath();
+      context.rect(0, down(0), context.canvas.width, edge - down(0));
+      context.clip();
+      [context.fillStyle, context.strokeStyle, context.lineWidth] = [`${colours[`team${team}`]}66`, colours[`team${team}`], 1.4];
+      context.fill(area);
+      context.stroke(line);
+      context.restore();
+    });
+    context.fillStyle = "#ffffff30";
+    context.fillRect(0, down(0), context.canvas.width, 1);
+    context.fillStyle = colours.paper;
+    for (const at of turningPoints) {
+      context.beginPath();
+      context.arc(across(at), down(this.forecast.leadAt(at)), 2.5, 0, TAU);
+      context.fill();
+    }
+  }
+
+  drawStrength(context, width, height) {
+    const { timeline } = this;
     timeline.strength.forEach((wounds, team) => {
       const most = wounds.reduce((a, b) => Math.max(a, b), 1);
       context.beginPath();
@@ -48,8 +95,9 @@ class Scrubber {
         context.lineTo(x, mix(height - 14, 3, wounds[moment] / most));
       }
       context.setLineDash(team ? [4, 2] : []);
-      [context.strokeStyle, context.lineWidth] = [colours[`team${team}`], 1.4];
+      [context.strokeStyle, context.lineWidth] = [timeline.replay.colours[`team${team}`], 1.4];
       context.stroke();
     });
+    context.setLineDash([]);
   }
 }

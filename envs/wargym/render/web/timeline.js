@@ -8,6 +8,9 @@ class Timeline {
     this.replay = replay;
     this.events = events;
     this.last = events.length - 1;
+    // Deployment zones are chosen before anything is put down.
+    const firstDown = events.findIndex(({ models }) => models);
+    this.zonesChosen = firstDown < 0 ? this.last : this.actionStart(firstDown) - 1;
     this.keyframes = [];
     this.fallen = [];
     this.secrets = [];

@@ -28,6 +28,8 @@ class Viewer extends HTMLElement {
     if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", begin);
     else begin();
     window.addEventListener("hashchange", () => this.followLink());
+    // A second click on one link changes no hash.
+    document.addEventListener("click", ({ target }) => target.closest?.("a")?.href === location.href && this.followLink());
   }
 
   async start() {
@@ -57,6 +59,7 @@ class Viewer extends HTMLElement {
     board.onTap = (point, pointer) => this.tap(point, pointer);
     this.eventLog = new EventLog(goTo);
     this.scrubber = new Scrubber(goTo);
+    this.captions = new Captions();
     const select = (label, onchange) => el("select", { title: label, "aria-label": label, onchange: ({ target }) => onchange(target.value) });
     const parts = (this.parts = {
       title: el("h1"),
@@ -69,6 +72,7 @@ class Viewer extends HTMLElement {
       actions: el("div.actions"),
       sides: el("div.sides"),
       standing: el("div.standing", { hidden: true }),
+      forecast: el("div.forecast"),
       counters: el("div.counters"),
       banner: el("div.banner", { hidden: true }),
       card: el("div.card", { hidden: true }),
@@ -81,8 +85,8 @@ class Viewer extends HTMLElement {
       el("header", {}, el("div.titles", {}, parts.title, parts.phase), parts.eyes, parts.actions,
         el("button.brief", { title: "How to win, and the keys. Key: ?", onclick: () => this.showHelp() }, "Briefing")),
       parts.stage,
-      el("aside", {}, parts.sides, parts.standing, parts.counters, this.eventLog.log, this.eventLog.rule),
-      el("footer", {},
+      el("aside", {}, parts.sides, parts.standing, parts.forecast, parts.counters, this.eventLog.log, this.eventLog.rule),
+      el("footer", {}, this.captions.node,
         el("div.transport", {},
           iconButton("back", "Step back", () => this.step(-1)), parts.play,
           iconButton("forward", "Step forward", () => this.step(1)), parts.speed, parts.turn),
@@ -105,8 +109,7 @@ class Viewer extends HTMLElement {
   load(replay, events) {
     const { parts } = this;
     this.timeline = new Timeline(replay, events);
-    this.eyes = new Eyes(replay, this.eyes?.seat ?? "");
-    this.scrubber.load(this.timeline);
+    this.captions.load(this.timeline);
     const { width, depth } = this.timeline.stateAt(this.timeline.last).table;
     parts.frame.style.setProperty("--shape", clamp(width / depth, 0.9, 1.6));
     for (const [name, colour] of Object.entries(replay.colours)) parts.frame.style.setProperty(`--${name}`, colour);
@@ -114,12 +117,19 @@ class Viewer extends HTMLElement {
     fill(parts.turn, this.timeline.turns.map(({ name }, value) => el("option", { value }, name)));
     fill(parts.eyes, el("option", { value: "" }, "See everything"),
       Object.keys(replay.seats).map((value) => el("option", { value }, `See as ${seatName(replay, value)}`)));
-    parts.eyes.value = this.eyes.seat;
+    this.setEyes(this.eyes?.seat ?? "");
+  }
+
+  setEyes(seat) {
+    this.eyes = new Eyes(this.timeline.replay, seat);
+    this.parts.eyes.value = this.eyes.seat;
+    this.forecast = new Forecast(this.timeline, this.eyes);
+    fill(this.parts.forecast).hidden = !this.forecast.points.length;
+    this.scrubber.load(this.timeline, this.forecast, this.captions.all);
   }
 
   seeAs(seat) {
-    this.eyes = new Eyes(this.timeline.replay, seat);
-    this.parts.eyes.value = this.eyes.seat;
+    this.setEyes(seat);
     this.goTo(this.moment);
   }
 
@@ -142,6 +152,7 @@ class Viewer extends HTMLElement {
     this.board.ruler = null;
     this.board.show({
       replay, before, after, time, counters,
+      deployment: moment >= timeline.zonesChosen && events[moment].phase,
       traces: run.flatMap((event) => tracesOf(event, [before, after])),
       charging: new Set(run.filter(({ text }) => text.startsWith("charges")).map(({ unit }) => unit)),
       fallen: timeline.fallen.filter(({ at }) => at <= moment),
@@ -153,6 +164,8 @@ class Viewer extends HTMLElement {
     const phase = phaseName(replay, events[moment]);
     fill(parts.phase, events[moment].phase !== SET_UP && badge(events[moment].team), phase);
     fill(parts.sides, sideCards(replay, this.agents(), after, ended));
+    if (!parts.forecast.hidden) fill(parts.forecast, this.forecast.lineAt(moment, (at) => this.goTo(at)));
+    this.captions.show(moment);
     fill(parts.counters, counterChips(replay, before, counters));
     fill(parts.banner, ended && withSeatNames(replay, replay.outcome.reason)).hidden = !ended;
     parts.turn.value = timeline.turnAt(moment);
@@ -189,7 +202,7 @@ class Viewer extends HTMLElement {
     this.goTo(to);
   }
 
-  animate(to, speed, then) {
+  animate(to, speed, then, linger = 0) {
     const from = this.moment + 1;
     const lasts = this.timeline.duration(from, to) / speed;
     const still = !lasts || matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -198,7 +211,7 @@ class Viewer extends HTMLElement {
     const tick = () => {
       const time = lasts ? clamp((performance.now() - started) / lasts, 0, 1) : 1;
       this.board.show({ ...this.board.shown, time: still ? 1 : time });
-      if (time < 1) this.frameRequest = requestAnimationFrame(tick);
+      if (time < 1 || performance.now() - started < lasts + linger) this.frameRequest = requestAnimationFrame(tick);
       else then();
     };
     this.frameRequest = requestAnimationFrame(tick);
@@ -213,8 +226,9 @@ class Viewer extends HTMLElement {
     const next = () => {
       if (this.moment >= timeline.last) return this.arrive();
       let to = timeline.actionEnd(this.moment + 1);
-      while (to < timeline.last && timeline.duration(this.moment + 1, to) === 0) to = timeline.actionEnd(to + 1);
-      this.animate(to, speed ?? this.speed, next);
+      const isTold = () => this.captions.at(to).length > 0;
+      while (to < timeline.last && !isTold() && timeline.duration(this.moment + 1, to) === 0) to = timeline.actionEnd(to + 1);
+      this.animate(to, speed ?? this.speed, next, isTold() ? CAPTION_TIME : 0);
     };
     next();
   }
@@ -282,6 +296,7 @@ class Viewer extends HTMLElement {
       "]": () => this.jumpTurn(1),
       Home: () => this.goTo(0),
       End: () => this.goTo(this.timeline.last),
+      t: () => this.parts.forecast.querySelector("button")?.click(),
       m: () => this.toggleRuler(),
       "+": () => this.board.magnify(1.5),
       "=": () => this.board.magnify(1.5),
@@ -325,6 +340,7 @@ class Viewer extends HTMLElement {
       ["Space", "play or pause"],
       ["← →", "one action; with Shift, one event"],
       ["[ ]", "one turn; Home and End go all the way"],
+      ["T", "the next turning point, in a game that has a forecast"],
       ["M", "measure by dragging; Shift and drag also does. Esc stops"],
       ["+ − 0", `zoom, as do a pinch and ${this.whole ? "" : "Ctrl with "}the wheel`],
     ];

@@ -1,6 +1,5 @@
 // Zones and markers: their names, the reach of each marker, and the flags that counters put on them.
 
-const EDGE_COLOUR = "#8be06a";
 const THIN = 1.6; // a zone no broader than twice this is a marker or an edge, and is labelled from outside
 
 /** The seats, or "" for a counter that is no seat's, whose sets hold a zone. */
@@ -32,7 +31,7 @@ function drawZoneLabels(pen, shown) {
     const isMarker = zone.round && wide <= THIN;
     if (isEdge) {
       const [east, south] = wide < deep ? [-deep * sin, deep * cos] : [wide * cos, wide * sin];
-      pen.path(x - east, y - south, x + east, y + south).paint(EDGE_COLOUR, 4 * hair, 0.9);
+      pen.path(x - east, y - south, x + east, y + south).paint(colours.edge, 4 * hair, 0.9);
     }
     if (isMarker && zone.objective) {
       pen.path(x, y, x, y - 17 * hair).paint(colours.ink, 4 * hair).paint(colours.paper, 1.5 * hair);
@@ -41,7 +40,7 @@ function drawZoneLabels(pen, shown) {
     const top = isMarker ? y - (zone.objective ? 26 * hair : wide + 8 * hair) : isEdge ? y : y - down + (zone.round ? 0 : 10 * hair);
     const labelY = clamp(top, 8 * hair, after.table.depth - 8 * hair);
     const inward = isEdge && across < down ? Math.sign(after.table.width / 2 - x) * 3.2 * zone.name.length * hair : 0;
-    pen.write(capital(zone.name), x + inward, labelY, 10, isEdge ? EDGE_COLOUR : colour, 0.95, true);
+    pen.write(capital(zone.name), x + inward, labelY, 10, isEdge ? colours.edge : colour, 0.95, true);
     flagsOn(zone, replay, counters).forEach((seat, row) => {
       const label = seat ? `⚑ ${seatName(replay, seat)}` : "⚑";
       pen.write(label, x, labelY + 15 * (row + 1) * hair, 10, seatColour(replay, seat) ?? colour, 1, true);
