@@ -1,4 +1,4 @@
-"""Ground with holes in it, as pictures draw it: deployment zones, and where a point may be picked."""
+"""Ground with holes in it, for pictures: deployment zones, and where a point may be picked."""
 
 from msgspec import Struct
 
