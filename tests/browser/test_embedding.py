@@ -24,10 +24,9 @@ def test_a_finding_opens_at_its_moment_and_its_commands_start_a_game(visit, tmp_
     findings = json.loads((tmp_path / "duel/findings.json").read_text())["findings"]
     finding = next(f for f in findings if (f["kind"], f["side"]) == ("lopsided", "knight"))
     page = visit((tmp_path / "duel/report.html").as_uri())
-    page.get_by_role("link", name=finding["title"]).first.click()
     card = page.locator("article", has_text=finding["title"])
     if not card.locator("wargym-replay").is_visible():
-        card.get_by_text("A typical game").click()
+        card.get_by_text("Watch a game of it").click()
     viewer = card.locator("wargym-replay")
     viewer.scroll_into_view_if_needed()
     slider = viewer.get_by_label("Moment", exact=True)
@@ -36,14 +35,12 @@ def test_a_finding_opens_at_its_moment_and_its_commands_start_a_game(visit, tmp_
     expect(viewer.locator(".banner")).to_have_text("A hit.")
     assert shows_as_text(viewer, ".log", "</pre><script>x")
 
-    bars = card.locator(".bars .won").first
+    bars = card.locator(".bar .won").first
     expect(bars).to_have_css("background-color", "rgb(166, 46, 39)")  # the first side's red
     page.emulate_media(color_scheme="dark")
     expect(page.locator("body")).to_have_css("background-color", "rgb(20, 23, 26)")
     page.set_viewport_size(PHONE["viewport"])
-    hidden = "all => all.map(n => [n.scrollHeight - n.clientHeight, n.scrollWidth - n.clientWidth])"
-    assert page.locator("#options ~ .scroll").first.evaluate_all(hidden) == [[0, 0]]
-    assert not any(down for down, _ in page.locator(".scroll").evaluate_all(hidden))
+    assert fits_the_window(page)
 
     slider.press("Home")
     viewer.get_by_role("button", name="Take over").click()

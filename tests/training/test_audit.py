@@ -8,7 +8,7 @@ import pytest
 
 import wargym_training
 from tests.playing import SCENARIOS
-from wargym.api.loading import load_ruleset, read_variant
+from wargym.api.loading import load_ruleset
 from wargym.render.replay import load_replay
 from wargym_agents.orders import Order
 from wargym_agents.specs import AgentSpec
@@ -153,34 +153,10 @@ def test_a_tiny_policy_that_is_as_good_as_any_is_found(thrusting):
     assert "thrust" in thrusting.one("trivial", "knight", "thrust").recipe
 
 
-def knights_chances(settings):
-    """From the rules, with the best play on both sides."""
-    assert not settings["dodging"]  # which would make for unfinished games
-    hit = (7 - min(settings["knight_needs"], settings["thrust_needs"] or 7)) / 6
-    hits = [1 - (1 - hit) * (1 - settings["knight_penalty"] / 6), (7 - settings["rogue_needs"]) / 6]
-    wins = [0.0, 0.0]
-    for first in (0, 1):
-        going_on = 0.5
-        for move in range(2 * settings["max_turns"]):
-            side = (first + move) % 2
-            chance = 1.0 if side == 1 and settings["ambush"] and move >= 4 else hits[side]
-            wins[side] += going_on * chance
-            going_on *= 1 - chance
-            if settings["curse"]:
-                wins = [won + going_on / 2 for won in wins]
-                break
-    return wins[0] / sum(wins)
-
-
-def test_a_patch_evens_the_game_and_is_a_variant(thrusting):
-    finding = thrusting.confirmed[0]
-    scenario, settings = read_variant(thrusting.folder / finding.patch.variant)
-    patched = load_ruleset(DUEL, settings, FAULTS).settings
-    assert scenario == "duel"
-    assert patched == thrusting.rules.settings | finding.patch.settings
-    assert 0.35 <= knights_chances(patched) <= 0.65
-    assert finding.patch.before.effect > 0.15 > finding.patch.after.effect
-    assert len(finding.attempts) > 5
+def test_a_patch_evens_the_game(thrusting):
+    patch = thrusting.confirmed[0].patch
+    assert patch.before.effect > 0.15 > patch.after.effect
+    assert patch.text in (thrusting.folder / "report.html").read_text().replace("&#34;", '"')
 
 
 def test_the_losing_side_is_found_to_stall_and_to_farm(tmp_path):

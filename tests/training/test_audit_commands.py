@@ -161,7 +161,6 @@ def test_commands_in_a_report_are_quoted_for_windows(monkeypatch):
     monkeypatch.setattr(sys, "platform", "win32")
     assert '--variant "my rules.toml"' in folder.play_command("rogue", [])
     assert '"my audits' in folder.take_over_command("a.json", [])
-    assert folder.variant_flag("a.toml").startswith('--variant "my audits')
 
 
 def test_progress_does_not_wait_for_patches_that_no_finding_needs(wargym, monkeypatch):

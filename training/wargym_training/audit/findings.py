@@ -49,20 +49,27 @@ class PatchAttempt(Struct):
     effect: float
     games: int
     result: str
+    text: str = ""  # the change as a sentence
 
 
 class Patch(Struct, kw_only=True):
-    """`before` is the control: the same retraining under the rules as they were."""
+    """A tested change. `before` is from the finding's own test, and `after` from the change's."""
 
     settings: dict[str, Any]
-    text: str
-    variant: str  # a file for --variant
+    text: str  # as a tournament pack would put it
+    variant: str  # a file for --variant, if the change is all settings; or else one of these two:
+    mission: str = ""  # the patched copy of a mission's file
+    house_rules: str = ""  # a file for --house-rules, which drops or limits a rule
+    arguments: str = ""  # that name the patched rules in any command
+    diff: str = ""  # of the mission's file
     before: Measurement
     after: Measurement
-    balance_before: Performance  # of the experiment's side, with the best play all round
+    showings: list[Performance] = []  # as the finding's, with the change
+    balance_before: Performance  # of the experiment's side, with ordinary play all round
     balance_after: Performance
     training_games: int  # for each training seed
-    next_exploit: str
+    checked: list[str] = []  # the new flaws that were looked for, and not found
+    next_exploit: str = ""
     reproduce: str
 
 

@@ -1,9 +1,8 @@
 """The audit's folder, and the commands that name what is in it."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Final
+from typing import Final
 
 from msgspec.structs import replace
 
@@ -18,13 +17,17 @@ from wargym_training.arena.arena import lineup_of, replay_game
 from wargym_training.arena.fingerprint import fingerprint
 from wargym_training.audit.games.evaluation import Evaluation
 from wargym_training.audit.games.series import Agents
-from wargym_training.audit.ruleset.changes import format_change, save_variant
 
 FINDINGS_FILE: Final = "findings.json"
 REPORT_FILE: Final = "report.html"
 OUTPUT_FILES: Final = [
     *[FINDINGS_FILE, REPORT_FILE],
-    *["policies/*.json", "replays/*.json", "experiments/*.json", "patches/*.toml"],
+    *[
+        "policies/*.json",
+        "replays/*.json",
+        "experiments/*.json",
+    ],
+    *["patches/*.toml", "patches/*.py", "patches/*/*.toml"],
 ]
 
 
@@ -47,15 +50,8 @@ class OutputFolder:
         replay.save(self.path / path)
         return path, replay
 
-    def save_variant(self, rules: Ruleset, name: str, note: str) -> str:
-        path = f"patches/{name}.toml"
-        save_variant(self.path / path, rules, note)
-        return path
-
-    def save_experiment(
-        self, evaluation: Evaluation, name: str, settings: Mapping[str, Any] | None = None
-    ) -> str:
-        """Returns the command that plays it again, under some changes of setting."""
+    def save_experiment(self, evaluation: Evaluation, name: str) -> str:
+        """Returns the command that plays it again."""
         path = self.path / "experiments" / f"{name}.json"
         experiment = replace(
             evaluation.experiment,
@@ -63,13 +59,8 @@ class OutputFolder:
             fingerprint=fingerprint(evaluation.rules),
         )
         write_atomically(path, to_json(experiment, indent=0))
-        sets = [
-            word
-            for pair in (settings or {}).items()
-            for word in ("--set", format_change(dict([pair])))
-        ]
         scenario, *flags = self.ruleset_words
-        return command_line(["wargym", "reproduce", scenario, str(path), *flags, *sets])
+        return command_line(["wargym", "reproduce", scenario, str(path), *flags])
 
     def agent_words(self, agents: Agents, name: str) -> list[str]:
         paths = {side: self.save_agent(agent, f"{name}-{side}") for side, agent in agents.items()}
@@ -80,9 +71,6 @@ class OutputFolder:
     def match_command(self, agents: Agents, name: str, seed: int, games: int) -> str:
         words = ["wargym", "match", *self.ruleset_words, *self.agent_words(agents, name)]
         return command_line([*words, "--games", str(games), "--seed", str(seed), "--json"])
-
-    def variant_flag(self, variant: str) -> str:
-        return command_line(["--variant", self.path / variant])
 
     def play_command(self, seat: str, agent_words: list[str]) -> str:
         return command_line(["wargym", "play", *self.ruleset_words, "--seat", seat, *agent_words])

@@ -10,7 +10,7 @@ A side is one role in the game, such as the attacker. A playbook is a linear pol
 from collections.abc import Callable
 
 from wargym.core.ruleset import Ruleset
-from wargym_training.audit.budget import SELF_PLAY_SHARE, budget_warnings
+from wargym_training.audit.budget import ATTRIBUTION_SHARE, SELF_PLAY_SHARE, budget_warnings
 from wargym_training.audit.config import AuditConfig
 from wargym_training.audit.confirm.testing import confirm_claims
 from wargym_training.audit.detectors.dead_rules import find_dead_rules
@@ -19,14 +19,15 @@ from wargym_training.audit.findings import Audit
 from wargym_training.audit.games.simulator import Simulator
 from wargym_training.audit.games.stages import Stages
 from wargym_training.audit.output import OutputFolder
-from wargym_training.audit.patch.verification import find_patch
+from wargym_training.audit.patch.stage import propose_changes
 from wargym_training.audit.report.document import Diagnostics, build_document, save_report
-from wargym_training.audit.report.write_up import attribute_and_save_findings, save_and_attach_patch
+from wargym_training.audit.report.write_up import write_up
 from wargym_training.audit.search.baselines import (
     play_against_bots,
     play_baselines,
     play_final_mixtures,
 )
+from wargym_training.audit.search.context import AuditContext
 from wargym_training.audit.search.exploiters import measure_exploitability
 from wargym_training.audit.search.results import SearchResults
 from wargym_training.audit.search.retraining import Retrainer
@@ -92,17 +93,16 @@ def run_audit(
 
     # 7. Each claim becomes a finding, with a replay and the rules that cause it. One that was not
     # confirmed is reported as a "lead". Rules that never fire, or change nothing, are findings too.
-    findings = attribute_and_save_findings(sim, confirmation.claims, folder, stages, search_steps)
+    context = AuditContext(
+        sim, rules, config, stages, folder, retrainer, search.agents, final_games, min_effect
+    )
+    findings = write_up(context, confirmation.claims, search_steps * ATTRIBUTION_SHARE)
     dead_rules = find_dead_rules(sim, search, folder, stages, search_steps)
 
     # 8. For the top findings, search for the smallest change of setting that removes each.
-    confirmed = [(at, claim) for at, claim in enumerate(confirmation.claims) if claim.confirmed]
-    to_patch = confirmed[: config.n_patches]
-    on_steps_skipped(config.patch_steps * (config.n_patches - len(to_patch)))
-    for at, claim in to_patch:
-        finding = findings[at]
-        result = find_patch(sim, search, claim, finding, retrainer, stages, config.patch_steps)
-        findings[at] = save_and_attach_patch(finding, result, rules, folder)
+    confirmed = sum(claim.confirmed for claim in confirmation.claims)
+    on_steps_skipped(config.patch_steps * max(0, config.n_patches - confirmed))
+    findings = propose_changes(context, confirmation.claims, findings, config.patch_steps)
 
     # 9. At the largest budget, see how much a PPO best response gains over each final mixture.
     # Where this is skipped, the report lists it under what was not searched.

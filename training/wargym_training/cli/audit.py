@@ -1,7 +1,6 @@
 """`wargym audit`."""
 
 import sys
-import textwrap
 from pathlib import Path
 from typing import Annotated, Final
 
@@ -16,10 +15,11 @@ from wargym_training.arena.journal import Journal, journal_fingerprint
 from wargym_training.arena.workers import Workers
 from wargym_training.audit.budget import preset_for
 from wargym_training.audit.config import AuditConfig
-from wargym_training.audit.findings import CONFIRMED, DEAD_RULE, KINDS, Audit
+from wargym_training.audit.findings import CONFIRMED, KINDS, Audit
 from wargym_training.audit.games.simulator import Simulator
-from wargym_training.audit.output import OUTPUT_FILES, REPORT_FILE, OutputFolder
+from wargym_training.audit.output import OUTPUT_FILES, OutputFolder
 from wargym_training.audit.pipeline import run_audit
+from wargym_training.audit.report.summary import summary_text
 from wargym_training.cli.flags import (
     BudgetFlag,
     HouseRulesFlag,
@@ -44,33 +44,9 @@ ANY_KIND: Final = "any"
 MAX_PATCHES: Final = 30
 
 
-def _wrapped(text: str, indent: str = "   ") -> None:
-    say(textwrap.fill(text, 100, initial_indent=indent, subsequent_indent=" " * len(indent)))
-
-
 def _show(audit: Audit, folder: OutputFolder) -> None:
-    for warning in audit.warnings:
-        _wrapped(warning, "Warning: ")
-    _wrapped(audit.verdict, "")
-    faults = [f for f in audit.findings if f.status == CONFIRMED and f.kind != DEAD_RULE]
-    for number, finding in enumerate(faults, 1):
-        say(f"\n{number}. {finding.kind}: {finding.title}")
-        _wrapped(finding.evidence)
-        for step in finding.recipe.splitlines():
-            _wrapped(step, "   - ")
-        if finding.patch:
-            _wrapped(f"Patch: {finding.patch.text}")
-            say(f"   {folder.variant_flag(finding.patch.variant)}")
-        elif finding.attempts:
-            _wrapped(f"No patch was found among {len(finding.attempts)} changes of setting.")
-    lesser = [finding for finding in audit.findings if finding not in faults]
-    say(
-        "\n".join(["", *(f"[{f.status}] {f.kind}: {f.title}" for f in lesser), ""])
-        if lesser
-        else ""
-    )
     show_army_notes(audit.army_notes)
-    say(f"{audit.games:,} games. Report: {folder.path / REPORT_FILE}")
+    say(summary_text(audit, folder))
 
 
 def _guarded_kinds(typed: list[str] | None) -> set[str]:

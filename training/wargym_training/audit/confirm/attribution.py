@@ -13,7 +13,6 @@ from wargym.api.loading import build_ruleset, changed_settings, with_settings
 from wargym.api.plugins import Source, rules_in
 from wargym.core.errors import UserError
 from wargym.core.ruleset import Ruleset
-from wargym.render.replay import Replay
 from wargym_training.arena.results import Floats
 from wargym_training.audit.confirm.testing import MIN_GAMES, TestedClaim
 from wargym_training.audit.findings import RuleInvolved
@@ -55,11 +54,13 @@ def find_causes(sim: Simulator, tested: TestedClaim, steps: float) -> list[tuple
     """The changed settings and house rules without which a finding is clearly weaker."""
     evaluation, experiment = tested.evaluation, tested.evaluation.experiment.minimal()
     undone: list[tuple[str, list[str], Evaluation]] = []
+    cost = len(experiment.conditions) * sim.steps_per_game
+    most = min(MAX_UNDONE, int(steps / cost / MIN_GAMES))
     for words, names, rules in _undoings(evaluation.rules):
         with suppress(UserError):  # a condition may set what a house rule declared
-            if rules.sides == evaluation.rules.sides and len(undone) < MAX_UNDONE:
+            if rules.sides == evaluation.rules.sides and len(undone) < most:
                 undone.append((words, names, Evaluation(rules, experiment, experiment.seed)))
-    games = int(steps / max(1, len(undone)) / evaluation.cost(sim))
+    games = int(steps / max(1, len(undone)) / cost)
     evaluate(sim, [(other, min(max(MIN_GAMES, games), evaluation.games)) for _, _, other in undone])
     found = []
     for words, names, other in undone:
@@ -99,9 +100,7 @@ def _most_used(evaluation: Evaluation) -> Iterator[tuple[str, str]]:
                 )
 
 
-def rules_involved(
-    tested: TestedClaim, replay: Replay, causes: list[tuple[str, list[str]]]
-) -> list[RuleInvolved]:
+def rules_involved(tested: TestedClaim, causes: list[tuple[str, list[str]]]) -> list[RuleInvolved]:
     """From the strongest evidence to the weakest."""
     rules = tested.evaluation.rules
     own = {rule.id for rule in own_rules(rules)}
@@ -115,18 +114,16 @@ def rules_involved(
         fired = [id for id in ids if _rate(tested.evaluation.series[0])[rules.by_id[id].slot]]
         likeliest = [id for id in ids if id in about] or fired or ids
         named |= {id: why for id in likeliest[:2] if id not in named}
-    ending, is_about_endings = replay.events[-1].rule, tested.claim.kind in ("stall", "lopsided")
-    if ending and is_about_endings:
-        named.setdefault(ending, "it ends the typical game")
+    is_about_endings = tested.claim.kind in ("stall", "lopsided")
     ordinary = {tag.name for tag in rules.tags} - own_tags(rules)
     for name in tested.claim.subject:
         if name in rules.by_id:
-            named.setdefault(name, "whether it fires in the set-up tells the winner")
+            is_lottery = tested.claim.kind == "lottery"
+            why = "whether it fires in the set-up tells the winner"
+            named.setdefault(name, why if is_lottery else "the recipe sets it off")
         elif name not in ordinary or not is_about_endings:
             for id in sorted(owners(rules, name), key=lambda id: id not in own)[:2]:
                 named.setdefault(id, f"it declares {name}")
     for id, why in _most_used(tested.evaluation) if not own & set(named) else []:
         named.setdefault(id, why)
-    if ending and not named:
-        named[ending] = "it ends the typical game"
     return [RuleInvolved(id, why) for id, why in named.items()][:MAX_NAMED]

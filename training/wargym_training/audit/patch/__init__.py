@@ -1,1 +1,1 @@
-"""Finding the smallest change of setting that removes a finding, and verifying it."""
+"""Finding a small change to the rules that removes a finding, and testing it."""

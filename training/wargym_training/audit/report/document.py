@@ -102,7 +102,7 @@ def save_report(audit: Audit, agents: Agents, folder: OutputFolder) -> None:
     for side, agent in agents.items():
         folder.save_agent(agent, f"{side}-learned")
     write_atomically(folder.path / FINDINGS_FILE, to_json(audit))
-    write_atomically(folder.path / REPORT_FILE, report_html(audit, folder))
+    write_atomically(folder.path / REPORT_FILE, report_html(audit, folder.path))
 
 
 def _payoffs(league: League) -> Payoffs:

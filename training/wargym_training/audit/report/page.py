@@ -1,65 +1,51 @@
 """The audit as one HTML file that works offline."""
 
-import math
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Final
+from typing import Final
 
 import jinja2
 from markupsafe import Markup
+from msgspec.structs import replace
 
+from wargym.data.files import to_json, write_atomically
 from wargym.render.page import embed_replay, viewer_assets
 from wargym.render.replay import load_replay
-from wargym_training.audit.findings import CONFIRMED, DEAD_RULE, Audit, Curve, Finding
-from wargym_training.audit.output import OutputFolder
+from wargym_training.audit.findings import Audit, Finding
+from wargym_training.audit.output import FINDINGS_FILE, REPORT_FILE, OutputFolder
+from wargym_training.audit.report import charts, words
+from wargym_training.audit.report.summary import headline
 from wargym_training.audit.ruleset.changes import format_change
 
 TEMPLATES: Final = Path(__file__).parent / "templates"
-ON_FIRST_SCREEN: Final = 5
 ORIGIN_WORDS: Final = {
     "written": "the author's",
     "ruling": "a ruling",
     "house": "house content",
     "base": "base game",
 }
-CHART: Final = (300, 110)
 
 
-def _chart(curve: Curve) -> dict[str, Any]:
-    games, scores = zip(*curve.points, strict=True)
-    low, high = math.floor(min(scores) * 5) / 5, math.floor(max(scores) * 5 + 1) / 5
-    width, height = CHART
-    points = [
-        f"{width * g / max(1, games[-1]):.0f},{height * (high - s) / (high - low):.0f}"
-        for g, s in curve.points
-    ]
-    return {
-        "name": curve.name,
-        "points": " ".join(points),
-        "low": low,
-        "high": high,
-        "games": games[-1],
-    }
+def save_report(audit: Audit, folder: OutputFolder) -> None:
+    write_atomically(folder.path / FINDINGS_FILE, to_json(audit))
+    write_atomically(folder.path / REPORT_FILE, report_html(audit, folder.path))
 
 
-def _shades(grid: Sequence[Sequence[int]]) -> list[tuple[int, int, str]]:
-    """Each cell that is not empty: its column, its row and its opacity."""
-    most = max(map(max, grid))
-    return [
-        (column, row, f"{math.sqrt(count / most):.2f}")
-        for row, counts in enumerate(grid)
-        for column, count in enumerate(counts)
-        if count
-    ]
-
-
-def report_html(audit: Audit, folder: OutputFolder) -> str:
-    """`folder` holds the findings' replays."""
+def report_html(audit: Audit, folder: Path) -> str:
+    """`folder` holds the findings' replays. One that is not there is left out."""
 
     def viewer(finding: Finding) -> Markup:
-        replay = load_replay(folder.path / str(finding.replay))
-        return embed_replay(replay, finding.moment, f"{finding.name}-game", finding.take_over)
+        if not (finding.replay and (folder / finding.replay).is_file()):
+            return Markup()
+        return embed_replay(
+            load_replay(folder / finding.replay),
+            finding.moment,
+            f"{finding.name}-game",
+            finding.take_over,
+            captions=[(moment.event, moment.caption) for moment in finding.moments],
+        )
 
+    named = [replace(f, name=f.name or f"finding-{n}") for n, f in enumerate(audit.findings, 1)]
+    audit = replace(audit, findings=named)
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -72,23 +58,17 @@ def report_html(audit: Audit, folder: OutputFolder) -> str:
         "percent": "{:.0%}".format,
         "signed": "{:+.2f}".format,
         "settings": format_change,
-        "shades": _shades,
+        "opening": lambda text: text[:1].upper() + text[1:],
     }
-    faults = [finding for finding in audit.findings if finding.kind != DEAD_RULE]
-    confirmed = [finding for finding in faults if finding.status == CONFIRMED]
     templates.globals |= {
         "audit": audit,
         "folder": folder,
+        "words": words,
+        "charts": charts,
         "rules": {rule.id: rule for rule in audit.coverage},
+        "sides": list(audit.players) or audit.payoffs.sides,
         "origins": ORIGIN_WORDS,
         "viewer": viewer,
     }
-    return templates.get_template("report.html").render(
-        assets=viewer_assets(),
-        top=confirmed[:ON_FIRST_SCREEN],
-        more=confirmed[ON_FIRST_SCREEN:],
-        leads=[finding for finding in faults if finding.status != CONFIRMED],
-        dead=[finding for finding in audit.findings if finding.kind == DEAD_RULE],
-        charts=[_chart(curve) for curve in audit.curves if curve.points],
-        chart_size=CHART,
-    )
+    page = templates.get_template("report.html")
+    return page.render(assets=viewer_assets(), headline=headline(audit))

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from typing import Final
+from typing import Any, Final
 
+from wargym.core.rule import Rule
 from wargym.core.ruleset import Ruleset
 from wargym.observe.layout import FEATURES
 from wargym_agents.orders import Order, Orders
 from wargym_agents.playbook.book import Term, Terms, When
 from wargym_agents.playbook.player import ANY_OTHER, FACTS
+from wargym_training.audit.ruleset.changes import format_value
 
 # Plain play, for every decision that a recipe does not mention.
 PLAIN_PLAY: Final = tuple(
@@ -28,6 +30,27 @@ ACTIONS: Final = {"is_pass": "do nothing", "is_move": "move", "is_attack": "atta
 
 def sentence(words: str) -> str:
     return f"{words[:1].upper()}{words[1:]}{'.' * (not words.endswith('!'))}"
+
+
+def rule_name(rule: Rule) -> str:
+    """A rule has no title, but its id ends in one."""
+    return f'"{rule.id.partition(".")[2].replace(".", " ").replace("-", " ") or rule.id}"'
+
+
+def setting_words(rules: Ruleset, name: str, value: Any) -> str:
+    """A setting's new value, as a sentence that is made from its description."""
+    text, now = rules.declared[name].text.rstrip("."), rules.settings[name]
+    if isinstance(value, bool):
+        if not text.startswith("Whether "):
+            return f"{text}." if value else f'Do not use the rule "{text}".'
+        return sentence(text.removeprefix("Whether ")) if value else f"{text}: no."
+    subject, _, note = text.partition("; ")
+    subject, _, more = subject.partition(". ")
+    new, old = (format_value(each).replace("-", " ") for each in (value, now))
+    is_roll = isinstance(value, int) and subject.startswith("The roll") and name.endswith("_on")
+    new, old = (f"{each}{'+' * is_roll}" for each in (new, old))
+    change = f"{subject}: {new}" + (f", in place of {old}" if now is not None else "")
+    return f"{change}{f' ({note})' * (bool(note) and now is not None)}.{f' {more}.' * bool(more)}"
 
 
 def tag_words(rules: Ruleset, name: str) -> str:

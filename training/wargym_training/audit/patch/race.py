@@ -1,0 +1,140 @@
+"""Racing changes against one finding by successive halving, with the players frozen."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from copy import copy
+from typing import Final
+
+from msgspec.structs import replace
+
+from wargym.core.errors import UserError
+from wargym_training.arena.arena import seats_of
+from wargym_training.audit.confirm.testing import TestedClaim
+from wargym_training.audit.games.evaluation import Evaluation, evaluate, successive_halving
+from wargym_training.audit.games.experiments import agents_of
+from wargym_training.audit.patch.change import Change
+from wargym_training.audit.patch.flaws import Symptom, new_flaws, symptoms
+from wargym_training.audit.patch.setting_changes import nearby_changes
+from wargym_training.audit.search.context import AuditContext
+
+FIRST_ROUND: Final = 10  # games; with fewer, luck picks the changes that go on
+FINALISTS: Final = 3
+REFINING: Final = 0.3  # of the steps
+SAFE_MARGIN: Final = 0.5  # past this, only smallness counts
+SIZE_PENALTY: Final = 0.12  # for doubling a number, as a share of the finding
+FAVOURITISM: Final = ("lopsided", "matchup", "first-turn")  # kinds that a change can reverse
+MOST_OF_THE_WAY: Final = 1 / 3  # of the finding's margin is left
+
+
+class Race:
+    """The changes that are tried against one finding, with the finding's own experiment.
+
+    `original` is the test that confirmed it. Condition number `ordinary` is free play on every
+    side, in which a new flaw would show.
+    """
+
+    def __init__(self, context: AuditContext, tested: TestedClaim, seed: int) -> None:
+        self.context = context
+        self.original = tested.evaluation
+        self.changes: dict[Evaluation, Change] = {}
+        self._has_favourite = tested.claim.kind in FAVOURITISM
+        experiment = self.original.experiment.minimal()
+        conditions = list(experiment.conditions)
+        free = [
+            number
+            for number, c in enumerate(conditions)
+            if not (c.orders or c.fixed or c.settings or c.scenario)
+        ]
+        if not free:
+            conditions.append(context.condition("ordinary play", experiment.side))
+        # A matchup's last figure is its gap. To help one side in every pairing would not close it.
+        criteria = experiment.criteria[-1:] if self._has_favourite else experiment.criteria
+        self.experiment = replace(experiment, conditions=conditions, criteria=criteria, seed=seed)
+        self.ordinary = free[-1] if free else len(conditions) - 1
+        usual = copy(context.games)
+        usual.side, usual.seats = experiment.side, seats_of(context.rules, experiment.side)
+        self.games_before = self.original.series[self.ordinary] if free else [usual]
+        self._before = symptoms(self.games_before, context)
+
+    def flaws(self, evaluation: Evaluation, errors: float) -> dict[str, float]:
+        after = symptoms(evaluation.series[self.ordinary], self.context)
+        if self._has_favourite and evaluation.effect.mean < 0.0:
+            limit = self.experiment.criteria[0].threshold
+            after["the advantage only changes hands"] = Symptom(evaluation.effect, limit)
+        return new_flaws(self._before, after, errors)
+
+    def objective(self, evaluation: Evaluation) -> float:
+        left = max(-SAFE_MARGIN, evaluation.margin()) / max(1.0, self.original.margin())
+        if self._has_favourite:  # the nearer to even the better
+            left = (
+                abs(evaluation.effect.mean) / self.original.result(self.experiment.criteria[0]).mean
+            )
+        harm = sum(self.flaws(evaluation, 1.0).values())
+        return -left - harm - SIZE_PENALTY * self.changes[evaluation].size
+
+    def is_promising(self, evaluation: Evaluation) -> bool:
+        """The finding is gone, or so nearly that players who adapt may do the rest."""
+        is_gone = evaluation.margin() < MOST_OF_THE_WAY * self.original.margin()
+        return is_gone and not self.flaws(evaluation, 1.5)
+
+    def describe(self, evaluation: Evaluation) -> str:
+        if flaws := self.flaws(evaluation, 1.5):
+            return f"with it, {next(iter(flaws))}"
+        if evaluation.margin(-1.0) >= 0.0:
+            return "the flaw stays"
+        return "looks promising" if evaluation.margin(1.0) < 0.0 else "too close to tell"
+
+    def finalists(self, changes: list[Change], steps: float) -> list[Evaluation]:
+        """Single changes are tried first, and the best are then tuned or combined."""
+        leaders = self._best_of(changes, steps * (1 - REFINING), [])
+        best = [self.changes[leader] for leader in leaders]
+        finer = [near for change in best for near in nearby_changes(self.context.rules, change)]
+        if leaders and leaders[0].margin() >= 0.0:
+            finer[:0] = [best[0] + other for other in best[1:] if best[0].goes_with(other)]
+        return list(filter(self.is_promising, self._best_of(finer, steps * REFINING, leaders)))
+
+    def _best_of(
+        self, changes: Iterable[Change], steps: float, known: list[Evaluation]
+    ) -> list[Evaluation]:
+        sim = self.context.sim
+        deadline, running = sim.steps + steps, list(known)
+        each = FIRST_ROUND * len(self.experiment.conditions) * sim.steps_per_game
+        for change in changes:
+            if (len(running) - len(known) + 1) * each > steps / 2 and running:
+                break
+            running += filter(None, [self._entry(change)])
+        while True:
+            try:
+                left = deadline - sim.steps
+                return successive_halving(sim, running, self.objective, left, FIRST_ROUND)[
+                    :FINALISTS
+                ]
+            except Exception:  # a user's rules may break under a change that they did not foresee
+                if not (broken := [each for each in running if self._breaks(each)]):
+                    raise
+                running = [each for each in running if each not in broken]
+
+    def _breaks(self, evaluation: Evaluation) -> bool:
+        try:
+            evaluate(self.context.sim, [(evaluation, evaluation.games)])
+        except Exception:
+            del self.changes[evaluation]
+            return True
+        return False
+
+    def _entry(self, change: Change) -> Evaluation | None:
+        """None if it has been tried, or does not go with the other rules or with the players."""
+        old, experiment = self.context.rules, self.experiment
+        if not experiment.conditions[0].settings.keys().isdisjoint(change.settings):
+            return None  # the experiment sets that itself
+        with suppress(UserError):
+            rules = change.apply(old)
+            tried = [evaluation.rules.recipe for evaluation in self.changes]
+            if rules.seat_names == old.seat_names and rules.recipe not in tried:
+                evaluation = Evaluation(rules, experiment, experiment.seed)
+                for condition, runs in zip(experiment.conditions, evaluation.series, strict=True):
+                    for side, agent in agents_of(condition.profiles[0]).items():
+                        agent.check(runs[0].rules, side)
+                self.changes[evaluation] = change
+                return evaluation
+        return None

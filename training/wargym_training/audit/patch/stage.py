@@ -1,0 +1,166 @@
+"""Proposing a change for each of the top findings, or saying why there is none."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Final
+
+from msgspec.structs import replace
+
+from wargym.api.loading import changed_settings
+from wargym.data.shell import command_line
+from wargym_training.audit.confirm.testing import MIN_GAMES, TestedClaim
+from wargym_training.audit.findings import Finding, Patch, PatchAttempt
+from wargym_training.audit.games.evaluation import Evaluation
+from wargym_training.audit.games.measurements import measurement_of, performance_of, performances_of
+from wargym_training.audit.output import OutputFolder
+from wargym_training.audit.patch.change import Change
+from wargym_training.audit.patch.flaws import symptoms
+from wargym_training.audit.patch.house_changes import dropping_changes, limiting_changes
+from wargym_training.audit.patch.mission_changes import mission_changes
+from wargym_training.audit.patch.mission_data import content_of, edited_mission, mission_file
+from wargym_training.audit.patch.race import Race
+from wargym_training.audit.patch.saving import house_rules_file, save_change
+from wargym_training.audit.patch.setting_changes import far_changes, undoing_changes
+from wargym_training.audit.patch.verification import TRAINING, Trial, try_out
+from wargym_training.audit.search.context import AuditContext
+
+RACING: Final = 0.45  # of a patch's steps
+TRIALS: Final = (0.6, 1.0)  # of what is then left, for the winner and for any second try
+LARGER_BUDGET: Final = "A larger --budget"
+# What an organiser can still do, where no change to the rules was found.
+ADVICE: Final = {
+    "matchup": "Meanwhile, keep to the pairings that the table shows to be even.",
+    "list": "Meanwhile, bar lists like this one.",
+    "first-turn": "Meanwhile, play two games and swap the first turn.",
+}
+
+
+def propose_changes(
+    context: AuditContext, tested: list[TestedClaim], findings: list[Finding], steps: float
+) -> list[Finding]:
+    """The findings, each confirmed one with a patch or the reason for none. `steps` is for each."""
+    done, wanted = list(findings), context.config.n_patches
+    for place, at in enumerate((at for at, one in enumerate(tested) if one.confirmed), 1):
+        if place <= wanted:
+            done[at] = _with_patch(context, tested[at], findings[at], steps)
+        else:
+            why = f"None was looked for. Add --patches {place} to look for one."
+            done[at] = replace(findings[at], no_patch=why)
+    return done
+
+
+def candidate_changes(context: AuditContext, tested: TestedClaim, finding: Finding) -> list[Change]:
+    """The likeliest first, since a small budget reaches only the first few."""
+    rules, games = context.rules, tested.evaluation.series[0][0]
+    if tested.evaluation.experiment.conditions[0].scenario or not len(games):
+        games = context.games
+    path = context.folder.path / house_rules_file(finding.name)
+    fired = zip(games.rules.listed, games.results.fired, strict=True)
+    named, others = far_changes(rules, finding, [rule.id for rule, count in fired if count])
+    suited: list[Change] = []
+    unsuited: list[Change] = []
+    if (mission := mission_file(rules)) is not None:
+        data = content_of(edited_mission(mission, changed_settings(rules))[0])
+        suited, unsuited = mission_changes(rules, data, finding.kind, finding.subject, games)
+    house = dropping_changes(rules, finding.subject, path)
+    limits = list(limiting_changes(rules, finding.subject, path))
+    first = _in_turn(
+        undoing_changes(rules, finding), house, suited[::2], suited[1::2], limits, named
+    )
+    return [*first, *_in_turn(unsuited, others)]
+
+
+def _in_turn(*lists: list[Change]) -> Iterator[Change]:
+    return (change for changes in zip_longest(*lists) for change in changes if change)
+
+
+def _with_patch(
+    context: AuditContext, tested: TestedClaim, finding: Finding, steps: float
+) -> Finding:
+    sim = context.sim
+    deadline = sim.steps + steps
+    race = Race(context, tested, context.stages.begin("Trying changes to the rules").next_seed())
+    test_games = sim.games_for(steps * (1 - RACING) * TRIALS[0] * (1 - TRAINING))
+    if test_games < MIN_GAMES * len(race.experiment.conditions):
+        why = f"This budget is too small to test a change. {LARGER_BUDGET} will look for one."
+        return replace(finding, no_patch=why)
+
+    finalists = race.finalists(candidate_changes(context, tested, finding), steps * RACING)
+    trials: dict[Evaluation, Trial] = {}
+    for finalist, share in zip(finalists, TRIALS, strict=False):
+        trial = trials[finalist] = try_out(race, finalist, (deadline - sim.steps) * share)
+        if trial.passed:
+            finding = replace(finding, patch=_patch(race, trial, finding))
+            break
+
+    played = sorted((e for e in race.changes if e.games), key=race.objective, reverse=True)
+    attempts = [
+        PatchAttempt(
+            race.changes[each].settings,
+            each.effect.mean,
+            each.games,
+            _outcome(trials[each]) if each in trials else race.describe(each),
+            race.changes[each].text,
+        )
+        for each in sorted(played, key=lambda each: (each not in trials, -each.games))
+    ]
+    why = "" if finding.patch else _why_none(len(attempts), list(trials.values()))
+    advice = f" {ADVICE[finding.kind]}" if why and finding.kind in ADVICE else ""
+    return replace(finding, attempts=attempts, no_patch=why + advice)
+
+
+def _outcome(trial: Trial) -> str:
+    if trial.flaws:
+        return f"once the players had adapted to it, {trial.flaws[0]}"
+    if trial.passed:
+        return "the change proposed"
+    if trial.evaluation.margin() < 0.0:
+        return "it seemed to remove the flaw in fresh games, but they were too few to be sure"
+    return "the flaw was still there in fresh games, once the players had adapted"
+
+
+def _why_none(tried: int, trials: list[Trial]) -> str:
+    if not tried:
+        return "These rules have no setting or part that could be changed to try."
+    if not trials:
+        return (
+            f"None of the {tried} changes tried removed the flaw without making another. "
+            f"{LARGER_BUDGET} tries more."
+        )
+    best = min(trials, key=lambda trial: (bool(trial.flaws), trial.evaluation.margin()))
+    return (
+        f"None of the {tried} changes tried passed its test. The most promising was: "
+        f"{best.change.text} But {_outcome(best)}. {LARGER_BUDGET} tries more, and for longer."
+    )
+
+
+def _patch(race: Race, trial: Trial, finding: Finding) -> Patch:
+    context, criterion, patched = race.context, trial.unmet, trial.evaluation
+    assert criterion is not None
+    saved = save_change(trial.change, context.rules, context.folder, finding.name)
+    # Its rules are named as they were saved, so that `reproduce` finds no difference.
+    stored = Evaluation(saved.rules, patched.experiment, patched.experiment.seed)
+    stored.games = patched.games
+    folder = OutputFolder(context.folder.path, saved.words)
+    ordinary = patched.series[race.ordinary]
+    before, after = (
+        measurement_of(criterion.measure, evaluation.result(criterion), criterion.threshold)
+        for evaluation in (race.original, patched)
+    )
+    return Patch(
+        settings=trial.change.settings,
+        text=trial.change.text,
+        variant=saved.variant,
+        mission=saved.mission,
+        house_rules=saved.house_rules,
+        arguments=command_line(saved.words),
+        diff=saved.diff,
+        before=before,
+        after=after,
+        showings=performances_of(patched)[: len(race.original.experiment.minimal().conditions)],
+        balance_before=performance_of("as the rules are", race.games_before),
+        balance_after=performance_of("with the change", ordinary),
+        training_games=trial.training_games,
+        checked=list(symptoms(ordinary, context)),
+        reproduce=folder.save_experiment(stored, f"{finding.name}-patched"),
+    )
