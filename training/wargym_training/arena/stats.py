@@ -68,6 +68,11 @@ class Estimate(Struct, frozen=True):
             tail = max(tail, float(special.stdtr(self.freedom, (floor - self.mean) / self.error)))
         return min(1.0, 2.0 * tail)
 
+    def p_below(self, ceiling: float) -> float:
+        """The two-sided p-value for the mean being `ceiling`; 1 if it is not below it."""
+        seen, bounds = ((-high, -low) for low, high in (self.seen, self.bounds))
+        return structs.replace(self, mean=-self.mean, seen=seen, bounds=bounds).p_above(-ceiling)
+
     def words(self, form: str = "+.2f", plus: float = 0.0) -> str:
         figures = np.array([self.mean, *self.interval]) + plus
         mean, low, high = figures.clip(0.0, 1.0) if form.endswith("%") else figures

@@ -21,8 +21,6 @@ from wargym.rules.missions.muster import army_notes
 from wargym_training.audit.budget import budget_warnings
 from wargym_training.audit.findings import PatchAttempt, Performance
 from wargym_training.audit.games.evaluation import Evaluation, evaluate, successive_halving
-from wargym_training.audit.games.experiments import Condition, Criterion, Experiment, profile_of
-from wargym_training.audit.games.measurements import performance_of
 from wargym_training.audit.games.metrics import main_metric
 from wargym_training.audit.games.series import Agents
 from wargym_training.audit.games.simulator import Simulator
@@ -30,6 +28,7 @@ from wargym_training.audit.games.stages import Stages
 from wargym_training.audit.ruleset.changes import Change, change_size
 from wargym_training.audit.search.retraining import TRAINING_SEEDS, Retrainer
 from wargym_training.audit.search.self_play import mixtures, train_from_scratch
+from wargym_training.audit.sweep.targets import Target, check_order
 from wargym_training.learn.best_response import best_response
 from wargym_training.learn.evaluator import SeedStream
 
@@ -120,6 +119,24 @@ def _playable(rules: Ruleset, changes: list[Change]) -> list[tuple[Change, Rules
     return found or [(changes[0], with_settings(rules, changes[0]))]  # which raises, with the cause
 
 
+def _rank(
+    sim: Simulator,
+    base: Ruleset,
+    trials: list[tuple[Target, Change]],
+    target: float,
+    tolerance: float,
+    steps: float,
+) -> list[tuple[Target, Change]]:
+    """The nearest to the target first. Of two that do as well, the nearer to the present rules."""
+    by_games = {one.evaluation: (one, change) for one, change in trials}
+
+    def objective(evaluation: Evaluation) -> float:
+        one, change = by_games[evaluation]
+        return -abs(one.value.mean - target) / tolerance - 0.05 * change_size(base, change)
+
+    return [by_games[e] for e in successive_halving(sim, list(by_games), objective, steps)]
+
+
 def balance(
     sim: Simulator,
     base: Ruleset,
@@ -129,16 +146,8 @@ def balance(
     stages: Stages,
     budget: int,
 ) -> Balanced:
-    metric, measure = main_metric(base)
+    check_order(sim, base, side)
     tolerance = 0.05 if base.scenario.scores_are_results else 0.1 * max(1.0, abs(target))
-
-    def evaluation_of(rules: Ruleset, runs: list[Agents], seed: int) -> Evaluation:
-        experiment = Experiment(
-            side=side,
-            conditions=[Condition("the best play found", [profile_of(run) for run in runs])],
-            criteria=[Criterion(measure, metric, 0, per_run=len(runs) > 1)],
-        )
-        return Evaluation(rules, experiment, seed)
 
     best, rules = _playable(base, _points(ranges, stages.begin("Learning")))[0]
     league = train_from_scratch(sim, rules, best_response, stages, budget * LEARNING, 1)
@@ -149,18 +158,13 @@ def balance(
         seeds = stages.begin(f"Round {number} of {ROUNDS}: trying values")
         seed, points = seeds.next_seed(), _points(box, seeds)
         playable = _playable(base, [best, *(point for point in points if point != best)])
-        changes = {evaluation_of(own, [agents], seed): change for change, own in playable}
-
-        def objective(one: Evaluation, changes: dict[Evaluation, Change] = changes) -> float:
-            # Of two that do as well, the one nearer to the present rules.
-            miss = abs(one.effect.mean - target) / tolerance
-            return -miss - 0.05 * change_size(base, changes[one])
-
-        ranked = successive_halving(sim, list(changes), objective, budget * SEARCHING)
+        trials = [(Target(own, side, [agents], seed), change) for change, own in playable]
+        ranked = _rank(sim, base, trials, target, tolerance, budget * SEARCHING)
         tried += [
-            PatchAttempt(changes[e], e.effect.mean, e.games, f"round {number}") for e in ranked
+            PatchAttempt(change, one.value.mean, one.evaluation.games, f"round {number}")
+            for one, change in ranked
         ]
-        best, rules = changes[ranked[0]], ranked[0].rules
+        best, rules = ranked[0][1], ranked[0][0].evaluation.rules
         box = [whole.around(best[whole.setting.name], NARROWING**number) for whole in ranges]
         if number < ROUNDS:
             seeds = stages.begin(f"Round {number} of {ROUNDS}: retraining")
@@ -169,20 +173,22 @@ def balance(
     seeds = stages.begin("Retraining under the answer")
     steps = budget * FINAL_TRAINING / TRAINING_SEEDS
     runs = [retrainer.retrain(rules, agents, seeds, steps, run) for run in range(TRAINING_SEEDS)]
-    final = evaluation_of(rules, runs, seeds.next_seed())
-    evaluate(sim, [(final, min(MAX_GAMES, sim.games_for(budget * TESTING, 4 * TRAINING_SEEDS)))])
+    final = Target(rules, side, runs, seeds.next_seed())
+    games = sim.games_for(budget * TESTING / len(final.evaluation.series), 4 * TRAINING_SEEDS)
+    evaluate(sim, [(final.evaluation, min(MAX_GAMES, games))])
+    value = final.value
     warnings = budget_warnings(budget, sim.steps / sim.games)
     return Balanced(
         scenario=rules.name,
         side=side,
-        measure=measure,
+        measure=main_metric(base)[1],
         target=target,
         settings=best,
-        value=final.effect.mean,
-        ci=final.effect.interval,
-        runs=final.effect.runs,
-        met=abs(final.effect.mean - target) <= tolerance,
-        showing=performance_of("the best play found", final.series[0]),
+        value=value.mean,
+        ci=value.interval,
+        runs=value.runs,
+        met=abs(value.mean - target) <= tolerance,
+        showing=final.showing("the best play found"),
         tried=tried,
         games=sim.games,
         budget_too_small=bool(warnings),

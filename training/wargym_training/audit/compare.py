@@ -1,25 +1,28 @@
 """`wargym compare`: how much a side gains from one variant to another, once all have adapted."""
 
+from collections.abc import Sequence
 from typing import Any, Final
 
+import numpy as np
 from msgspec import Struct
 
 import wargym
 from wargym.api.loading import changed_settings
 from wargym.core.ruleset import Ruleset
 from wargym.rules.missions.muster import army_notes
-from wargym_training.arena.stats import estimate
+from wargym_training.arena.stats import RESULT, estimate
 from wargym_training.arena.workers import Workers
 from wargym_training.audit.budget import budget_warnings, preset_for
 from wargym_training.audit.findings import Measurement, Performance
-from wargym_training.audit.games.evaluation import Evaluation, across_runs, evaluate
-from wargym_training.audit.games.experiments import Condition, Criterion, Experiment, profile_of
-from wargym_training.audit.games.measurements import measurement_of, performance_of
-from wargym_training.audit.games.metrics import main_metric, metric_bounds
+from wargym_training.audit.games.evaluation import across_runs, evaluate
+from wargym_training.audit.games.measurements import measurement_of
+from wargym_training.audit.games.metrics import main_metric
 from wargym_training.audit.games.simulator import Listener, Simulator
 from wargym_training.audit.games.stages import Stages
 from wargym_training.audit.search.retraining import TRAINING_SEEDS
 from wargym_training.audit.search.self_play import mixtures, train_from_scratch
+from wargym_training.audit.sweep.forces import Menu
+from wargym_training.audit.sweep.targets import Target, check_order
 from wargym_training.learn.best_response import best_response
 from wargym_training.learn.evaluator import SeedStream
 
@@ -32,6 +35,17 @@ class Variant(Struct):
     value: Measurement
     showing: Performance
     mean_turns: float
+
+
+class ArmyChange(Struct):
+    """One army's own win rate against the rest of the field."""
+
+    army: str
+    a: float
+    b: float
+    difference: float
+    ci: tuple[float, float]
+    games: int
 
 
 class Comparison(Struct, kw_only=True):
@@ -48,6 +62,17 @@ class Comparison(Struct, kw_only=True):
     budget_too_small: bool
     warnings: list[str]
     army_notes: list[str]
+    armies: list[ArmyChange] = []  # over a field: the greatest gain first
+
+
+def _army_changes(a: Target, b: Target, field: Sequence[Menu]) -> list[ArmyChange]:
+    before, after = a.by_army(field), b.by_army(field)
+    changes = []
+    for army in before:
+        gain = estimate(after[army] - before[army], TRAINING_SEEDS, RESULT)
+        old, new = (float(np.nanmean(values[army])) for values in (before, after))
+        changes.append(ArmyChange(army, old, new, gain.mean, gain.interval, gain.games))
+    return sorted(changes, key=lambda change: -change.difference)
 
 
 def compare(
@@ -58,46 +83,45 @@ def compare(
     listener: Listener,
     stages: Stages,
     budget: int,
+    field: Sequence[Menu] = (),
 ) -> Comparison:
-    """Each variant is learned from nothing, on the same training seeds."""
-    metric, measure = main_metric(a)
+    """Each variant is learned from nothing, on the same training seeds.
+
+    `field` is the one from which both variants draw their armies, if they do.
+    """
+    measure, sim = main_metric(a)[1], Simulator(workers, listener)
+    for rules in (a, b):
+        check_order(sim, rules, side)
     steps = budget * (1.0 - TESTING) / 2 / TRAINING_SEEDS
     iterations, seeds = max(1, preset_for(budget).psro_iterations // 2), SeedStream(stages.seed)
     test_seed, *training_seeds = (seeds.next_seed() for _ in range(1 + TRAINING_SEEDS))
-    evaluations, trainings = [], []
+    targets, trainings = [], []
     for name, rules in [("A", a), ("B", b)]:
-        profiles = []
+        runs = []
         for number, seed in enumerate(training_seeds, 1):
             # A simulator of its own, so that equal variants are trained alike to the last game.
-            sim, own = (
-                Simulator(workers, listener),
-                stages.independent(seed, f"{name}, seed {number}"),
-            )
-            league = train_from_scratch(sim, rules, best_response, own, steps, iterations)
-            profiles.append(profile_of(mixtures(league)))
-            trainings.append(sim)
-        experiment = Experiment(
-            side=side,
-            conditions=[Condition(name, profiles)],
-            criteria=[Criterion(measure, metric, 0, per_run=True)],
-        )
-        evaluations.append(Evaluation(rules, experiment, test_seed))
+            training = Simulator(workers, listener)
+            own = stages.independent(seed, f"{name}, seed {number}")
+            league = train_from_scratch(training, rules, best_response, own, steps, iterations)
+            runs.append(mixtures(league))
+            trainings.append(training)
+        targets.append(Target(rules, side, runs, test_seed))
 
     stages.announce("Playing both variants")
-    sim = Simulator(workers, listener)
     steps_per_game = sum(training.steps_per_game for training in trainings) / len(trainings)
-    games = min(MAX_GAMES, max(4 * TRAINING_SEEDS, int(budget * TESTING / 2 / steps_per_game)))
-    evaluate(sim, [(evaluation, games) for evaluation in evaluations])
-    gains = evaluations[1].values(metric) - evaluations[0].values(metric)
-    difference = across_runs(estimate(gains, TRAINING_SEEDS, metric_bounds(a, metric, paired=True)))
+    cost = steps_per_game * sum(len(target.evaluation.series) for target in targets)
+    games = min(MAX_GAMES, max(4 * TRAINING_SEEDS, int(budget * TESTING / cost)))
+    evaluate(sim, [(target.evaluation, games) for target in targets])
+    gains = targets[1].values - targets[0].values
+    difference = across_runs(estimate(gains, TRAINING_SEEDS, targets[0].bounds(paired=True)))
     first, second = (
         Variant(
-            changed_settings(evaluation.rules),
-            measurement_of(measure, evaluation.effect),
-            performance_of(evaluation.experiment.conditions[0].name, evaluation.series[0]),
-            evaluation.mean("turns"),
+            changed_settings(target.evaluation.rules),
+            measurement_of(measure, target.value),
+            target.showing(name),
+            target.evaluation.mean("turns"),
         )
-        for evaluation in evaluations
+        for name, target in zip("AB", targets, strict=True)
     )
     warnings = budget_warnings(budget, steps_per_game)
     return Comparison(
@@ -113,4 +137,5 @@ def compare(
         budget_too_small=bool(warnings),
         warnings=warnings,
         army_notes=list(dict.fromkeys(army_notes(a) + army_notes(b))),
+        armies=_army_changes(targets[0], targets[1], field) if field else [],
     )

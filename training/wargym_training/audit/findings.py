@@ -9,6 +9,8 @@ AUDIT_VERSION: Final = 1
 CONFIRMED: Final = "confirmed"
 LEAD: Final = "lead"
 DEAD_RULE: Final = "dead-rule"
+# What becomes of a finding under other forces or rulings.
+HOLDS, VANISHES, REVERSES, UNCLEAR = "holds", "vanishes", "reverses", "unclear"
 # The most serious first.
 KINDS: Final = [
     *["stall", "farm", "plan", "list", "matchup", "lopsided", "first-turn", "dominant"],
@@ -82,6 +84,7 @@ class Scope(Struct):
     games: int = 0
     verdict: str = ""  # "holds", "vanishes", "reverses" or "unclear"
     text: str = ""  # the forces or the ruling, in words
+    favours: str = ""  # among the audit's `rulings`: the side that is clearly ahead, if one is
 
 
 class Moment(Struct):
@@ -207,10 +210,13 @@ class MatchupTable(Struct):
     columns: list[str]
     cells: list[Matchup]
     players: str = ""  # who played them, in words
+    overall: Performance | None = None  # of the first side; all pairings weigh the same
+    standings: list[Performance] = []  # each force against all that it met, the best first
+    audited: tuple[str, str] | None = None  # the row and column of the audited game
 
 
 class Margins(Struct):
-    """How the games between the final players ended."""
+    """How games of usual play ended."""
 
     side: str
     games: int
@@ -218,6 +224,7 @@ class Margins(Struct):
     endings: dict[str, int] = {}  # games, by how they ended
     deciders: dict[str, int] = {}  # games, by the tier or objective that settled them
     widest: float | None = None  # the share of wins that were by the widest margin
+    widest_text: str = ""  # what that margin is, as in "a wipe-out"
 
 
 class RuleImpact(Struct):

@@ -17,7 +17,10 @@ from wargym_training.audit.balance import balance as find_balance
 from wargym_training.audit.games.simulator import Simulator
 from wargym_training.audit.games.stages import Stages
 from wargym_training.audit.ruleset.changes import format_change, save_variant
+from wargym_training.audit.sweep.forces import over_field, read_field
+from wargym_training.audit.sweep.targets import check_side, whose
 from wargym_training.cli.flags import (
+    ArmiesFlag,
     BudgetFlag,
     HouseRulesFlag,
     JsonFlag,
@@ -41,7 +44,7 @@ def _read_target(rules: Ruleset, typed: str | None) -> tuple[str, float]:
     if typed is None and not are_results:
         raise UserError(f"The scores of {rules.name} are points, so give --target {form}.")
     [(side, text)] = assignments("--target", [typed or f"{rules.sides[0]}=0.5"], form).items()
-    rules.team_of(side.lower())  # which refuses a side that is not there
+    check_side(rules, side.lower())
     try:
         target = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
     except ValueError:
@@ -52,11 +55,12 @@ def _read_target(rules: Ruleset, typed: str | None) -> tuple[str, float]:
     return side.lower(), target
 
 
-def _show(result: Balanced, are_results: bool) -> None:
+def _show(result: Balanced, rules: Ruleset) -> None:
+    are_results = rules.scenario.scores_are_results
     form = ("{:.1%}" if are_results else "{:.2f}").format
     tried = sorted(result.tried, key=lambda one: (one.result, list(one.settings.values())))
     rows = [(one.result, format_change(one.settings), form(one.effect), one.games) for one in tried]
-    title = f"{result.scenario}: the {result.side} side's {result.measure}"
+    title = f"{result.scenario}: {whose(rules, result.side)} {result.measure}"
     show_table(title, ["", "settings", "before retraining", "games"], rows)
     low, high = map(form, result.ci)
     say(
@@ -82,8 +86,13 @@ def balance(
     ] = None,
     target: Annotated[
         str | None,
-        Option(metavar="SIDE=VALUE", help="A win rate, or with points a mean score. Default: 0.5."),
+        Option(
+            metavar="SIDE=VALUE",
+            help="A win rate, or with points a mean score. first=0.5 aims at an even first turn. "
+            "Default: 0.5.",
+        ),
     ] = None,
+    armies: ArmiesFlag = None,
     sets: SetFlag = None,
     variant: VariantFlag = None,
     house_rules: HouseRulesFlag = None,
@@ -102,17 +111,18 @@ def balance(
     rules = ruleset_from(scenario, sets, variant, house_rules)
     ranges = read_ranges(rules, assignments("--tune", tune, "NAME=LO..HI"))
     side, value = _read_target(rules, target)
+    played = over_field(rules, read_field(rules, armies)) if armies else rules
     steps = budget_steps(budget)
-    with guard_file(context, out, fingerprint(rules)):
+    with guard_file(context, out, fingerprint(played)):
         with Workers(workers, ray) as pool, ProgressBar("Balancing", steps) as progress_bar:
             sim, stages = (
                 Simulator(pool, progress_bar.count_steps),
                 Stages(seed, progress_bar.announce),
             )
-            result = find_balance(sim, rules, ranges, side, value, stages, steps)
+            result = find_balance(sim, played, ranges, side, value, stages, steps)
         if out is not None and out.suffix.lower() == ".toml":
-            found = f"The {side} side's {result.measure} is {result.value:.3f}"
+            found = f"Here {whose(rules, side)} {result.measure} is {result.value:.3f}"
             note = " ".join([f"{found}, for a target of {value:g}.", *result.warnings])
             save_variant(out, with_settings(rules, result.settings), note)
             out = None
-        deliver(result, as_json, out, lambda: _show(result, rules.scenario.scores_are_results))
+        deliver(result, as_json, out, lambda: _show(result, rules))

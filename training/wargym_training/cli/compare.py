@@ -5,13 +5,18 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
+from wargym.core.errors import UserError
+from wargym.core.ruleset import Ruleset
 from wargym_training.arena.budgets import budget_steps
 from wargym_training.arena.fingerprint import fingerprint
 from wargym_training.arena.workers import Workers
 from wargym_training.audit.compare import Comparison
 from wargym_training.audit.compare import compare as compare_variants
 from wargym_training.audit.games.stages import Stages
+from wargym_training.audit.sweep.forces import over_field, read_field
+from wargym_training.audit.sweep.targets import check_side, whose
 from wargym_training.cli.flags import (
+    ArmiesFlag,
     BudgetFlag,
     HouseRulesFlag,
     JsonFlag,
@@ -28,7 +33,8 @@ from wargym_training.cli.guard import guard_file
 from wargym_training.cli.output import ProgressBar, deliver, say, show_army_notes, show_table
 
 
-def _show(result: Comparison, files: list[Path], are_results: bool) -> None:
+def _show(result: Comparison, files: list[Path], rules: Ruleset) -> None:
+    are_results = rules.scenario.scores_are_results
     form = "{:.1%}" if are_results else "{:.2f}"
     rows = [
         (
@@ -51,7 +57,7 @@ def _show(result: Comparison, files: list[Path], are_results: bool) -> None:
         "turns",
         "games",
     ]
-    show_table(f"{result.scenario}: the {result.side} side's {result.measure}", columns, rows)
+    show_table(f"{result.scenario}: {whose(rules, result.side)} {result.measure}", columns, rows)
     low, high = result.ci
     verdict = "No difference is shown" if low <= 0 <= high else f"{'AB'[low > 0]} favours it more"
     signed = form.replace(":", ":+")
@@ -59,6 +65,15 @@ def _show(result: Comparison, files: list[Path], are_results: bool) -> None:
         f"B less A: {signed} [{signed}, {signed}]. ".format(result.difference, low, high)
         + f"{verdict}."
     )
+    if result.armies:
+        change = "{:+.0%} [{:+.0%}, {:+.0%}]".format
+        armies = [
+            (one.army, f"{one.a:.0%}", f"{one.b:.0%}", change(one.difference, *one.ci), one.games)
+            for one in result.armies
+        ]
+        show_table(
+            "Each army's own win rate", ["army", "A", "B", "B less A [95%]", "games"], armies
+        )
     for warning in result.warnings:
         say(f"Warning: {warning}")
     show_army_notes(result.army_notes)
@@ -72,8 +87,14 @@ def compare(
     ],
     b: Annotated[Path, Argument(metavar="B.toml", help="The variant to compare with it.")],
     side: Annotated[
-        str | None, Option("--side", metavar="SIDE", help="Whose result. Default: the first side.")
+        str | None,
+        Option(
+            "--side",
+            metavar="SIDE",
+            help="A side, or first for whoever goes first. Default: the side listed first.",
+        ),
     ] = None,
+    armies: ArmiesFlag = None,
     sets: SetFlag = None,
     house_rules: HouseRulesFlag = None,
     seed: SeedFlag = 0,
@@ -88,13 +109,17 @@ def compare(
     first, second = (ruleset_from(scenario, sets, variant, house_rules) for variant in (a, b))
     side = first.sides[0] if side is None else side.lower()
     for rules in (first, second):
-        rules.team_of(side)  # which refuses a side that is not there
+        check_side(rules, side)
+    field = read_field(first, armies) if armies else []
+    if armies:
+        if [menu.forces for menu in read_field(second, armies)] != [menu.forces for menu in field]:
+            raise UserError(f"Some of --armies are legal under only one of {a} and {b}.")
+        first, second = over_field(first, field), over_field(second, field)
     steps = budget_steps(budget)
     with guard_file(context, out, fingerprint(first, second_variant=second.recipe)):
         with Workers(workers, ray) as pool, ProgressBar("Comparing", steps) as progress_bar:
             stages = Stages(seed, progress_bar.announce)
             result = compare_variants(
-                first, second, side, pool, progress_bar.count_steps, stages, steps
+                first, second, side, pool, progress_bar.count_steps, stages, steps, field
             )
-        are_results = first.scenario.scores_are_results
-        deliver(result, as_json, out, lambda: _show(result, [a, b], are_results))
+        deliver(result, as_json, out, lambda: _show(result, [a, b], first))

@@ -31,6 +31,10 @@ HouseRulesFlag = Annotated[
         "--house-rules", metavar="FILE.py", help="Rules in Python. The file is run. Repeatable."
     ),
 ]
+ArmiesFlag = Annotated[
+    list[str] | None,
+    Option("--armies", metavar="NAME,FILE,...", help="A field of armies to play, on either side."),
+]
 SeedFlag = Annotated[
     int, Option("--seed", metavar="N", help="The same seed gives the same result.")
 ]

@@ -99,13 +99,21 @@ class ArmyPool(Army):
         return _draw(self, seed)
 
 
+def _own_seed(setting: str, seed: int) -> int:
+    # The setting's name is mixed in, so that two sides with one value get different armies.
+    return derive_seed(seed, zlib.crc32(setting.encode()))
+
+
+def place_in_pool(setting: str, seed: int, size: int) -> int:
+    """Which of a setting's armies the game with this seed has."""
+    return _own_seed(setting, seed) % size
+
+
 @lru_cache(maxsize=64)
 def _draw(pool: ArmyPool, seed: int) -> Army:
-    # The setting's name is mixed in, so that two sides with one value get different armies.
-    own = derive_seed(seed, zlib.crc32(pool.setting.encode()))
-    member = pool.members[own % len(pool.members)]
+    member = pool.members[place_in_pool(pool.setting, seed, len(pool.members))]
     if isinstance(member, Army):
         return member
     with suppress(UserError):
-        return member.draw(derive_seed(own, 1), pool.review)
+        return member.draw(derive_seed(_own_seed(pool.setting, seed), 1), pool.review)
     return member.draw(CHECKED_SEED, pool.review)  # a run must not stop for a rare failure

@@ -9,7 +9,7 @@ from wargym_training.arena.results import Results
 from wargym_training.arena.stats import Estimate, estimate
 from wargym_training.audit.findings import Measurement, Performance
 from wargym_training.audit.games.evaluation import Evaluation
-from wargym_training.audit.games.metrics import metric_bounds
+from wargym_training.audit.games.metrics import TURN_ORDERS, metric_bounds, went_first
 from wargym_training.audit.games.series import Series
 
 
@@ -38,5 +38,12 @@ def performance_of(
 
 
 def performances_of(evaluation: Evaluation) -> list[Performance]:
+    """One for each condition; or for each order of play, if the first figure compares those."""
+    metric, runs = evaluation.experiment.criteria[0].metric, evaluation.series[0]
+    if metric in ("first-turn", "second-turn"):
+        first = np.concatenate([went_first(series) for series in runs if len(series)])
+        orders = list(zip(TURN_ORDERS, [first, ~first], strict=True))
+        orders = orders if metric == "first-turn" else orders[::-1]
+        return [performance_of(name, runs, only) for name, only in orders if only.any()]
     pairs = zip(evaluation.experiment.conditions, evaluation.series, strict=True)
     return [performance_of(condition.name, runs) for condition, runs in pairs]

@@ -4,14 +4,17 @@ from collections.abc import Callable
 from typing import Final, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wargym.core.ruleset import Ruleset
 from wargym_training.arena.results import Floats
 from wargym_training.arena.stats import RATE, Bounds, score_bounds
+from wargym_training.audit.games.margins import idle_games, wide_wins
 from wargym_training.audit.games.series import Series
 from wargym_training.audit.games.traces import counter_slots
 
 TURN_CAP: Final = "max_turns"
+TURN_ORDERS: Final = ["going first", "going second"]
 Metric = Literal[
     "score",
     "wins",
@@ -26,6 +29,10 @@ Metric = Literal[
     "farming-turns",
     "foretold",
     "changed",
+    "first-turn",
+    "second-turn",
+    "wide",
+    "idle",
 ]
 
 
@@ -61,6 +68,20 @@ def _foretold(series: Series, _: str) -> Floats:
     return np.where(first == 0, np.nan, weights * ((first == again) - 0.5))
 
 
+def went_first(series: Series) -> NDArray[np.bool_]:
+    """In which games the side had the first turn."""
+    return np.asarray(series.results.opening[:, 0] == series.rules.team_of(series.side))
+
+
+def _first_turn(series: Series, subject: str) -> Floats:
+    """Its mean is the side's win rate when it goes first, less that when it goes second."""
+    first = went_first(series)
+    if first.all() or not first.any():
+        return np.full(len(series), np.nan)
+    lead = np.nan_to_num(_lead(series, subject))
+    return np.asarray(lead / np.where(first, first.mean(), first.mean() - 1.0))
+
+
 # The second argument is the experiment's subject: a counter or a rule.
 METRICS: Final[dict[Metric, Callable[[Series, str], Floats]]] = {
     "score": lambda series, _: series.scores,
@@ -76,6 +97,10 @@ METRICS: Final[dict[Metric, Callable[[Series, str], Floats]]] = {
     "farming-turns": lambda series, name: _of_counter(series.results.farming_turns, series, name),
     "foretold": _foretold,
     "changed": lambda series, _: np.asarray(series.results.changed.sum(axis=1)),
+    "first-turn": _first_turn,
+    "second-turn": lambda series, subject: -_first_turn(series, subject),
+    "wide": wide_wins,
+    "idle": idle_games,
 }
 BOUNDS: Final[dict[Metric, Bounds]] = {
     "wins": RATE,
@@ -85,6 +110,8 @@ BOUNDS: Final[dict[Metric, Bounds]] = {
     "drawn": RATE,
     "unfinished": RATE,
     "changed": RATE,
+    "wide": RATE,
+    "idle": RATE,
 }
 
 

@@ -1,6 +1,6 @@
 """What every stage of an audit is given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from wargym.core.ruleset import Ruleset
@@ -26,6 +26,12 @@ class AuditContext:
     agents: dict[str, AgentSpec]  # each side's strongest player so far
     games: Series  # between those players, scored for the first side
     min_effect: float  # the least difference in score that matters
+    # The players before any plan or orders joined them. They suit other forces too.
+    general: dict[str, AgentSpec] = field(default_factory=dict)
+    # By side: the score that its player may be giving away, to better play on the other side. With
+    # bound enemies it is what better play of its own would gain.
+    exploitability: dict[str, float] = field(default_factory=dict)
+    is_trusted: bool = True  # the budget is not too small
 
     def condition(
         self, name: str, side: str, agent: AgentSpec | None = None, orders: Orders = (), **more: Any

@@ -1,0 +1,1 @@
+"""The sweep of forces and rulings, and what an organiser asks of a mission."""
