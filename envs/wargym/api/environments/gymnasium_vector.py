@@ -152,7 +152,8 @@ class SeatVectorEnv(base.CopiedDeeply, VectorEnv[Array, Array, Array]):
         picks = self.sub_envs.checked(actions, self._template.illegal_actions)
         same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
         now, ended, final = self.sub_envs.step(picks, same_step)
-        infos = self._infos(now, np.ones(self.num_envs, np.bool_))
+        infos: dict[str, Any] = now.infos()
+        infos |= {f"_{key}": np.ones(self.num_envs, np.bool_) for key in infos}
         self._awaiting_reset = now.terminated | now.truncated
         if final is not None:
             infos |= self._final_infos(final, ended)

@@ -32,6 +32,13 @@ class Timestep(NamedTuple):
     truncated: NDArray[np.bool_]
     illegal: NDArray[np.bool_]
 
+    @staticmethod
+    def row_types(observation_size: int) -> list[np.dtype[Any]]:
+        """Of one row of each array."""
+        vectors = [(np.float32, (observation_size,)), (np.int8, MASKS[0].shape)]
+        scalars = [np.int64, np.float64, np.float64, np.bool_, np.bool_, np.bool_]
+        return [*map(np.dtype, vectors), *map(np.dtype, scalars)]
+
     def infos(self) -> dict[str, NDArray[Any]]:
         return {
             "action_mask": self.masks,

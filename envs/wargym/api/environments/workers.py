@@ -1,4 +1,4 @@
-"""Sub-environments spread over processes. Observations come back through shared memory."""
+"""Sub-environments spread over processes. Each step's arrays come back through shared memory."""
 
 import multiprocessing
 import signal
@@ -22,6 +22,7 @@ from wargym.api.environments.sub_envs import Call, LocalSubEnvs, SubEnvs, Timest
 from wargym.core.decisions import MAX_OPTIONS
 from wargym.core.errors import IllegalActionError, UserError
 
+Memory = list[tuple[Any, np.dtype[Any]]]  # a shared buffer for each array, and the type of a row
 MAX_WORKERS: Final = 256
 COUNTERS: Final = ("engine_steps", "games_started")
 WORKER_DIED: Final = (
@@ -57,12 +58,12 @@ class WorkerSubEnvs(SubEnvs):
         processes: list[BaseProcess] = []
         self._stop = weakref.finalize(self, _stop, processes, self._pipes)
         context = multiprocessing.get_context("spawn")  # a fork would copy other threads' locks
-        size = envs[0].encoder.size
-        memory = context.RawArray("f", self.count * size)
-        self._observations = _as_rows(memory, size)
+        types = Timestep.row_types(envs[0].encoder.size)
+        memory = [(context.RawArray("b", self.count * row.itemsize), row) for row in types]
+        self._shared = _as_timestep(memory, slice(None))
         for block in self._blocks:
             near, far = context.Pipe()
-            process = context.Process(target=_serve, args=(far, memory, size, block), daemon=True)
+            process = context.Process(target=_serve, args=(far, memory, block), daemon=True)
             with far:
                 process.start()
             processes.append(process)
@@ -81,7 +82,8 @@ class WorkerSubEnvs(SubEnvs):
             {row - block.start: seeds[row] for row in range(self.count)[block] if row in seeds}
             for block in self._blocks
         ]
-        return self._gather(self._ask([methodcaller("reset", share) for share in shares]))
+        self._ask([methodcaller("reset", share) for share in shares])
+        return self._gather()
 
     def first_illegal(self, actions: list[int]) -> IllegalActionError | None:
         if self._masks is not None and min(actions) >= 0 and max(actions) < MAX_OPTIONS:
@@ -92,9 +94,10 @@ class WorkerSubEnvs(SubEnvs):
 
     def step(self, actions: list[int], same_step: bool) -> VectorStep:
         steps = self._ask([methodcaller("step", actions[b], same_step) for b in self._blocks])
-        ended = [b.start + row for b, s in zip(self._blocks, steps, strict=True) for row in s.ended]
-        final = _joined([step.final for step in steps if step.ended]) if ended else None
-        return VectorStep(self._gather([step.now for step in steps]), ended, final)
+        rows, finals = zip(*steps, strict=True)
+        ended = [b.start + row for b, own in zip(self._blocks, rows, strict=True) for row in own]
+        final = _joined([part for part in finals if part is not None]) if ended else None
+        return VectorStep(self._gather(), ended, final)
 
     def run(self, calls: Sequence[Call]) -> list[Any]:
         rows = [range(self.count)[row] for row, _ in calls]  # a negative one counts from the end
@@ -122,10 +125,9 @@ class WorkerSubEnvs(SubEnvs):
             self._final_totals = {counter: self.total(counter) for counter in COUNTERS}
         self._stop()
 
-    def _gather(self, parts: list[Timestep]) -> Timestep:
-        timestep = _joined(parts)._replace(observations=self._observations.copy())
-        self._masks = timestep.masks.copy()
-        return timestep
+    def _gather(self) -> Timestep:
+        self._masks = self._shared.masks
+        return Timestep._make(column.copy() for column in self._shared)
 
     def _ask(self, requests: Sequence[Callable[[Any], Any]]) -> list[Any]:
         """Send each worker its request, and wait for all. The first error is raised here."""
@@ -154,8 +156,8 @@ def _joined(parts: list[Timestep]) -> Timestep:
     return Timestep(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _as_rows(memory: Any, size: int) -> NDArray[np.float32]:
-    return np.frombuffer(memory, np.float32).reshape(-1, size)
+def _as_timestep(memory: Memory, block: slice) -> Timestep:
+    return Timestep._make(np.frombuffer(buffer, row)[block] for buffer, row in memory)
 
 
 def _stop(processes: list[BaseProcess], pipes: list[Connection]) -> None:
@@ -166,30 +168,31 @@ def _stop(processes: list[BaseProcess], pipes: list[Connection]) -> None:
 
 
 class _Worker:
-    """One process's block of rows. It leaves their observations in the shared memory."""
+    """One process's block of rows. It leaves their timestep in the shared memory."""
 
-    def __init__(self, observations: NDArray[np.float32]) -> None:
-        self.observations = observations
+    def __init__(self, shared: Timestep) -> None:
+        self.shared = shared
 
     def load(self, envs: list[SeatEnv]) -> None:
         self.sub_envs = LocalSubEnvs(envs)
         self.first_illegal, self.run = self.sub_envs.first_illegal, self.sub_envs.run
 
-    def reset(self, seeds: Mapping[int, int | None]) -> Timestep:
-        return self._share(self.sub_envs.reset(seeds))
+    def reset(self, seeds: Mapping[int, int | None]) -> None:
+        self._share(self.sub_envs.reset(seeds))
 
-    def step(self, actions: list[int], same_step: bool) -> VectorStep:
-        step = self.sub_envs.step(actions, same_step)
-        return step._replace(now=self._share(step.now))
+    def step(self, actions: list[int], same_step: bool) -> tuple[list[int], Timestep | None]:
+        now, ended, final = self.sub_envs.step(actions, same_step)
+        self._share(now)
+        return ended, final
 
-    def _share(self, timestep: Timestep) -> Timestep:
-        self.observations[:] = timestep.observations
-        return timestep._replace(observations=timestep.observations[:0])
+    def _share(self, timestep: Timestep) -> None:
+        for shared, column in zip(self.shared, timestep, strict=True):
+            shared[:] = column
 
 
-def _serve(pipe: Connection, memory: Any, size: int, block: slice) -> None:
+def _serve(pipe: Connection, memory: Memory, block: slice) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and stops them all
-    worker = _Worker(_as_rows(memory, size)[block])
+    worker = _Worker(_as_timestep(memory, block))
     with suppress(EOFError, OSError):  # the parent has gone
         while True:
             reply = _reply(worker, pipe.recv_bytes())
