@@ -4,31 +4,32 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from pettingzoo import test as zoo
 
 import wargym
 from tests.api.test_every_environment import COPIERS, SB3, Driver, every_kind
-from tests.api.views import DUEL, EXAMPLES, legal, no_warnings
+from tests.api.views import (
+    DUEL,
+    MISSION,
+    every_scenario_and_a_mission_file,
+    legal,
+    no_warnings,
+    pass_pettingzoos_tests,
+)
 
-MISSION = str(EXAMPLES / "missions/git-da-shineys.toml")
 ROOMY = {"units": 100, "traits_per_profile": 30}
 
 
-@pytest.mark.parametrize("scenario", ["everywhere", "zombies", MISSION])
+@every_scenario_and_a_mission_file
 def test_the_checkers_pass_with_no_warning(scenario):
-    options = {"observation": "full"}
+    options = {"observation": "full", "max_turns": 1}
+    pass_pettingzoos_tests(scenario, **options)
     single = gymnasium.make("wargym/Zombies-v0", scenario=scenario, opponent="random", **options)
     with no_warnings():
-        zoo.api_test(wargym.env(scenario, **options), num_cycles=15)
-        zoo.parallel_api_test(wargym.parallel_env(scenario, **options), num_cycles=15)
-        zoo.state_test(wargym.env(scenario, **options), wargym.parallel_env(scenario, **options), 5)
         check_env(single.unwrapped, skip_render_check=True)
 
 
 def test_each_unit_agent_sees_from_its_own_unit():
     env = wargym.env(MISSION, agents="units", max_units=12, observation="full")
-    with no_warnings():
-        zoo.api_test(env, num_cycles=2)
     env.reset(seed=0)
     columns = wargym.observation_names(env.rules, "full")
     for agent, info in env.infos.items():

@@ -6,10 +6,15 @@ import pickle
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
-from pettingzoo import test as zoo
 
 import wargym
-from tests.api.views import DUEL, every_scenario, legal, no_warnings
+from tests.api.views import (
+    DUEL,
+    every_scenario,
+    every_scenario_and_a_mission_file,
+    legal,
+    pass_pettingzoos_tests,
+)
 from wargym.core.units import DESTROYED
 from wargym.observe.layout import CONTEXT
 
@@ -24,14 +29,11 @@ def units_of(env):
     return {agent: info["unit"] for agent, info in env.infos.items() if info["unit"] >= 0}
 
 
-@every_scenario
-def test_pettingzoos_own_tests_pass_with_no_warning(scenario):
-    options = {"agents": "units", "max_units": 6, "max_turns": 1}
-    with no_warnings():
-        zoo.api_test(wargym.env(scenario, **options), num_cycles=100)
-        zoo.seed_test(lambda: wargym.env(scenario, **options), num_cycles=5)
-        zoo.parallel_api_test(wargym.parallel_env(scenario, **options), num_cycles=1000)
-        zoo.parallel_seed_test(lambda: wargym.parallel_env(scenario, **options), num_cycles=5)
+@every_scenario_and_a_mission_file
+@pytest.mark.parametrize(("observation", "max_units"), [("compact", 6), ("full", 1)])
+def test_pettingzoos_own_tests_pass_with_no_warning(scenario, observation, max_units):
+    options = {"observation": observation, "max_units": max_units, "max_turns": 1}
+    pass_pettingzoos_tests(scenario, agents="units", **options)
 
 
 @every_scenario
