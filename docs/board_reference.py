@@ -1,10 +1,11 @@
 """The board's reference page, from its docstrings and each scenario's rules."""
 
 import inspect
+import json
 import re
-from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
+from pathlib import Path
 
 import wargym
 from wargym import board
@@ -12,10 +13,15 @@ from wargym.api.loading import load_ruleset
 
 Table = Callable[[list[str], list[list[str]]], str]
 RECORDS = "Option Unit Model Stats Armour Weapon Objective Terrain Zone Outline Point"
+AT_ANY_KIND = ("pass", "more", "behaviour")
 
 
 def _line(text: str) -> str:
     return " ".join(text.split())
+
+
+def _names(names: list[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
 
 
 def _board(table: Table) -> str:
@@ -51,14 +57,11 @@ def _record(table: Table, record: type) -> str:
 
 def _decisions(table: Table) -> str:
     used = {}
-    offered_at = defaultdict(set)
+    seen_at = json.loads(Path(__file__).with_name("tag_kinds.json").read_text())
     for name in wargym.scenario_names():
         rules = load_ruleset(name, {})
         kinds = {("kind", kind.name, f"when {kind.text}") for kind in rules.kinds.values()}
         used[name] = kinds | {("tag", tag.name, tag.text) for tag in rules.tags}
-        for rule in rules.listed:
-            for tag in rule.tags:
-                offered_at[tag.name].update(kind.name for kind in rule.kinds)
     battles = ["seize-ground", "capture-and-control", "annihilation"]
     everywhere = set.intersection(*used.values())
     in_battles = set.intersection(*(used[name] for name in battles)) - everywhere
@@ -68,22 +71,20 @@ def _decisions(table: Table) -> str:
     parts = [
         "## Kinds of decision and tags",
         "These are the values of `board.kind` and `option.tag`. Many need a particular unit or "
-        "setting to come up. For any other ruleset, see `view.rules.kinds` and `view.rules.tags`.",
+        "setting to come up. For any other ruleset, see `view.rules.kinds` and `view.rules.tags`. "
+        "A tag's kinds are those at which it was seen in several hundred games under random "
+        "settings, so a rare one may be missing.",
     ]
     for title, words in groups.items():
         parts += [f"### {title}"] if words else []
         kinds = [[f"`{name}`", text] for sort, name, text in sorted(words) if sort == "kind"]
         tags = [
-            [
-                f"`{name}`",
-                text,
-                ", ".join(f"`{kind}`" for kind in sorted(offered_at[name])) or "any",
-            ]
+            [f"`{name}`", text, "any" if name in AT_ANY_KIND else _names(seen_at.get(name, []))]
             for sort, name, text in sorted(words)
             if sort == "tag"
         ]
         parts += [table(["kind", "meaning"], kinds)] if kinds else []
-        parts += [table(["tag", "meaning", "comes at some of these kinds"], tags)] if tags else []
+        parts += [table(["tag", "meaning", "seen at"], tags)] if tags else []
     return "\n\n".join(parts)
 
 
