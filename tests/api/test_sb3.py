@@ -9,13 +9,22 @@ import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
 import wargym
-from tests.api.views import DUEL, EXAMPLES, every_scenario, legal, no_warnings
+from tests.api.views import (
+    DUEL,
+    EXAMPLES,
+    every_scenario,
+    every_scenario_and_a_mission_file,
+    legal,
+    no_warnings,
+)
+from wargym import SeatEnv
 from wargym.api.loading import load_ruleset
 from wargym.api.registry import gymnasium_id
 from wargym_agents.specs import AgentSpec
 from wargym_training import sb3_vec_env
 from wargym_training.arena.arena import Arena, lineup_of
 from wargym_training.arena.workers import Workers
+from wargym_training.benchmark import Split, Task, get_task
 from wargym_training.learn.external import find_learner
 from wargym_training.learn.training import train_into
 
@@ -29,7 +38,7 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.vec_env import DummyVecEnv, VecMonitor, VecNormalize
 
-from examples import mappo, maskable_ppo, self_play_ppo
+from examples import full_ppo, mappo, maskable_ppo, self_play_ppo
 
 SMALL = {"n_steps": 16, "batch_size": 32, "n_epochs": 1, "policy_kwargs": {"net_arch": [8]}}
 
@@ -45,6 +54,12 @@ def knights_score(spec):
 def test_sb3s_checker_passes_with_no_warning(scenario):
     with no_warnings():
         check_env(gymnasium.make(gymnasium_id(scenario)), skip_render_check=False)
+
+
+@every_scenario_and_a_mission_file
+def test_sb3s_checker_passes_the_full_observation_with_no_warning(scenario):
+    with no_warnings():
+        check_env(SeatEnv(scenario, observation="full"))
 
 
 @every_scenario
@@ -147,3 +162,22 @@ def test_the_maskable_ppo_example_is_a_learner_too(tmp_path):
     saved = train_into(tmp_path, arena, "knight", AgentSpec.parse("passive"), 12_000, 0, learner)
     assert saved.policy == f"{tmp_path / 'agent.py'}:Agent"
     assert saved.scores.mean() > 0.9
+
+
+def test_the_full_ppo_example_learns(monkeypatch):
+    monkeypatch.setattr(full_ppo, "GAMES", 16)
+    duel, curve = Split(DUEL, "knight", "passive"), []
+    task = Task("duel-v0", "", 2048, duel, duel)
+    network = full_ppo.train(task, task.steps, 0, lambda _, scores: curve.append(np.mean(scores)))
+    assert curve[0] < 0.3 < 0.7 < curve[-1]
+    assert task.score(full_ppo.Agent(network), 50).mean_score > 0.9
+
+
+def test_the_full_ppo_example_saves_an_agent_that_plays_other_tasks_too(tmp_path, monkeypatch):
+    monkeypatch.setattr(full_ppo, "GAMES", 2)
+    arguments = ["monster-v0", "--steps", "64", "--out", str(tmp_path)]
+    full_ppo.main(arguments)
+    for name in ("new-armies-v0", "hero-v0"):
+        assert get_task(name).score(f"{tmp_path / 'agent.py'}:Agent", 2).games == 2
+    with pytest.raises(SystemExit):  # it keeps the network that is there
+        full_ppo.main(arguments)

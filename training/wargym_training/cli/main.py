@@ -13,7 +13,7 @@ from wargym import __version__
 from wargym.api.build import COMPILED
 from wargym.core.errors import UserError
 from wargym.render.text import printable
-from wargym_training.cli import army, audit, balance, compare, reproduce, train
+from wargym_training.cli import army, audit, balance, benchmark, compare, reproduce, train
 from wargym_training.cli.games import bench, match, play, replay, tournament
 from wargym_training.cli.output import only_the_document
 from wargym_training.cli.scenarios import check, mission, new, rerun, rules
@@ -41,6 +41,7 @@ COMMANDS: Final[list[Callable[..., None]]] = [
     match.match,
     tournament.tournament,
     train.train,
+    benchmark.benchmark,
     replay.replay,
     play.play,
     bench.bench,
