@@ -21,6 +21,7 @@ from setuptools.command.build_py import build_py
 
 sys.path.insert(0, str(Path(__file__).parent))
 from native.bundle import bundled
+from native.docstrings import restore_docstrings
 
 COMPILED = [
     "envs/wargym/core/**/*.py",
@@ -90,6 +91,7 @@ def extensions() -> list[Extension]:
         modules = mypycify(
             arguments, opt_level=level, multi_file=True, group_name="wargym_", **shared
         )
+        restore_docstrings(Path(shared["target_dir"]), sources())
     trashcan = Path("native/trashcan.h").resolve()
     for module in modules:
         flags = [flag for flag in module.extra_compile_args if flag != "-Werror"]

@@ -17,6 +17,7 @@ from wargym.core.decisions import Step
 from wargym.core.declarations import Counter
 from wargym.core.errors import EngineError
 from wargym.core.units import NO_MARKS, NO_MODEL, NOBODY
+from wargym.core.view import View
 from wargym.rules.movement.space import in_order
 
 
@@ -41,6 +42,13 @@ def test_bundling_marks_functions_and_changes_no_statement():
 def test_c_in_an_unknown_style_fails_the_build():
     with pytest.raises(RuntimeError, match="no longer writes"):
         bundle_texts([module("units").replace(") {", ")\n{")])
+
+
+def test_help_has_the_docstrings_of_compiled_code():
+    view = wargym.new_game("monster-mash", 0).view("monster_0")
+    assert "A seat's window on a game" in View.__doc__
+    assert "as a `wargym.Board`" in View.board.__doc__
+    assert "numbered options" in view.describe.__doc__
 
 
 @pytest.mark.parametrize("link", [lambda step: step, lambda step: [step]])
