@@ -53,6 +53,14 @@ def test_units_that_go_apart_take_different_corners_of_their_own_edge():
         assert min(gap(unit, *corner) for unit in game.force(0)) <= 3
 
 
+def test_a_character_who_acts_alone_joins_nobody():
+    def leaders_company(agent):
+        return [len(unit.models) for unit in play(agent)[0].force(0) if unit.anyone_has("hq")]
+
+    assert leaders_company(TACTICIAN) != [1]
+    assert leaders_company(following(Stage(alone=True), units=["hq"])) == [1]
+
+
 def test_fire_is_held_until_its_turn():
     def first_shot(agent):
         return min(turn for turn, _, tag in play(agent)[1] if tag.startswith("shoot"))

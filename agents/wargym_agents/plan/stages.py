@@ -42,6 +42,7 @@ class Stage(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
 
     take: Words = []  # tags, the most wanted first
     avoid: Words = []
+    alone: bool = False  # on foot, and with no character joined
     hold_fire: bool = False
     stand_still: bool = False
     go_to: Where = ""

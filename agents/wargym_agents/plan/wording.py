@@ -83,11 +83,19 @@ def _until_words(rules: Ruleset, until: Until) -> str:
     return " or ".join(filter(None, [lasting, f"until {words}" * bool(words)]))
 
 
+def _option_words(rules: Ruleset, name: str) -> str:
+    """With its tag, where another option has the same words."""
+    words = tag_words(rules, name)
+    is_shared = sum(tag_words(rules, tag.name) == words for tag in rules.tags) > 1
+    return f"{words} ({name})" if is_shared else words
+
+
 def _deeds(rules: Ruleset, stage: Stage) -> str:
     times = stage.until.times
     often = OFTEN.get(times, f"{times} times") if times else "whenever it can"
-    deeds = [f"{tag_words(rules, tag)} {often}" for tag in stage.take]
-    deeds += [f"never {tag_words(rules, tag)}" for tag in stage.avoid]
+    deeds = [f"{_option_words(rules, tag)} {often}" for tag in stage.take]
+    deeds += [f"never {_option_words(rules, tag)}" for tag in stage.avoid]
+    deeds += ["act alone and on foot"] * stage.alone
     deeds += ["hold fire"] * stage.hold_fire + ["stand still"] * stage.stand_still
     if stage.go_to:
         near = f'within {stage.within:g}" of ' * (stage.within > NEAR)

@@ -20,6 +20,8 @@ from wargym_agents.plan.following.roles import Role, marks_by_word
 SLACK: Final = 0.75  # inches: ways that end this much further off than the best will do
 TOLERANCE: Final = 0.15  # of a feature's range among the options: this close to its extreme will do
 LAST_STRETCH: Final = 4.0  # passengers get out when their transport is this near to arriving
+JOINING: Final = ("deploy.join", "character.join", "deploy.aboard", "embark")
+LEAVING: Final = "character.leave"
 
 
 def near_extreme(view: View, column: int, sign: float, allowed: list[int]) -> list[int]:
@@ -64,6 +66,7 @@ class Instructions:
         columns = {plain_name(name): at for at, name in enumerate(feature_names(rules))}
         self.take: list[str] = [tags.get(plain_name(word), "") for word in stage.take]
         self.avoid: list[str] = [tags.get(plain_name(word), "") for word in stage.avoid]
+        self.alone: bool = stage.alone
         self.hold_fire: bool = stage.hold_fire
         self.stand_still: bool = stage.stand_still
         self.go_to = Place(stage.go_to, rules)
@@ -109,13 +112,16 @@ class Instructions:
         return False
 
     def act(self, view: View, allowed: list[int]) -> list[int]:
-        """What it leaves by `take`, `avoid`, `hold_fire` and `stand_still`."""
+        """What it leaves by `take`, `avoid`, `alone`, `hold_fire` and `stand_still`."""
         decision = view.asked()
         options = decision.options
         for tag in self.take:
             allowed = _or_all([at for at in allowed if options[at].tag == tag], allowed)
         for tag in self.avoid:
             allowed = _or_all([at for at in allowed if options[at].tag != tag], allowed)
+        if self.alone:
+            allowed = _or_all([at for at in allowed if options[at].tag not in JOINING], allowed)
+            allowed = _or_all([at for at in allowed if options[at].tag == LEAVING], allowed)
         if self.hold_fire and view.phase == "shooting":
             quiet = [at for at in allowed if options[at].sort.family != ATTACKING]
             allowed = _or_all(quiet, allowed)
