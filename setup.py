@@ -33,10 +33,11 @@ COMPILED = [
     "agents/wargym_agents/luck.py",
     "agents/wargym_agents/mixed.py",
     "agents/wargym_agents/playbook/player.py",
-    "agents/wargym_agents/network/encoder.py",
-    "agents/wargym_agents/network/scorer.py",
-    "training/wargym_training/learn/ppo/critic_features.py",
-    "training/wargym_training/learn/ppo/collector.py",
+    *[
+        f"agents/wargym_agents/network/{name}.py"
+        for name in ["compact", "contests", "encoder", "forces", "general", "position", "scorer"]
+    ],
+    "training/wargym_training/learn/experience/collector.py",
     "training/wargym_training/arena/playout.py",
 ]
 # mypyc compiles neither msgspec's classes, with which content is read, nor subclasses of built-ins.

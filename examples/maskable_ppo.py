@@ -45,9 +45,11 @@ class Agent:
 
 def learn(task):
     """The same as a learner, for `--method examples/maskable_ppo.py:learn`."""
-    model = MaskablePPO("MlpPolicy", task.sb3_vec_env(64), seed=task.seed, **CONFIG)
+    model = MaskablePPO("MlpPolicy", VecMonitor(task.sb3_vec_env(64)), seed=task.seed, **CONFIG)
     while task.steps_used < task.steps:
         model.learn(1, reset_num_timesteps=False)  # one rollout
+        if games := model.ep_info_buffer:
+            task.log(sum(game["r"] for game in games) / len(games))
     return save(model, task.folder)
 
 

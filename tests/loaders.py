@@ -24,6 +24,7 @@ from wargym.render.page import replay_page
 from wargym.render.picture import draw_replay
 from wargym.render.replay import load_replay
 from wargym.render.text import replay_text
+from wargym_agents.network.file import Network
 from wargym_agents.playbook.book import Playbook
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Arena, game_seeds, lineup_of
@@ -36,6 +37,7 @@ from wargym_training.audit.games.simulator import Simulator
 from wargym_training.cli.main import app
 from wargym_training.learn.best_response import TACTICIAN_PRIOR
 from wargym_training.learn.evaluator import SeedStream
+from wargym_training.learn.experience.starting import names_for
 from wargym_training.learn.metrics import MetricsLogger
 from wargym_training.learn.runs import CHECKPOINT_FILE, RUN_FILE, saved_run
 
@@ -122,14 +124,21 @@ def _run(path):
 
 def _checkpoint(path):
     """It trains on for the round that the sample has left."""
-    from wargym_training.learn.ppo.trainer import Trainer, TrainerConfig
+    from wargym_training.learn.ppo.rounds import TrainerConfig
+    from wargym_training.learn.ppo.trainer import PPOTrainer
 
-    playbook = Playbook(scenario="duel", sides={"knight": TACTICIAN_PRIOR})
-    config = TrainerConfig(playbook, {}, ["knight"], AgentSpec.parse("random"), 500)
     arena, logger = Arena(load_ruleset(DUEL, {}), Workers(1)), MetricsLogger()
+    config = TrainerConfig(
+        untrained_knight(arena.rules), ["knight"], AgentSpec.parse("random"), 500
+    )
     with _folder_of({CHECKPOINT_FILE: path}) as folder:
-        Trainer(arena, config, SeedStream(0), logger, folder / CHECKPOINT_FILE).learn()
+        PPOTrainer(arena, config, SeedStream(0), logger, folder / CHECKPOINT_FILE).learn()
     return logger.rows
+
+
+def untrained_knight(rules):
+    playbook = Playbook(scenario="duel", sides={"knight": TACTICIAN_PRIOR})
+    return Network(playbook, names_for([rules], []), {})
 
 
 def play_duels(workers):
@@ -183,7 +192,7 @@ LOADERS = {
     "plan": Loader(["plan-v1.toml"], lambda path: _policy(path, "annihilation", "red"), True),
     "network": Loader([f"{NETWORK}.json", f"{NETWORK}-{DIGEST}.safetensors"], _network),
     "run": Loader(["run-finished-v1.json", f"run-v1/{RUN_FILE}"], _run),
-    "checkpoint": Loader([f"run-practised-v2/{CHECKPOINT_FILE}"], _checkpoint),
+    "checkpoint": Loader([f"run-practised-v3/{CHECKPOINT_FILE}"], _checkpoint),
     "journal": Loader(["journal-v1.sqlite"], _journal),
     "replay": Loader(["replay-v1.json"], _replay),
     "experiment": Loader(["experiment-v1.json"], _experiment),

@@ -24,7 +24,6 @@ from wargym_agents.plan.following.player import PlanPlayer
 from wargym_agents.plan.stages import Plan
 from wargym_agents.playbook.book import Playbook
 from wargym_agents.playbook.mixture import Member, Mixture
-from wargym_agents.pretrained import Pretrained
 from wargym_agents.scripted.tactician import is_shipped
 from wargym_agents.search import MAX_ROLLOUTS, Search
 
@@ -130,8 +129,8 @@ class AgentSpec:
         elif isinstance(self.source, Searching):
             for guided in rules.sides:
                 self.source.guide.check(rules, guided)
-        elif isinstance(agent := self.build(0), Pretrained):
-            agent.check(rules, side)
+        else:
+            self.build(0)
 
     def build(self, seed: int) -> Policy:
         if isinstance(self.source, Playbook | Network):

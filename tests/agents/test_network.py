@@ -49,7 +49,9 @@ def test_saving_keeps_the_stored_form_and_adds_the_version(folder):
 
 def test_it_scores_alike_when_the_rules_list_things_in_another_order():
     old = load_policy(SAMPLE)
-    names = Names(*(["novel", *reversed(getattr(old.names, f))] for f in Names.__struct_fields__))
+    names = Names(
+        *(["novel", *reversed(getattr(old.names, f))] for f in Names.__struct_fields__[:4])
+    )
     moved = Network(
         old.playbook, names, {"troops": reindexed(old.sides["troops"], old.names, names)}
     )

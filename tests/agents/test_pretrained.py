@@ -3,7 +3,6 @@
 import pytest
 
 from tests.loaders import SAMPLES
-from wargym import UserError
 from wargym.api.loading import load_ruleset
 from wargym.core.game import start_game
 from wargym_agents import make_agent
@@ -70,7 +69,11 @@ def test_they_are_small():
     assert sum(path.stat().st_size for path in FOLDER.glob("*.*")) < 10_000_000
 
 
-def test_a_scenario_with_none_is_refused():
-    duel = load_ruleset(f"{SAMPLES / 'duel.py'}:Duel", {})
-    with pytest.raises(UserError, match=r"no pretrained policy for duel, only for .*zombies"):
-        AgentSpec.parse("pretrained").check(duel, "rogue")
+def test_it_plays_a_scenario_that_it_never_met():
+    game, agent = (
+        start_game(load_ruleset(f"{SAMPLES / 'duel.py'}:Duel", {}), 0),
+        make_agent("pretrained"),
+    )
+    while not game.over:
+        game.apply(agent.act(game.view(game.decision.seat)))
+    assert game.turn >= 1

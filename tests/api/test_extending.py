@@ -1,5 +1,6 @@
 """Agents, house rules, scenarios and learners from outside, through the examples."""
 
+import csv
 import json
 import os
 import shlex
@@ -108,6 +109,10 @@ def test_train_runs_a_learner_from_a_file_and_its_folder_is_an_agent(tmp_path):
     assert result["policy"] == "knight"
     assert mean_score(load_ruleset(DUEL, {}), "knight", tmp_path / "knight", "passive", 50) > 0.9
     assert json.loads((tmp_path / "knight/policy.json").read_text())["training"]["method"] == CLIMB
+    *learning, test = csv.DictReader((tmp_path / "knight/log.csv").read_text().splitlines())
+    assert {row["stage"] for row in learning} == {"learner"}
+    assert (test["stage"], float(test["score"])) == ("trial", pytest.approx(result["score"], 1e-3))
+    assert (tmp_path / "knight/curve.png").exists()
 
 
 def striker(task):

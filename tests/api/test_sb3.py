@@ -26,6 +26,7 @@ from wargym_training.arena.arena import Arena, lineup_of
 from wargym_training.arena.workers import Workers
 from wargym_training.benchmark import Split, Task, get_task
 from wargym_training.learn.external import find_learner
+from wargym_training.learn.metrics import MetricsLogger
 from wargym_training.learn.training import train_into
 
 pytest.importorskip("sb3_contrib", reason="it needs requirements-train.txt")
@@ -158,8 +159,13 @@ def test_the_mappo_example_learns():
 
 def test_the_maskable_ppo_example_is_a_learner_too(tmp_path):
     arena = Arena(load_ruleset(DUEL, {}), Workers(1))
-    learner = find_learner(f"{EXAMPLES / 'maskable_ppo.py'}:learn")
-    saved = train_into(tmp_path, arena, "knight", AgentSpec.parse("passive"), 12_000, 0, learner)
+    learner, logger = find_learner(f"{EXAMPLES / 'maskable_ppo.py'}:learn"), MetricsLogger()
+    saved = train_into(
+        tmp_path, arena, "knight", AgentSpec.parse("passive"), 12_000, 0, learner, logger
+    )
+    first, *_, last = logger.rows
+    assert (first.stage, first.metrics["score"] < 0.3) == ("learner", True)
+    assert arena.games < first.games < last.games == saved.games
     assert saved.policy == f"{tmp_path / 'agent.py'}:Agent"
     assert saved.scores.mean() > 0.9
 

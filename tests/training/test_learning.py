@@ -8,15 +8,13 @@ from torch.utils._foreach_utils import _get_fused_kernels_supported_devices
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
-import wargym
 from tests.loaders import SAMPLES
 from wargym.api.loading import load_ruleset
-from wargym.observe.layout import ROW
 from wargym_agents.luck import ENTRIES
-from wargym_agents.network.encoder import Encoder
+from wargym_agents.network.critic import critic_values
 from wargym_agents.network.file import Network
-from wargym_agents.network.scorer import Scorer
-from wargym_agents.network.weights import names_of
+from wargym_agents.network.position import SUMMARY
+from wargym_agents.network.weights import compact_names
 from wargym_agents.playbook.book import Playbook, Term
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Arena
@@ -25,18 +23,19 @@ from wargym_training.arena.workers import Workers
 from wargym_training.learn.best_response import TACTICIAN_PRIOR, best_response, warm_start
 from wargym_training.learn.evaluator import Evaluator, SeedStream
 from wargym_training.learn.evolution import evolve
-from wargym_training.learn.exploiter import ppo_best_response
+from wargym_training.learn.experience.advantages import ValueEstimates, compute_advantages
+from wargym_training.learn.experience.rollouts import Matchup, RolloutBuffer, RolloutJob
+from wargym_training.learn.experience.starting import blank_weights, named_inputs, names_for
 from wargym_training.learn.external import Task
 from wargym_training.learn.fitness_shaping import FitnessShaper
 from wargym_training.learn.metrics import MetricsLogger
-from wargym_training.learn.ppo.actor import Actor, DecisionBatch
-from wargym_training.learn.ppo.advantages import ValueEstimates, compute_advantages
 from wargym_training.learn.ppo.critic import DONE_AT, RETURN_AT, Critic
-from wargym_training.learn.ppo.critic_features import N_FEATURES
+from wargym_training.learn.ppo.initialisation import HIDDEN_SIZES, initial_weights
+from wargym_training.learn.ppo.maskable import MaskableTrainer
 from wargym_training.learn.ppo.normalisation import InputStats
 from wargym_training.learn.ppo.ppo import CRITIC_WARM_UP_GAMES, PPO
-from wargym_training.learn.ppo.rollouts import Matchup, RolloutBuffer, RolloutJob
-from wargym_training.learn.ppo.trainer import Trainer, TrainerConfig
+from wargym_training.learn.ppo.rounds import TrainerConfig
+from wargym_training.learn.ppo.trainer import PPOTrainer
 from wargym_training.learn.terms import greedy_terms
 
 DUEL = f"{SAMPLES / 'duel.py'}:Duel"
@@ -60,6 +59,23 @@ def book(**sides):
     return Playbook(scenario="duel", sides=sides)
 
 
+def untrained(rules, playbook):
+    return Network(playbook, names_for([rules], named_inputs(rules)), {})
+
+
+def blank_for(rules, playbook):
+    """It plays as the playbook does, on each of that one's sides."""
+    start = untrained(rules, playbook)
+    sides = {side: blank_weights(start.names, HIDDEN_SIZES) for side in playbook.sides}
+    return Network(playbook, start.names, sides)
+
+
+def rollouts(rules, network, opponent, seeds):
+    (side,) = network.sides
+    games = [(Matchup((side,), opponent), seed) for seed in seeds]
+    return RolloutJob(rules.recipe, network, games).run().buffers[side]
+
+
 def test_evolution_learns_to_strike(duel):
     assert score(duel, book(knight=WAITS)) < -0.9
     samples = warm_start(duel, 10_000, SeedStream(0)).samples
@@ -76,13 +92,26 @@ def test_evolution_can_overrule_advice(duel):
     assert score(duel, book(knight=evolved.terms)) > -0.15
 
 
-@pytest.mark.parametrize(("method", "steps"), [("ppo", 15_000), ("sb3", 80_000)])
-def test_a_network_learns_to_strike_over_a_playbook_that_waits(duel, method, steps):
+def test_ppo_learns_to_strike_over_a_playbook_that_waits(duel):
     assert score(duel, book(knight=WAITS)) < -0.9
-    config = TrainerConfig(book(knight=WAITS), {}, ["knight"], STRIKER, steps, method)
-    policy = Trainer(duel.arena, config, SeedStream(0), MetricsLogger()).learn()
+    config = TrainerConfig(untrained(duel.rules, book(knight=WAITS)), ["knight"], STRIKER, 15_000)
+    policy = PPOTrainer(duel.arena, config, SeedStream(0), MetricsLogger()).learn()
     assert policy.playbook.sides["knight"] == WAITS
     assert score(duel, policy) > -0.15
+
+
+def test_maskable_ppo_learns_to_strike_and_plays_without_torch_as_it_did_with(duel):
+    assert score(duel, book(knight=WAITS)) < -0.9
+    general = untrained(duel.rules, book(knight=WAITS))
+    names = compact_names(duel.rules, general.names.kinds, general.names.tags)
+    config = TrainerConfig(Network(general.playbook, names, {}), ["knight"], STRIKER, 50_000)
+    trainer = MaskableTrainer(duel.arena, config, SeedStream(0), MetricsLogger())
+    policy = trainer.learn()
+    assert score(duel, policy) > -0.15
+    model, env = trainer._model("knight")
+    logits = model.policy.mlp_extractor.forward_actor(torch.tensor(env.reset()))[0, :3]
+    view = env.games[0].view("knight_0")
+    assert policy.player().scores(view) == pytest.approx(logits.tolist(), abs=1e-3)
 
 
 class WithoutFloat64(TorchDispatchMode):
@@ -98,12 +127,11 @@ def test_an_update_keeps_to_what_apple_silicon_has(duel, monkeypatch):
     monkeypatch.setattr(clip_grad, "_has_foreach_support", lambda *_: False)
     monkeypatch.setattr(clip_grad, "_device_has_foreach_support", lambda *_: False)
     assert "mps" in _get_fused_kernels_supported_devices()
-    names, rng = names_of(duel.rules), np.random.default_rng(0)
-    untrained = Actor(names, InputStats.identity(names)).export()
-    network = Network(book(knight=WAITS), names, {"knight": untrained})
-    games = [(Matchup(("knight",), STRIKER, 0), seed) for seed in range(CRITIC_WARM_UP_GAMES)]
-    buffer = RolloutJob(duel.rules.recipe, network, games).run().buffers["knight"]
-    model = PPO(names, InputStats.from_rollouts(buffer, names), True, calibration=buffer)
+    network, rng = blank_for(duel.rules, book(knight=WAITS)), np.random.default_rng(0)
+    network.sides["knight"]["prior_scale"][:] = 1.0
+    buffer = rollouts(duel.rules, network, STRIKER, range(CRITIC_WARM_UP_GAMES))
+    weights = initial_weights(network.sides["knight"], buffer, True, rng)
+    model = PPO(weights, InputStats.from_rollouts(buffer, weights))
     assert all(tensor.dtype == torch.float32 for tensor in model.state_dict().values())
     with WithoutFloat64():
         for progress in (0.0, 0.5):
@@ -112,24 +140,23 @@ def test_an_update_keeps_to_what_apple_silicon_has(duel, monkeypatch):
 
 
 def test_the_kl_estimate_uses_the_whole_ratio_where_the_loss_caps_it(duel):
-    names, rng = names_of(duel.rules), np.random.default_rng(0)
-    model = PPO(names, InputStats.identity(names), True)
-    network = Network(book(knight=WAITS), names, {"knight": model.actor.export()})
-    games = [(Matchup(("knight",), STRIKER), seed) for seed in range(10)]
-    buffer = RolloutJob(duel.rules.recipe, network, games).run().buffers["knight"]
+    network, rng = blank_for(duel.rules, book(knight=WAITS)), np.random.default_rng(0)
+    model = PPO(network.sides["knight"], InputStats.identity(network.sides["knight"]))
+    buffer = rollouts(duel.rules, network, STRIKER, range(10))
     # The actor is now uniform, and each action had e^-8 of the probability that it gives it.
     buffer.priors[:] = buffer.logits[:] = 0.0
-    chance = np.exp(-8.0) / buffer.n_options
-    odds = chance / (1 - chance) * (buffer.n_options - 1)
-    buffer.logits[buffer.option_starts + buffer.actions] = np.log(odds)
+    chance = np.exp(-8.0) / 3
+    taken = (buffer.option_starts + buffer.actions)[buffer.choices]
+    buffer.logits[taken] = np.log(2 * chance / (1 - chance))
     metrics = model._train_actor(buffer, np.zeros(len(buffer), np.float32), rng)
     assert metrics["kl"] == pytest.approx(np.exp(8.0) - 1 - 8.0, rel=1e-3)
 
 
 def test_a_network_that_is_no_better_is_not_shipped(duel):
-    start = book(knight=STRIKES)
+    start = untrained(duel.rules, book(knight=STRIKES))
     score(duel, start)
-    assert ppo_best_response(duel, start, 0, 5_000).source is start
+    config = TrainerConfig(start, ["knight"], STRIKER, 5_000)
+    assert PPOTrainer(duel.arena, config, SeedStream(0), MetricsLogger()).learn().sides == {}
 
 
 def test_a_league_trains_both_sides_against_every_type_of_opponent(duel, monkeypatch):
@@ -143,13 +170,11 @@ def test_a_league_trains_both_sides_against_every_type_of_opponent(duel, monkeyp
         lambda job: met.update(opponents_in(job)) or run(job),
     )
     sides = ["knight", "rogue"]
-    warm_starts = {
-        s: warm_start(Evaluator(duel.arena, s, AgentSpec.parse("passive")), 1, SeedStream(0))
-        for s in sides
-    }
-    config = TrainerConfig(book(knight=WAITS, rogue=WAITS), warm_starts, sides, None, 30_000)
-    policy = Trainer(duel.arena, config, SeedStream(0), MetricsLogger()).learn()
-    opponents = {"tactician", "greedy", "playbook", "past", "exploiter"}
+    start = untrained(duel.rules, book(knight=WAITS, rogue=WAITS))
+    score(duel, start)
+    config = TrainerConfig(start, sides, None, 30_000)
+    policy = PPOTrainer(duel.arena, config, SeedStream(0), MetricsLogger()).learn()
+    opponents = {"tactician", "greedy", "start", "past"}
     assert met == {((s,), name) for s in sides for name in opponents} | {(tuple(sides), None)}
     passive = AgentSpec.parse("passive")
     assert [score(Evaluator(duel.arena, s, passive), policy) > 0.9 for s in sides] == [True, True]
@@ -179,12 +204,8 @@ def test_a_narrow_loss_outranks_a_rout_but_never_a_win():
 def test_a_rollout_for_points_keeps_each_games_luck_to_itself():
     rules = load_ruleset("last-stand", {})
     book = Playbook(scenario=rules.name, sides={"hero": greedy_terms(rules)})
-    names, matchup = names_of(rules), Matchup(("hero",), AgentSpec.parse("greedy"), 0)
-    network = Network(book, names, {"hero": Actor(names, InputStats.identity(names)).export()})
-    both, first, second = (
-        RolloutJob(rules.recipe, network, [(matchup, seed) for seed in seeds]).run().buffers["hero"]
-        for seeds in [[1, 2], [1], [2]]
-    )
+    network, greedy = blank_for(rules, book), AgentSpec.parse("greedy")
+    both, first, second = (rollouts(rules, network, greedy, seeds) for seeds in [[1, 2], [1], [2]])
     assert both.luck.shape == (len(both), ENTRIES)
     assert both.luck.any(axis=0).all()
     assert np.array_equal(both.luck, np.r_[first.luck, second.luck])
@@ -192,53 +213,37 @@ def test_a_rollout_for_points_keeps_each_games_luck_to_itself():
 
 def test_numpy_scores_as_torch_does_and_an_untrained_network_as_its_playbook():
     rules = load_ruleset("containment", {})
-    names, playbook = (
-        names_of(rules),
-        Playbook(scenario=rules.name, sides={"red": greedy_terms(rules)}),
-    )
-    untrained = Actor(names, InputStats.identity(names)).export()
-    games = [(Matchup(("red",), AgentSpec.parse("greedy"), 0), 1)]
-    buffer = (
-        RolloutJob(rules.recipe, Network(playbook, names, {"red": untrained}), games)
-        .run()
-        .buffers["red"]
-    )
-    assert buffer.logits == pytest.approx(buffer.priors)
+    playbook = Playbook(scenario=rules.name, sides={"red": greedy_terms(rules)})
+    network, greedy = blank_for(rules, playbook), AgentSpec.parse("greedy")
+    buffer = rollouts(rules, network, greedy, [1])
+    chosen = buffer.options_of(buffer.choices)
+    assert buffer.logits[chosen] == pytest.approx(1_000 * buffer.priors[chosen])
+    weights = initial_weights(network.sides["red"], buffer, True, np.random.default_rng(0))
+    model = PPO(weights, InputStats.from_rollouts(buffer, weights))
     torch.manual_seed(0)
-    actor = Actor(names, InputStats.from_rollouts(buffer, names))
-    actor.fit_embedding_whitening(buffer)
-    for weights in actor.parameters():
-        weights.data += 0.1 * torch.randn_like(weights)
-    scorer, encoder = Scorer(actor.export()), Encoder(playbook.player(), rules)
-    game, compared = wargym.new_game("containment", 2), 0
-    while compared < 40:
-        view = game.view(game.decision.seat)
-        if view.side == "red":
-            encoder.encode(view)
-            assert encoder.prior == pytest.approx(playbook.player().scores(view), abs=1e-4)
-            state, rows, prior = (
-                torch.tensor(np.array(part, np.float32))
-                for part in (encoder.state[None], encoder.rows, encoder.prior)
-            )
-            kind, count = torch.tensor([encoder.kind]), torch.tensor([encoder.n_options])
-            expected = actor(DecisionBatch(state, kind, count, rows, prior)).detach().numpy()
-            assert scorer.scores(encoder) == pytest.approx(expected, abs=2e-3)
-            compared += 1
-        game.apply(len(game.decision.options) // 2)
+    for layer in [*model.actor.parameters(), *model.critic.parameters()]:
+        layer.data += 0.1 * torch.randn_like(layer)
+    network.sides["red"] = model.export(averaged=False)
+    buffer = rollouts(rules, network, greedy, [2])
+    batch, played = model._gather(buffer, buffer.choices[np.argsort(buffer.kinds[buffer.choices])])
+    assert model.actor(batch).detach().numpy() == pytest.approx(played.numpy(), abs=5e-3)
+    values = critic_values(network.sides["red"], buffer.states[:, : len(network.names.summary)])
+    assert values.std() > 0.01
+    assert model.critic.predict_values(buffer).values == pytest.approx(values, abs=1e-4)
 
 
 def games_of(episode_lengths, returns):
     """Games of one decision a turn, each between two blank options."""
     count = sum(episode_lengths)
     return RolloutBuffer(
-        states=None,
-        critic_features=np.zeros((count, N_FEATURES), np.float32),
+        states=np.zeros((count, len(SUMMARY)), np.float32),
         kinds=np.zeros(count, int),
         n_options=np.full(count, 2),
         actions=np.zeros(count, int),
         times=np.concatenate([1.0 + np.arange(length) for length in episode_lengths]),
         luck=np.zeros((count, ENTRIES), np.float32),
-        option_features=np.zeros((2 * count, ROW), np.float32),
+        option_features=None,
+        tags=np.zeros(2 * count, int),
         priors=None,
         logits=None,
         episode_lengths=np.array(episode_lengths),
@@ -249,7 +254,7 @@ def games_of(episode_lengths, returns):
 
 def knowing_nothing(buffer):
     ones = np.ones(len(buffer))
-    return ValueEstimates(0.0 * ones, ones, buffer.returns[buffer.episode_index])
+    return ValueEstimates(0.0 * ones, ones, buffer.returns[buffer.episode_index], True)
 
 
 def test_an_advantage_leaves_out_what_the_dice_did():
@@ -272,7 +277,8 @@ def test_an_advantage_fades_over_a_turn_or_a_seventh_of_a_game_and_stays_in_it(l
 
 
 def test_the_critic_samples_a_long_game_in_proportion_to_its_length(duel):
-    critic = Critic(InputStats.identity(names_of(duel.rules)), True)
+    blank = blank_weights(names_for([duel.rules], []), HIDDEN_SIZES)
+    critic = Critic(blank, InputStats.identity(blank))
     critic.add_transitions(games_of([10, 90] * 50, [-1.0, 1.0] * 50), np.random.default_rng(0))
     replay_buffer = critic.replay_buffer.numpy()
     is_long = replay_buffer[:, RETURN_AT] == 1.0

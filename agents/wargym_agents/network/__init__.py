@@ -1,1 +1,1 @@
-"""A network that corrects a playbook. It plays in NumPy, so only training needs torch."""
+"""A network that corrects a playbook, and its critic. They play in NumPy, and need no torch."""

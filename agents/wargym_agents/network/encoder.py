@@ -1,4 +1,4 @@
-"""A network's inputs for one decision: the state, each option's features, and the prior."""
+"""The buffers in which one decision is laid out for a network."""
 
 from typing import Any, Final, final
 
@@ -6,70 +6,89 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from wargym.core.decisions import MAX_OPTIONS
-from wargym.core.profiles import Profile
 from wargym.core.ruleset import Ruleset
 from wargym.core.view import View
-from wargym.observe.layout import OPTIONS_AT, ROW
 from wargym.observe.observer import as_array
-from wargym_agents.network.inputs import OBSERVATION_AT, PROFILE_FEATURES, ROWS_AT, profile_features
 from wargym_agents.playbook.player import PlaybookPlayer
 
-MAX_CACHED_PROFILES: Final = 1_024  # a game may make up new profiles
+LIMIT: Final = 10.0
 
 
 @final
+class Writer:
+    """Fills a buffer from its start, one number after another."""
+
+    def __init__(self, size: int) -> None:
+        self.numbers = vec[float]([0.0] * size)
+        self.array: Any = as_array(self.numbers)
+        self.at: i64 = 0
+
+    def put(self, value: float) -> None:
+        self.numbers[self.at] = LIMIT if value > LIMIT else -LIMIT if value < -LIMIT else value
+        self.at += 1
+
+    def flag(self, value: bool) -> None:
+        self.numbers[self.at] = 1.0 if value else 0.0
+        self.at += 1
+
+    def zeros(self, count: i64) -> None:
+        numbers = self.numbers
+        for at in range(self.at, self.at + count):
+            numbers[at] = 0.0
+        self.at += count
+
+    def copy(self, source: vec[float], start: i64, count: i64) -> None:
+        numbers, at = self.numbers, self.at
+        for index in range(count):
+            numbers[at + index] = source[start + index]
+        self.at += count
+
+
 class Encoder:
     """It holds one decision at a time, in buffers that NumPy sees without a copy.
 
-    The state is the acting unit's profile, and all of the observation but its options.
+    Kinds and tags are numbered by their places in the network's lists. One that is not listed
+    gets the number after the last.
     """
 
-    def __init__(self, player: PlaybookPlayer, rules: Ruleset) -> None:
+    def __init__(
+        self,
+        player: PlaybookPlayer,
+        rules: Ruleset,
+        n_inputs: int,
+        n_features: int,
+        kinds: list[str],
+        tags: list[str],
+    ) -> None:
         self.player = player
-        self.kinds = {name: number for number, name in enumerate(rules.kinds)}
-        self.profile_cache: dict[Profile, list[float]] = {}
-        self.no_profile = [0.0] * len(PROFILE_FEATURES)
-        self.observation_at: i64 = OBSERVATION_AT
-        self.rows_at: i64 = ROWS_AT
+        self.kinds = {name: number for number, name in enumerate(kinds)}
+        places = {name: number for number, name in enumerate(tags)}
+        self.tag_places = vec[i64]([places.get(tag.name, len(tags)) for tag in rules.tags])
         self.kind: i64 = 0
         self.n_options: i64 = 0
-        self.inputs = vec[float]([0.0] * int(self.rows_at + MAX_OPTIONS * ROW))
-        self.state: Any = as_array(self.inputs)[:ROWS_AT]
-        rows = as_array(self.inputs)[ROWS_AT:].reshape(MAX_OPTIONS, ROW)
+        self.n_features: i64 = n_features
+        self.tags = vec[i64]([0] * MAX_OPTIONS)
+        self.state = Writer(n_inputs)
+        self.options = Writer(MAX_OPTIONS * n_features)
+        rows = self.options.array.reshape(MAX_OPTIONS, n_features)
         self.rows_by_count: list[Any] = [rows[:count] for count in range(MAX_OPTIONS + 1)]
 
     @property
     def rows(self) -> Any:
         return self.rows_by_count[self.n_options]
 
-    @property
-    def prior(self) -> list[float]:
-        """The playbook's score for each option."""
-        return [self.player.totals[index] for index in range(self.n_options)]
-
     def encode(self, view: View) -> None:
-        decision = view.asked()
-        self.kind = self.kinds[decision.kind]
+        """Fill `state`, `options` and `tags`, and put the playbook's scores in `player.totals`."""
+        decision, rules = view.asked(), view.rules
+        self.kind = self.kinds.get(decision.kind, len(self.kinds))
         self.n_options = len(decision.options)
-        unit = view.unit(decision.unit_id)
-        inputs = self.inputs
-        at: i64 = 0
-        for value in (
-            self._profile_features(unit.models[-1].profile) if unit.models else self.no_profile
-        ):
-            inputs[at] = value
-            at += 1
-        inputs[at] = len(unit.models) / (unit.size or 1)
-        numbers = view.numbers()
-        at = self.observation_at
-        for index in range(OPTIONS_AT + self.n_options * ROW):
-            inputs[at + index] = numbers[index]
-        self.player.score_rows(view, inputs, self.rows_at)
+        index: i64 = 0
+        for option in decision.options:
+            self.tags[index] = self.tag_places[rules.tag_number(option.sort)]
+            index += 1
+        self.state.at = 0
+        self.options.at = 0
+        self.write(view)
 
-    def _profile_features(self, profile: Profile) -> list[float]:
-        features = self.profile_cache.get(profile)
-        if features is None:
-            if len(self.profile_cache) >= MAX_CACHED_PROFILES:
-                self.profile_cache.clear()
-            features = self.profile_cache[profile] = profile_features(profile)
-        return features
+    def write(self, view: View) -> None:
+        raise NotImplementedError

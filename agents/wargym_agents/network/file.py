@@ -14,7 +14,7 @@ from wargym import __version__
 from wargym.core.errors import UserError
 from wargym.core.ruleset import Ruleset
 from wargym.data.files import check_document, to_json, write_atomically
-from wargym_agents.network.player import NetworkPlayer
+from wargym_agents.network.player import NetworkPlayer, playbook_for
 from wargym_agents.network.weights import (
     MAX_WEIGHT_BYTES,
     Names,
@@ -26,7 +26,8 @@ from wargym_agents.network.weights import (
 from wargym_agents.playbook.book import Playbook, policy_file
 
 NETWORK_FORMAT: Final = "wargym-network"
-NETWORK_VERSION: Final = 2
+NETWORK_VERSION: Final = 3
+COMPACT_VERSION: Final = 2  # its networks read the compact observation, and have no critic
 
 
 class Header(Struct, kw_only=True):
@@ -47,21 +48,26 @@ class Network:
     sides: dict[str, Weights]
 
     def check(self, rules: Ruleset, side: str, name: str) -> None:
-        self.playbook.check(rules, side, name)
+        playbook_for(self.playbook, rules).check(rules, side, name)
 
     def player(self) -> NetworkPlayer:
         return NetworkPlayer(self.playbook, self.names, self.sides)
 
-    def save(self, path: Path) -> None:
-        file = policy_file(path)
+    def packed(self) -> "PackedNetwork":
         content = pack_arrays({side: to_stored(weights) for side, weights in self.sides.items()})
         header = Header(
+            version=NETWORK_VERSION if self.names.summary else COMPACT_VERSION,
             wargym_version=__version__,
             digest=_digest(content),
             sides=list(self.sides),
             names=self.names,
             playbook=self.playbook,
         )
+        return PackedNetwork(header, content)
+
+    def save(self, path: Path) -> None:
+        file, packed = policy_file(path), self.packed()
+        header, content = packed.header, packed.content
         current = _weights_file(file, header.digest)
         write_atomically(current, content)
         write_atomically(file, to_json(header, indent=0))
@@ -69,6 +75,27 @@ class Network:
             if other != current and other == _weights_file(file, other.stem[-16:]):
                 with suppress(OSError):
                     other.unlink()
+
+
+class PackedNetwork(Struct, frozen=True):
+    """A network as plain data, to go inside another file."""
+
+    header: Header
+    content: Annotated[bytes, msgspec.Meta(max_length=MAX_WEIGHT_BYTES)]
+
+    def __hash__(self) -> int:
+        return hash(self.header.digest)
+
+    def unpack(self, source: Path | str = "A network in the file") -> Network:
+        header = self.header
+        if _digest(self.content) != header.digest:
+            raise UserError(f"{source} is damaged: it does not match its digest.")
+        arrays = unpack_arrays(self.content, source)
+        sides = {side: from_stored(arrays.get(side, {})) for side in header.sides}
+        for side, weights in sides.items():
+            if problem := shape_error(weights, header.names):
+                raise UserError(f"{source} is not a network for {side}: {problem}.")
+        return Network(header.playbook, header.names, sides)
 
 
 def _digest(content: bytes) -> str:
@@ -88,7 +115,7 @@ def pack_arrays(groups: dict[str, Weights]) -> bytes:
     return safetensors.numpy.save(flat)
 
 
-def unpack_arrays(content: bytes, path: Path) -> dict[str, Weights]:
+def unpack_arrays(content: bytes, path: Path | str) -> dict[str, Weights]:
     try:
         flat = safetensors.numpy.load(content)
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
@@ -111,10 +138,4 @@ def read_network(data: object, file: Path) -> Network:
         raise UserError(f"Cannot read {path}, the weights of {file}: {error.strerror}.") from None
     if len(content) > MAX_WEIGHT_BYTES:
         raise UserError(f"{path} is over the limit of {MAX_WEIGHT_BYTES >> 20} MB for weights.")
-    if _digest(content) != header.digest:
-        raise UserError(f"{path} is damaged: it does not match the digest in its name.")
-    groups = {side: from_stored(arrays) for side, arrays in unpack_arrays(content, path).items()}
-    for side in header.sides:
-        if problem := shape_error(groups.get(side, {}), header.names):
-            raise UserError(f"{path} is not a network for {side}: {problem}.")
-    return Network(header.playbook, header.names, {side: groups[side] for side in header.sides})
+    return PackedNetwork(header, content).unpack(path)

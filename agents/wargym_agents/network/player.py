@@ -1,15 +1,75 @@
 """Playing by a network: the playbook's scores, plus a correction for each live option."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Final
 
+from msgspec.structs import replace
+
+from wargym.core.errors import UserError
 from wargym.core.ruleset import Ruleset
 from wargym.core.view import Policy, View
+from wargym_agents.network.compact import CompactEncoder
+from wargym_agents.network.critic import BoundCritic
 from wargym_agents.network.encoder import Encoder
+from wargym_agents.network.general import GeneralEncoder
 from wargym_agents.network.scorer import Scorer
-from wargym_agents.network.weights import Names, Weights, names_of, reindexed
+from wargym_agents.network.weights import Names, Weights, compact_names, general_names, reindexed
 from wargym_agents.playbook.book import Playbook
-from wargym_agents.scripted.scoring import best_of
+
+ANY: Final = "*"  # as a scenario, any; as a side, each that has nothing of its own
+
+
+def role_of(side: str, sides: Mapping[str, object]) -> str | None:
+    """Which of `sides` plays a side."""
+    return side if side in sides else ANY if ANY in sides else None
+
+
+def playbook_for(playbook: Playbook, rules: Ruleset) -> Playbook:
+    """With the ruleset's own names in place of `ANY`."""
+    roles = {side: role_of(side, playbook.sides) for side in rules.sides}
+    return replace(
+        playbook,
+        scenario=rules.name if playbook.scenario == ANY else playbook.scenario,
+        sides=playbook.sides | {s: playbook.sides[role] for s, role in roles.items() if role},
+    )
+
+
+class Binding:
+    """A network's sides, ready to play under one ruleset."""
+
+    def __init__(
+        self, rules: Ruleset, playbook: Playbook, names: Names, sides: Mapping[str, Weights]
+    ) -> None:
+        self.rules = rules
+        self.prior = prior = playbook_for(playbook, rules).player()
+        self.encoder: Encoder
+        kinds, tags = names.kinds, names.tags
+        if names.summary:
+            now = general_names(names.inputs + names.features, kinds, tags)
+            self.encoder = GeneralEncoder(
+                prior, rules, now.summary, now.inputs, now.features, now.kinds, now.tags
+            )
+        else:
+            now = compact_names(rules, kinds, tags)
+            self.encoder = CompactEncoder(prior, rules, kinds, tags)
+        self.stored = names, sides
+        self.names = replace(now, kinds=[*now.kinds, ""], tags=[*now.tags, ""])
+        self.scorers: dict[str, Scorer] = {}
+        self.critics: dict[str, BoundCritic] = {}
+
+    def _weights(self, role: str) -> Weights:
+        names, sides = self.stored
+        return reindexed(sides[role], names, self.names)
+
+    def scorer(self, role: str) -> Scorer:
+        if role not in self.scorers:
+            self.scorers[role] = Scorer(self._weights(role))
+        return self.scorers[role]
+
+    def critic(self, role: str) -> BoundCritic:
+        if role not in self.critics:
+            self.critics[role] = BoundCritic(self.rules, self.names, self._weights(role))
+        return self.critics[role]
 
 
 class NetworkPlayer(Policy):
@@ -19,27 +79,41 @@ class NetworkPlayer(Policy):
         self.playbook = playbook
         self.names = names
         self.sides = sides
-        self.prior = playbook.player()
-        self.bound: tuple[Ruleset, Encoder, dict[str, Scorer]] | None = None
+        self.seed = 0
+        self.bound: Binding | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return NetworkPlayer, (self.playbook, self.names, self.sides)
 
     def reseed(self, seed: int) -> None:
-        self.prior.reseed(seed)
+        self.seed = seed
+        if self.bound is not None:
+            self.bound.prior.reseed(seed)
+
+    def binding(self, rules: Ruleset) -> Binding:
+        if self.bound is None or self.bound.rules is not rules:
+            self.bound = Binding(rules, self.playbook, self.names, self.sides)
+            self.bound.prior.reseed(self.seed)
+        return self.bound
 
     def scores(self, view: View) -> list[float]:
         """What each option scores."""
-        if view.side not in self.sides:
-            return self.prior.scores(view)
-        rules = view.rules
-        if self.bound is None or self.bound[0] is not rules:
-            names = names_of(rules)
-            scorers = {s: Scorer(reindexed(w, self.names, names)) for s, w in self.sides.items()}
-            self.bound = rules, Encoder(self.prior, rules), scorers
-        _, encoder, scorers = self.bound
-        encoder.encode(view)
-        return scorers[view.side].scores(encoder)
+        bound, role = self.binding(view.rules), role_of(view.side, self.sides)
+        return (
+            bound.prior.scores(view)
+            if role is None
+            else bound.scorer(role).scores(bound.encoder, view)
+        )
 
     def act(self, view: View) -> int:
-        return best_of(self.scores(view))
+        bound, role = self.binding(view.rules), role_of(view.side, self.sides)
+        return (
+            bound.prior.act(view) if role is None else bound.scorer(role).best(bound.encoder, view)
+        )
+
+    def value(self, view: View) -> float:
+        """The score that the view's seat can expect in the end, whoever is to act."""
+        role = role_of(view.side, self.sides)
+        if role is None or not self.names.summary:
+            raise UserError(f"This policy has no critic for {view.side}.")
+        return self.binding(view.rules).critic(role).value(view)

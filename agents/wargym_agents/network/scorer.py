@@ -1,17 +1,16 @@
 """A network's forward pass: NumPy does the matrix products, and compiled loops the rest."""
 
-from typing import Any, Final, final
+from typing import Any, final
 
 import numpy as np
 from librt.vecs import vec
 from mypy_extensions import i64
 
 from wargym.core.decisions import MAX_OPTIONS
-from wargym.observe.layout import ROW, TAG_NUMBER
+from wargym.core.view import View
 from wargym.observe.observer import as_array
 from wargym_agents.network.encoder import Encoder
-
-TAG_SCALE: Final = 64.0  # a row holds its tag's number divided by this
+from wargym_agents.scripted.scoring import best_of
 
 
 def _vec(flat: Any) -> vec[float]:
@@ -20,7 +19,10 @@ def _vec(flat: Any) -> vec[float]:
 
 @final
 class Scorer:
-    """The layers are those of `weights.LAYERS`. `(x + abs(x)) / 2` is a ReLU with no branch."""
+    """The layers are those of `weights.ACTOR`, with a spare kind and a spare tag at the end.
+
+    `(x + abs(x)) / 2` is a ReLU with no branch.
+    """
 
     def __init__(self, weights: dict[str, Any]) -> None:
         layers: dict[str, Any] = {name: array.astype(np.float64) for name, array in weights.items()}
@@ -44,37 +46,41 @@ class Scorer:
         self.embedding_array: Any = as_array(self.embedding)
         self.logits = vec[float]([0.0] * MAX_OPTIONS)
 
-    def scores(self, encoder: Encoder) -> list[float]:
-        """Each option's logit, for the decision that has just been encoded."""
-        self.forward(encoder)
+    def scores(self, encoder: Encoder, view: View) -> list[float]:
+        """Each option's logit."""
+        self.forward(encoder, view)
         return [self.logits[index] for index in range(encoder.n_options)]
 
-    def forward(self, encoder: Encoder) -> None:
+    def best(self, encoder: Encoder, view: View) -> int:
+        return best_of(self.scores(encoder, view))
+
+    def forward(self, encoder: Encoder, view: View) -> None:
         """`scores`, left in `logits`."""
-        kind, dim, inputs = encoder.kind, self.option_dim, encoder.inputs
+        encoder.encode(view)
+        kind, dim, width = encoder.kind, self.option_dim, encoder.n_features
         heads = self._state_heads(encoder)
         hidden = _vec(encoder.rows.dot(self.option_weight).ravel())
         by_tag, output, prior = self.tag_embedding, self.output_weight, encoder.player.totals
+        features = encoder.options.numbers
         for index in range(encoder.n_options):
-            at = encoder.rows_at + index * ROW
-            tag = i64(int(inputs[at + TAG_NUMBER] * TAG_SCALE))
+            tag = encoder.tags[index]
             logit = self.tag_bias[kind * self.n_tags + tag] + self.prior_scale[kind] * prior[index]
             for unit in range(dim):
                 x = hidden[index * dim + unit] + by_tag[tag * dim + unit] + heads[unit]
                 logit += (x + abs(x)) / 2.0 * output[kind * dim + unit]
-            for column in range(i64(ROW)):
-                logit += inputs[at + column] * heads[dim + column]
+            for column in range(width):
+                logit += features[index * width + column] * heads[dim + column]
             self.logits[index] = logit
 
     def _state_heads(self, encoder: Encoder) -> vec[float]:
         """The context for each option's hidden layer, and then a weight for each feature."""
         kind, dim, embedding = encoder.kind, self.state_dim, self.embedding
-        linear = _vec(encoder.state.dot(self.state_weight))
+        linear = _vec(encoder.state.array.dot(self.state_weight))
         for unit in range(dim):
             x = linear[unit] + self.state_bias[kind * dim + unit]
             embedding[unit] = (x + abs(x)) / 2.0
         heads = _vec(self.embedding_array.dot(self.head_weights[kind]))
-        size = self.option_dim + ROW
+        size = self.option_dim + encoder.n_features
         for unit in range(size):
             heads[unit] += self.head_bias[kind * size + unit]
         return heads

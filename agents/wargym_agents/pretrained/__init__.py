@@ -1,53 +1,80 @@
-"""The policies that ship with Wargym: one file a scenario, which plays all its sides."""
+"""The networks that ship with Wargym: one for any battle, and some for scenarios that are none."""
 
 from functools import cache
 from pathlib import Path
 from typing import Final
 
-from wargym.core.errors import UserError
 from wargym.core.ruleset import Ruleset
 from wargym.core.view import Policy, View
+from wargym.scenarios.mission.scenario import Mission
 from wargym_agents.loading import load_policy
 from wargym_agents.network.file import Network
 from wargym_agents.network.player import NetworkPlayer
-from wargym_agents.playbook.book import Playbook
-from wargym_agents.playbook.player import PlaybookPlayer
 
 FOLDER: Final = Path(__file__).parent
+GENERAL: Final = "battles"
 
 
 @cache
-def shipped(scenario: str) -> Playbook | Network:
-    files = {path.stem: path for path in sorted(FOLDER.glob("*.json"))}
-    policy = load_policy(files[scenario]) if scenario in files else None
-    if not isinstance(policy, Playbook | Network):
-        raise UserError(
-            f"There is no pretrained policy for {scenario}, only for {', '.join(files)}. "
-            "wargym train makes one."
-        )
-    return policy
+def shipped() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(FOLDER.glob("*.json"))}
+
+
+@cache
+def _load(name: str) -> Network:
+    network = load_policy(shipped()[name])
+    assert isinstance(network, Network)
+    return network
+
+
+def shipped_for(rules: Ruleset) -> Network:
+    # A mission's file may have any name.
+    has_own = rules.name in shipped() and not isinstance(rules.scenario, Mission)
+    own = _load(rules.name if has_own else GENERAL)
+    return own if own.sides.keys() >= set(rules.sides) else _load(GENERAL)
 
 
 class Pretrained(Policy):
-    """It hands each decision to the shipped policy of the game's scenario."""
+    """It hands each decision to the shipped network for the game's rules."""
 
     def __init__(self) -> None:
-        self.players: dict[str, PlaybookPlayer | NetworkPlayer] = {}
+        self.seed = 0
+        self.rules: Ruleset | None = None
+        self.player: NetworkPlayer | None = None
 
     def __reduce__(self) -> tuple[object, ...]:
         return Pretrained, ()
 
-    def check(self, rules: Ruleset, side: str) -> None:
-        shipped(rules.name).check(rules, side, "pretrained")
+    def reseed(self, seed: int) -> None:
+        self.seed = seed
+        if self.player is not None:
+            self.player.reseed(seed)
 
-    def _player(self, view: View) -> PlaybookPlayer | NetworkPlayer:
-        name = view.rules.name
-        if name not in self.players:
-            self.players[name] = shipped(name).player()
-        return self.players[name]
+    def _player(self, view: View) -> NetworkPlayer:
+        if self.player is None or view.rules is not self.rules:
+            self.rules, self.player = view.rules, shipped_for(view.rules).player()
+            self.player.reseed(self.seed)
+        return self.player
 
     def scores(self, view: View) -> list[float]:
+        """A logit for each option."""
         return self._player(view).scores(view)
 
     def act(self, view: View) -> int:
         return self._player(view).act(view)
+
+    def value(self, view: View) -> float:
+        """The score that the view's seat can expect in the end, whoever is to act."""
+        return self._player(view).value(view)
+
+
+class Critic:
+    """The shipped critic. It goes only by what a seat may know."""
+
+    def __init__(self) -> None:
+        self._pretrained = Pretrained()
+
+    def value(self, view: View) -> float:
+        """The score that the view's seat can expect between equals, whoever is to act."""
+        outcome = view._game.outcome
+        return self._pretrained.value(view) if outcome is None else outcome.scores[view.seat]

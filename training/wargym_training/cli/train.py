@@ -35,9 +35,15 @@ from wargym_training.cli.flags import (
 )
 from wargym_training.cli.guard import guard_folder
 from wargym_training.cli.output import ProgressBar, deliver, say, show_army_notes
-from wargym_training.learn.exploiter import require_trainer
-from wargym_training.learn.external import NEURAL, find_learner
+from wargym_training.learn.external import BUILT_IN, find_learner
 from wargym_training.learn.metrics import MetricsLogger
+from wargym_training.learn.networks import (
+    ADAPT,
+    TORCH_METHODS,
+    network_run_steps,
+    require_trainer,
+    train_network,
+)
 from wargym_training.learn.runs import (
     RUN_FILE,
     RUN_FILES,
@@ -48,7 +54,7 @@ from wargym_training.learn.runs import (
     saved_run,
     tidy_finished_run,
 )
-from wargym_training.learn.training import Saved, network_run_steps, train_into, train_network
+from wargym_training.learn.training import Saved, train_into
 
 
 def train(
@@ -56,13 +62,14 @@ def train(
     scenario: ScenarioArgument,
     side: Annotated[str | None, Option("--side", metavar="SIDE", help="The side to train.")] = None,
     method: Annotated[
-        str,
+        str | None,
         Option(
             "--method",
-            metavar="evolve|ppo|sb3|FILE.py:NAME",
-            help="A playbook; a network on top of one, by our PPO or MaskablePPO; or your learner.",
+            metavar="adapt|evolve|ppo|sb3|FILE.py:NAME",
+            help="Adapt the pretrained network (the default); evolve a playbook; train a network "
+            "by our PPO or by MaskablePPO; or use your learner.",
         ),
-    ] = "evolve",
+    ] = None,
     opponent: Annotated[
         str | None, Option(metavar="SPEC", help="The agent to beat. Default: self-play.")
     ] = None,
@@ -75,7 +82,7 @@ def train(
     budget: BudgetFlag = "quick",
     device: Annotated[
         str,
-        Option(metavar="auto|cpu|cuda|mps", help="Where a network learns. auto: a GPU, if any."),
+        Option(metavar="auto|cpu|cuda|mps", help="Where ppo or sb3 learns. auto: a GPU, if any."),
     ] = "auto",
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The run's folder. Default: a new one in runs/.")
@@ -89,7 +96,7 @@ def train(
         bool | None,
         Option(
             "--advised/--no-advised",
-            help="Start from the tactician's scores, and correct them. Default: with ppo and sb3.",
+            help="Start from the tactician's scores, and correct them. Default: but for evolve.",
         ),
     ] = None,
 ) -> None:
@@ -97,21 +104,12 @@ def train(
     if resume and overwrite:
         raise UserError("Give --resume to carry a run on, or --overwrite to replace it; not both.")
     rules = ruleset_from(scenario, sets, variant, house_rules)
-    is_neural = plain_name(method) in NEURAL
-    method = plain_name(method) if is_neural else method
-    learner = None if is_neural else find_learner(method, NEURAL)
-    if advised and learner:
-        raise UserError("--advised works with --method evolve, ppo or sb3, not with your own.")
     side = _checked_side(rules, side)
     against = None if opponent is None else AgentSpec.parse(opponent)
     for other in rules.sides:
         if against is not None and other != side:
             against.check(rules, other)
     steps = budget_steps(budget)
-    if is_neural:
-        if ray is not None:
-            raise UserError(f"--ray works with --method evolve, not {method}.")
-        require_trainer(method, device)
     folder = out or _default_folder(Path("runs", f"{rules.name}-{side}"), resume)
     begun = None if overwrite else saved_run(folder)
     if begun and begun.result is None and not resume:
@@ -119,6 +117,14 @@ def train(
             f"{folder} holds an unfinished run. Add --resume to carry it on, or --overwrite to "
             "replace it, or name another folder."
         )
+    if method is None:
+        # A run's file may name only these two: any other method could be code to run.
+        was_evolved = bool(begun and resume and begun.request.method == BUILT_IN)
+        method = BUILT_IN if was_evolved or advised is False else ADAPT
+    is_neural = plain_name(method) in [ADAPT, *TORCH_METHODS]
+    method = plain_name(method) if is_neural else method
+    learner = None if is_neural else find_learner(method, [ADAPT, *TORCH_METHODS])
+    _check_method(method, learner is not None, advised, ray, device)
     if advised is None:
         advised = begun.request.advised if begun and resume else is_neural
     request = Request(
@@ -154,6 +160,19 @@ def train(
                 run.save(folder)
             tidy_finished_run(folder)
     deliver(document, as_json, None, lambda: _show(document, is_neural))
+
+
+def _check_method(
+    method: str, is_own: bool, advised: bool | None, ray: str | None, device: str
+) -> None:
+    if advised and is_own:
+        raise UserError("--advised works with Wargym's methods, not with your own.")
+    if advised is False and method == ADAPT:
+        raise UserError("--no-advised works with --method evolve, ppo or sb3, not adapt.")
+    if method in TORCH_METHODS:
+        if ray is not None:
+            raise UserError(f"--ray works with --method adapt or evolve, not {method}.")
+        require_trainer(method, device)
 
 
 def _checked_side(rules: Ruleset, side: str | None) -> str:
@@ -196,7 +215,7 @@ def _show(document: RunResult, is_neural: bool) -> None:
     ]
     if is_neural and side not in document["networks"]:
         lines.append(
-            "No network beat the playbook that it started from in a trial, so that is kept."
+            "No new network beat the policy that it started from in a trial, so that is kept."
         )
     if document.get("wargym_version") != __version__:
         lines.append("That was measured by an earlier Wargym, under that version's rules.")

@@ -11,6 +11,7 @@ Curve = Sequence[tuple[int, float]]  # games played, and the score
 STYLES: Final = {
     "evolve": ("#0072b2", ".-", "evolution"),
     "practice": ("#d55e00", ".-", "PPO rollouts"),
+    "learner": ("#009e73", ".-", "your learner"),
     "trial": ("#333333", "o", "evaluation"),
 }
 MAX_POINTS: Final = 30  # of one curve; more are averaged

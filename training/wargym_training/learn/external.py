@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Final
+from typing import TYPE_CHECKING, Any, Final, SupportsFloat
 
 from wargym.api.environments.gymnasium_env import SeatEnv
 from wargym.api.environments.gymnasium_vector import SeatVectorEnv
@@ -23,6 +23,7 @@ from wargym_training.learn.best_response import MAX_SAMPLED_GAMES, WarmStart
 from wargym_training.learn.evaluator import Evaluator, SeedStream
 from wargym_training.learn.evolution import Evolved
 from wargym_training.learn.imitation import imitate
+from wargym_training.learn.metrics import LEARNER, MetricsLogger
 from wargym_training.learn.samples import sample_decisions
 
 if TYPE_CHECKING:
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
 
 LEARNERS: Final = "wargym.learners"
 BUILT_IN: Final = "evolve"
-NEURAL: Final = ("ppo", "sb3")
 CLONING_SHARE: Final = 0.1
 MAX_WEIGHT: Final = 1e6
 
@@ -41,7 +41,14 @@ class Task:
     `seed` is for the learner's own randomness, and `folder` for its files.
     """
 
-    def __init__(self, evaluator: Evaluator, steps: float, seeds: SeedStream, folder: Path) -> None:
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        steps: float,
+        seeds: SeedStream,
+        folder: Path,
+        on_score: Callable[[float], None] = lambda score: None,
+    ) -> None:
         self.rules = evaluator.rules
         self.side = evaluator.side
         self.opponent = evaluator.opponent
@@ -50,14 +57,18 @@ class Task:
         self.folder = folder
         self._evaluator = evaluator
         self._seeds = seeds
+        self._on_score = on_score
         self._envs: list[SeatEnv | SeatVectorEnv | SeatVecEnv] = []
         self._steps_before = evaluator.arena.steps
 
     @property
     def steps_used(self) -> int:
         """By `scores`, and in the environments made here."""
-        scoring = self._evaluator.arena.steps - self._steps_before
-        return scoring + sum(env.engine_steps for env in self._envs)
+        return self._evaluator.arena.steps - self._steps_before + self.env_steps
+
+    @property
+    def env_steps(self) -> int:
+        return sum(env.engine_steps for env in self._envs)
 
     @property
     def env_games(self) -> int:
@@ -91,7 +102,16 @@ class Task:
             AgentSpec.parse(one) if callable(getattr(one, "act", one)) else self.agent(one)
             for one in agents
         ]
-        return self._evaluator.values(specs, self._seeds.next_game_seeds(games))
+        scores = self._evaluator.values(specs, self._seeds.next_game_seeds(games))
+        if scores:
+            self.log(float(sum(one.mean() for one in scores)) / len(scores))
+        return scores
+
+    def log(self, score: float) -> None:
+        """Add a point to the run's log and curve. `scores` adds its own."""
+        if not (isinstance(score, SupportsFloat) and math.isfinite(score)):
+            raise UserError(f"log needs a finite score, not {quoted(score)}.")
+        self._on_score(float(score))
 
     def agent(self, given: object) -> AgentSpec:
         """From a dict of weights on features and tags, a Playbook, or an agent spec."""
@@ -130,13 +150,22 @@ class Learner:
     learn: Callable[[Task], object]
     source: Reference | None = None  # where `learn` came from, for a fingerprint
     env_games: int = field(default=0, init=False)  # played in its environments, not the arena
+    env_steps: int = field(default=0, init=False)
+    logger: MetricsLogger | None = field(default=None, init=False)
 
     def train(
         self, evaluator: Evaluator, steps: float, seeds: SeedStream, folder: Path
     ) -> AgentSpec:
-        task = Task(evaluator, steps, seeds, folder)
+        def record(score: float) -> None:
+            if self.logger is not None:
+                games = evaluator.arena.games + self.env_games + task.env_games
+                played = evaluator.arena.steps + self.env_steps + task.env_steps
+                self.logger.record(task.side, LEARNER, games, played, {"score": score})
+
+        task = Task(evaluator, steps, seeds, folder, record)
         agent = task.agent(self.learn(task))
         self.env_games += task.env_games
+        self.env_steps += task.env_steps
         return agent
 
     def respond(

@@ -20,6 +20,7 @@ from wargym_training.learn.chart import curve_picture
 EVOLVE: Final = "evolve"
 TRAIN: Final = "practice"
 EVAL: Final = "trial"
+LEARNER: Final = "learner"  # a user's, which no checkpoint holds
 STAGES: Final = [EVOLVE, TRAIN, EVAL]
 APPROX_KL: Final = "kl"  # as the logs and checkpoints name it
 METRICS: Final = ["score", "entropy", APPROX_KL, "value_loss"]

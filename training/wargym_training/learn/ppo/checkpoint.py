@@ -13,11 +13,10 @@ from wargym.core.errors import UserError
 from wargym.data.files import check_document, write_atomically
 from wargym_agents.network.file import pack_arrays, unpack_arrays
 from wargym_agents.network.weights import Names, Weights, from_stored, shape_error, to_stored
-from wargym_agents.playbook.book import Terms
 from wargym_training.learn.metrics import METRICS, STAGES, Count, LogRow, Scalar
 
 CHECKPOINT_FORMAT: Final = "wargym-checkpoint"
-CHECKPOINT_VERSION: Final = 2
+CHECKPOINT_VERSION: Final = 3
 MAX_BYTES: Final = 256 << 20
 MAX_EVAL_GAMES: Final = 2_000
 MAX_MAGNITUDE: Final = 1e12  # in any array
@@ -25,11 +24,10 @@ MODEL_PREFIX: Final = "pupil:"  # of the group of arrays that holds a side's mod
 
 
 class SideState(Struct):
-    terms: Terms  # the playbook that its network corrects
-    playbook_scores: Annotated[list[Scalar], Meta(min_length=2, max_length=MAX_EVAL_GAMES)]
+    start_scores: Annotated[list[Scalar], Meta(min_length=2, max_length=MAX_EVAL_GAMES)] = field(
+        name="playbook_scores"
+    )
     best_score: Scalar
-    # The other side's playbook, evolved as a best response to this side's network.
-    opposing_exploiter: Terms = field(default=(), name="exploiter")
 
 
 class Counts(NamedTuple):
@@ -55,7 +53,7 @@ class TrainerState(Struct, kw_only=True):
 class Checkpoint:
     state: TrainerState
     snapshots: dict[str, Weights]  # exported actors, as "best:SIDE" and "past:SIDE:ROUND"
-    models: dict[str, Weights]  # by side, from `state_dicts.to_arrays`
+    models: dict[str, Weights]  # by side, from `Trainer.model_arrays`
 
     def save(self, path: Path) -> None:
         state = msgspec.structs.replace(self.state, wargym_version=__version__)
@@ -69,7 +67,7 @@ class Checkpoint:
         state = self.state
         return (
             sorted(state.sides) == sorted(self.models) == sorted(sides)
-            and len({len(side.playbook_scores) for side in state.sides.values()}) == 1
+            and len({len(side.start_scores) for side in state.sides.values()}) == 1
             and all(row.side in sides and row.stage in STAGES for row in state.log)
             and all({"score"} <= row.metrics.keys() <= {*METRICS} for row in state.log)
             and not any(shape_error(weights, names) for weights in self.snapshots.values())

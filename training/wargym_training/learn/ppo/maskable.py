@@ -1,12 +1,11 @@
-"""Training by sb3-contrib's MaskablePPO, with our actor and critic as its policy.
+"""Training by sb3-contrib's MaskablePPO, through the public SB3 view.
 
-The optimiser, learning rates, clip range and entropy bonus are those of ppo.py. Collecting,
-the advantages and both losses are MaskablePPO's.
+The algorithm, the critic and the optimiser are the library's. Only the actor's layers are ours: one
+small network scores each option of the compact observation, so the result plays without torch.
 """
 
-import math
 import sys
-from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, Final
 
 import numpy as np
@@ -16,172 +15,174 @@ from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnvWrapper
-from torch import Tensor
+from torch import Tensor, nn
 
 from wargym.core.decisions import MAX_OPTIONS
 from wargym.core.view import View
-from wargym.observe.layout import ROW
-from wargym.observe.observer import as_array
-from wargym_agents.network.encoder import Encoder
-from wargym_agents.network.inputs import ROWS_AT, Array
+from wargym.observe.layout import OPTIONS_AT, ROW, SIZE, TAG_NUMBER
+from wargym_agents.network.compact import UNIT_INPUTS
+from wargym_agents.network.weights import ACTOR, Array, Names, Weights
 from wargym_agents.playbook.book import Playbook
-from wargym_agents.specs import AgentSpec
-from wargym_training.arena.arena import Arena
-from wargym_training.learn.metrics import APPROX_KL
-from wargym_training.learn.ppo import ppo
-from wargym_training.learn.ppo.actor import DecisionBatch
-from wargym_training.learn.ppo.advantages import GAE_HORIZON_TURNS
-from wargym_training.learn.ppo.critic_features import N_FEATURES, CriticFeatures
+from wargym_training import sb3_vec_env
+from wargym_training.learn.experience.starting import blank_weights
+from wargym_training.learn.metrics import APPROX_KL, TRAIN
+from wargym_training.learn.ppo.ppo import get_device
+from wargym_training.learn.ppo.rounds import Trainer
 from wargym_training.sb3 import SeatVecEnv
 
 N_ENVS: Final = 16
 N_STEPS: Final = 128
-PRIORS_AT: Final = ROWS_AT + MAX_OPTIONS * ROW
-KIND_AT: Final = PRIORS_AT + MAX_OPTIONS
-COUNT_AT: Final = KIND_AT + 1
-CRITIC_AT: Final = COUNT_AT + 1
-SIZE: Final = CRITIC_AT + N_FEATURES
+OPPONENTS: Final = 20  # drawn from the pool for each round
+WIDTH: Final = 32
+PRIOR_SCALE: Final = 4.0  # of the playbook's scores, at first
+TAG_SCALE: Final = 64.0  # a row holds its tag's number divided by this
 
 
-class EncodedObservations(VecEnvWrapper):  # type: ignore[misc]
-    """Each observation becomes all that the network is given, padded to one size."""
+class WithPriors(VecEnvWrapper):  # type: ignore[misc]
+    """After each observation come a playbook's scores for its options."""
 
-    def __init__(self, env: SeatVecEnv, playbook: Playbook, return_mean_std: list[float]) -> None:
-        super().__init__(env, Box(-np.inf, np.inf, (SIZE,), np.float32))
-        self.encoder = Encoder(playbook.player(), env.rules)
-        self.critic_features = [CriticFeatures() for _ in range(env.num_envs)]
-        self.mean, self.std = return_mean_std
+    def __init__(self, env: SeatVecEnv, playbook: Playbook) -> None:
+        super().__init__(env, Box(-np.inf, np.inf, (SIZE + MAX_OPTIONS,), np.float32))
+        self.player = playbook.player()
         self.scores: list[float] = []
-        self.decisions = self.turns = 1
 
     def reset(self) -> Array:
-        self.venv.reset()
-        return self._encode()
+        return self._extended(self.venv.reset())
 
     def step_wait(self) -> tuple[Array, Array, Any, list[dict[str, Any]]]:
-        _, rewards, dones, infos = self.venv.step_wait()
-        self.decisions += len(dones)
+        observations, rewards, dones, infos = self.venv.step_wait()
         for row in np.flatnonzero(dones):
             # A game that reaches the cap is scored like any other, not valued as if it went on.
             del infos[row]["terminal_observation"]
             self.scores.append(infos[row]["score"])
-            self.turns += infos[row]["turn"]
-        return self._encode(), (rewards - self.mean * dones) / self.std, dones, infos
+        return self._extended(observations), rewards, dones, infos
 
-    def _encode(self) -> Array:
-        padded, encoder = np.zeros((self.num_envs, SIZE), np.float32), self.encoder
-        padded[:, COUNT_AT] = 1
-        for game, features, row in zip(self.venv.games, self.critic_features, padded, strict=True):
+    def _extended(self, observations: Array) -> Array:
+        priors = np.zeros((self.num_envs, MAX_OPTIONS), np.float32)
+        for game, row in zip(self.venv.games, priors, strict=True):
             if game.decision is not None:
-                view = View(game, game.decision.seat_index)
-                encoder.encode(view)
-                features.update(view, encoder.inputs, encoder.observation_at)
-                row[KIND_AT], row[COUNT_AT] = encoder.kind, encoder.n_options
-                row[:ROWS_AT], row[CRITIC_AT:] = encoder.state, as_array(features.values)
-                row[ROWS_AT : ROWS_AT + encoder.n_options * ROW] = encoder.rows.ravel()
-                row[PRIORS_AT : PRIORS_AT + encoder.n_options] = encoder.prior
-        return padded
+                scores = self.player.scores(View(game, game.decision.seat_index))
+                row[: len(scores)] = scores
+        return np.hstack([observations, priors])
 
 
-class SharedModelPolicy(MaskableActorCriticPolicy):  # type: ignore[misc]
-    """It has no layers of its own: the learner's actor and critic do the work."""
+class OptionScorer(nn.Module):  # type: ignore[misc]
+    """In place of SB3's `MlpExtractor`. The actor's output is the logits themselves."""
 
-    def __init__(self, *args: Any, learner: ppo.PPO, **options: Any) -> None:
-        super().__init__(*args, net_arch=[], **options)
-        self.learner = learner
-        self.optimizer = learner.optimizer
+    latent_dim_pi, latent_dim_vf = MAX_OPTIONS, WIDTH
 
-    def _build(self, lr_schedule: Any) -> None:
-        pass
+    def __init__(self, n_tags: int) -> None:
+        super().__init__()
+        self.state, self.context = nn.Linear(OPTIONS_AT, WIDTH), nn.Linear(WIDTH, WIDTH)
+        self.option, self.tag = nn.Linear(ROW, WIDTH, bias=False), nn.Embedding(n_tags, WIDTH)
+        self.output = nn.Parameter(torch.zeros(WIDTH))
+        self.prior_scale = nn.Parameter(torch.tensor(PRIOR_SCALE))
+        self.critic = nn.Sequential(nn.Linear(OPTIONS_AT, WIDTH), nn.Tanh())
 
-    def get_distribution(self, obs: Tensor, action_masks: Any = None) -> Any:
-        n_options, kinds = obs[:, COUNT_AT].long(), obs[:, KIND_AT].long()
-        mask = torch.arange(MAX_OPTIONS, device=obs.device) < n_options[:, None]
-        rows = obs[:, ROWS_AT:PRIORS_AT].unflatten(1, (MAX_OPTIONS, ROW))[mask]
-        priors = obs[:, PRIORS_AT:KIND_AT][mask]
-        decisions = DecisionBatch(obs[:, :ROWS_AT], kinds, n_options, rows, priors)
-        distribution = self.action_dist.proba_distribution(
-            decisions.padded(self.learner.actor(decisions))
+    def forward_actor(self, observations: Tensor) -> Tensor:
+        rows = observations[:, OPTIONS_AT:SIZE].unflatten(1, (MAX_OPTIONS, ROW))
+        context = self.context(torch.relu(self.state(observations[:, :OPTIONS_AT])))
+        tags = self.tag((rows[..., TAG_NUMBER] * TAG_SCALE).long())
+        hidden = torch.relu(self.option(rows) + tags + context[:, None])
+        return hidden @ self.output + self.prior_scale * observations[:, SIZE:]
+
+    def forward_critic(self, observations: Tensor) -> Tensor:
+        return self.critic(observations[:, :OPTIONS_AT])
+
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        return self.forward_actor(observations), self.forward_critic(observations)
+
+
+class OptionPolicy(MaskableActorCriticPolicy):  # type: ignore[misc]
+    def __init__(self, *args: Any, n_tags: int, **options: Any) -> None:
+        self.n_tags = n_tags
+        super().__init__(*args, ortho_init=False, **options)
+        self.action_net = nn.Identity()
+
+    def _build_mlp_extractor(self) -> None:
+        self.mlp_extractor = OptionScorer(self.n_tags)
+
+
+def exported(arrays: Weights, names: Names) -> Weights:
+    """An `OptionPolicy`'s arrays as a network whose layers are the same in every kind."""
+    own = {name.removeprefix("mlp_extractor."): array for name, array in arrays.items()}
+    weights = blank_weights(names, {"state_dim": WIDTH, "option_dim": WIDTH})
+    weights["state_weight"][len(UNIT_INPUTS) :] = own["state.weight"].T
+    for name, array in {
+        "state_bias": own["state.bias"],
+        "context_weight": own["context.weight"].T,
+        "context_bias": own["context.bias"],
+        "option_weight": own["option.weight"].T,
+        "tag_embedding": own["tag.weight"],
+        "output_weight": own["output"],
+        "prior_scale": own["prior_scale"],
+    }.items():
+        weights[name][:] = array
+    return {name: weights[name] for name in ACTOR}
+
+
+class MaskableTrainer(Trainer):
+    """The sides learn one after another, in this process. Each round has a new optimiser."""
+
+    @cached_property
+    def arrays(self) -> dict[str, Weights]:
+        return {}
+
+    def _model(self, side: str) -> tuple[MaskablePPO, WithPriors]:
+        opponents = [one.opponent for one in self.matchups(side, OPPONENTS, [side]) if one.opponent]
+        games = sb3_vec_env(
+            self.arena.rules, N_ENVS, seat=side, opponent=opponents, illegal="raise"
         )
-        distribution.apply_masking(action_masks)
-        return distribution
-
-    def predict_values(self, obs: Tensor) -> Tensor:
-        return self.learner.critic(obs[:, CRITIC_AT:], obs.new_zeros(len(obs)).long())[:, None]
-
-    def forward(
-        self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        distribution = self.get_distribution(obs, action_masks)
-        actions = distribution.get_actions(deterministic=deterministic)
-        return actions, self.predict_values(obs), distribution.log_prob(actions)
-
-    def evaluate_actions(
-        self, obs: Tensor, actions: Tensor, action_masks: Any = None
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        distribution = self.get_distribution(obs, action_masks)
-        return self.predict_values(obs), distribution.log_prob(actions), distribution.entropy()
-
-
-class ExternalSchedulePPO(MaskablePPO):  # type: ignore[misc]
-    def _update_learning_rate(self, optimizers: Any) -> None:
-        """The learner sets a rate for each group of weights, which one rate would undo."""
-
-
-class MaskableRound:
-    """One side's share of a round. Its games run in this process."""
-
-    def __init__(
-        self,
-        arena: Arena,
-        side: str,
-        opponents: list[AgentSpec],
-        playbook: Playbook,
-        learner: ppo.PPO,
-        seed: int,
-    ) -> None:
-        self.arena, self.learner = arena, learner
-        games = SeatVecEnv(arena.rules, N_ENVS, seat=side, opponent=opponents, illegal="raise")
-        self.env = EncodedObservations(games, playbook, learner.critic.return_mean_std.tolist())
-        self.model = ExternalSchedulePPO(
-            SharedModelPolicy,
-            self.env,
+        env = WithPriors(games, self.config.start.playbook)
+        model = MaskablePPO(
+            OptionPolicy,
+            env,
+            learning_rate=1e-3,
             n_steps=N_STEPS,
-            batch_size=ppo.BATCH_SIZE // 2,
-            n_epochs=1,
+            batch_size=512,
+            n_epochs=2,
             gamma=1.0,
-            clip_range=ppo.CLIP_RANGE,
-            ent_coef=ppo.ENT_COEF,
-            max_grad_norm=ppo.MAX_GRAD_NORM,
-            policy_kwargs={"learner": learner},
-            seed=seed % 2**31,
-            device=learner.device,
+            policy_kwargs={"n_tags": len(self.arena.rules.tags)},
+            seed=self.seeds.next_seed() % 2**31,
+            device=get_device(self.config.device),
         )
-        self.model.set_logger(Logger(None, []))
+        model.set_logger(Logger(None, []))
+        if side in self.arrays:
+            model.policy.load_state_dict({n: torch.tensor(a) for n, a in self.arrays[side].items()})
+        return model, env
 
-    def learn(self, steps: float, progress: float, run_share: float) -> Iterator[dict[str, float]]:
-        """Each update's metrics. These steps are `run_share` of a run that is at `progress`."""
-        env, model, used, update_share = self.env, self.model, 0, 0.0
-        while used < steps:
-            minibatches = N_ENVS * N_STEPS / model.batch_size
-            self.learner.update_learning_rate(
-                progress + run_share * used / steps,
-                minibatches / update_share if update_share else math.inf,
-            )
-            if env.turns > N_ENVS:
-                gae_lambda = math.exp(-env.turns / (GAE_HORIZON_TURNS * env.decisions))
-                model.rollout_buffer.gae_lambda = gae_lambda
-            model.learn(N_ENVS * N_STEPS, reset_num_timesteps=False, log_interval=sys.maxsize)
-            taken, used = env.engine_steps - used, env.engine_steps
-            update_share = run_share * min(1.0, taken / steps)
-            self.learner.update_ema(update_share)
-            self.arena.add_to_totals(len(env.scores), taken)
-            if env.scores:
-                logged = model.logger.name_to_value
-                yield {
-                    "score": float(np.mean(env.scores)),
-                    "entropy": -float(logged["train/entropy_loss"]),
-                    APPROX_KL: float(logged["train/approx_kl"]),
-                    "value_loss": float(logged["train/value_loss"]),
-                }
-                env.scores.clear()
+    def _keep(self, side: str, model: MaskablePPO) -> None:
+        self.arrays[side] = {n: t.cpu().numpy() for n, t in model.policy.state_dict().items()}
+
+    def set_up(self, side: str) -> None:
+        self._keep(side, self._model(side)[0])
+
+    def train(self, steps: float) -> None:
+        for side in self.config.sides:
+            (model, env), used = self._model(side), 0
+            while used < steps / len(self.config.sides):
+                model.learn(N_ENVS * N_STEPS, reset_num_timesteps=False, log_interval=sys.maxsize)
+                self.arena.add_to_totals(len(env.scores), env.engine_steps - used)
+                used, logged = env.engine_steps, model.logger.name_to_value
+                if env.scores:
+                    metrics = {
+                        "score": float(np.mean(env.scores)),
+                        "entropy": -float(logged["train/entropy_loss"]),
+                        APPROX_KL: float(logged["train/approx_kl"]),
+                        "value_loss": float(logged["train/value_loss"]),
+                    }
+                    self.log(side, TRAIN, metrics)
+                    env.scores.clear()
+            self._keep(side, model)
+
+    def export(self, side: str) -> Weights:
+        return exported(self.arrays[side], self.config.start.names)
+
+    def model_arrays(self, side: str) -> Weights:
+        return self.arrays[side]
+
+    def load_model(self, side: str, arrays: Weights) -> bool:
+        self.set_up(side)
+        shapes = [{n: a.shape for n, a in one.items()} for one in (self.arrays[side], arrays)]
+        self.arrays[side] = arrays
+        return shapes[0] == shapes[1]

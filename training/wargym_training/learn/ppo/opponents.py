@@ -1,4 +1,4 @@
-"""The opponent pool of self-play: bots, the other side's networks, and an exploiter."""
+"""The opponent pool of self-play: bots, and the other side's networks."""
 
 from collections.abc import Mapping
 from typing import Final
@@ -6,16 +6,15 @@ from typing import Final
 import numpy as np
 
 from wargym_agents.specs import AgentSpec
-from wargym_training.learn.ppo.rollouts import Matchup
+from wargym_training.learn.experience.rollouts import Matchup
 
 # The share of games against each type of opponent. The critic is told the type's index.
 OPPONENT_SHARES: Final = {
-    "tactician": 0.45,
+    "latest": 0.35,  # the other side's current network, which learns from the same game
+    "tactician": 0.35,
     "greedy": 0.05,
-    "playbook": 0.1,
-    "latest": 0.2,  # the other side's current network, which learns from the same game
-    "past": 0.1,
-    "exploiter": 0.1,
+    "start": 0.1,
+    "past": 0.15,
 }
 MAX_PAST_SNAPSHOTS: Final = 6
 

@@ -17,14 +17,13 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from wargym.core.errors import UserError, quoted
-from wargym_agents.network.inputs import Array
-from wargym_agents.network.weights import Names
+from wargym_agents.network.weights import Array, Weights
+from wargym_training.learn.experience.advantages import compute_advantages
+from wargym_training.learn.experience.rollouts import Ints, RolloutBuffer
 from wargym_training.learn.metrics import APPROX_KL
-from wargym_training.learn.ppo.actor import HIDDEN_SIZES, Actor, DecisionBatch
-from wargym_training.learn.ppo.advantages import compute_advantages
+from wargym_training.learn.ppo.actor import Actor, DecisionBatch
 from wargym_training.learn.ppo.critic import Critic
 from wargym_training.learn.ppo.normalisation import InputStats
-from wargym_training.learn.ppo.rollouts import RolloutBuffer
 
 # Gradient noise moves a weight by about its learning rate times the root of the number of steps, so
 #   an actor's learning rate = ACTOR_LR_SCALE / sqrt(minibatches in the run) * its multiplier.
@@ -33,17 +32,19 @@ ACTOR_LR_SCALE: Final = 0.8
 MIN_RUN_MINIBATCHES: Final = 100.0  # in that formula, which caps the rate of a short run
 # The output layers learn faster. They are the weights in an option's logit:
 #   hidden @ output_weight + features @ (state_embedding @ hyper_weight + hyper_bias) + tag_bias
-#   + the playbook's score * prior_scale / exp(prior_log_temperature)
+#   + the playbook's score * prior_scale
 OUTPUT_LR_MULTIPLIERS: Final = {
-    "hyper_bias": 0.6,
-    "hyper_weight": 0.2,
+    "hyper_bias": 0.5,
+    "hyper_weight": 0.13,
     "tag_bias": 0.5,
     "output_weight": 0.1,
-    "prior_log_temperature": 0.1,
+    "shared_output": 0.1,
+    "prior_scale": 0.1,
 }
-HIDDEN_LR_MULTIPLIER: Final = 0.03
-CRITIC_LEARNING_RATE: Final = 3.0e-3
-CRITIC_WEIGHT_DECAY: Final = 0.3
+HIDDEN_LR_MULTIPLIER: Final = 0.04
+CRITIC_LR_SCALE: Final = 0.08  # in the same formula
+MAX_CRITIC_LEARNING_RATE: Final = 2.0e-3
+CRITIC_WEIGHT_DECAY: Final = 0.1
 FINAL_LR_FRACTION: Final = 0.15  # the rates fall linearly to this
 BATCH_SIZE: Final = 1_024  # decisions in a minibatch
 CRITIC_GRADIENT_STEPS: Final = 12  # in each update
@@ -58,36 +59,22 @@ EMA_WINDOW: Final = 0.08  # as a share of the run
 class PPO(torch.nn.Module):  # type: ignore[misc]
     """`ema_actor`, a moving average of `actor`, is less noisy, so it is evaluated and saved.
 
-    `names` lists the ruleset's inputs, kinds of decision and tags of options, and so sizes the
-    layers. `stats` normalises the inputs. With `win_loss`, returns lie from -1 to +1, and the
-    critic learns them by cross-entropy. `calibration` holds games played before training, from
-    which the whitening of the actor's state embedding is fitted.
+    Both networks begin as `start`, and `stats` normalises their inputs.
     """
 
-    def __init__(
-        self,
-        names: Names,
-        stats: InputStats,
-        win_loss: bool,
-        device: str = "cpu",
-        hidden_sizes: tuple[int, int] = HIDDEN_SIZES,
-        calibration: RolloutBuffer | None = None,
-    ) -> None:
+    def __init__(self, start: Weights, stats: InputStats, device: str = "cpu") -> None:
         super().__init__()
-        self.actor = Actor(names, stats, hidden_sizes)
-        if calibration is not None:
-            self.actor.fit_embedding_whitening(calibration)
+        self.actor = Actor(start, stats)
         self.ema_actor = copy.deepcopy(self.actor).requires_grad_(False)
-        self.critic = critic = Critic(stats, win_loss)
+        self.critic = Critic(start, stats)
         self.device = get_device(device)
         self.to(self.device)
-        critic_groups: list[dict[str, Any]] = [
-            {"params": critic.mlp.parameters(), "weight_decay": CRITIC_WEIGHT_DECAY},
-            {"params": [critic.linear_weight, critic.opponent_bias], "weight_decay": 0.0},
-        ]
-        actor_groups = _actor_param_groups(self.actor)
-        self.optimizer = torch.optim.AdamW(critic_groups + actor_groups, fused=True)
-        self.n_critic_groups = len(critic_groups)
+        critic_group = {"params": self.critic.parameters(), "weight_decay": CRITIC_WEIGHT_DECAY}
+        groups = [critic_group, *_actor_param_groups(self.actor)]
+        self.optimizer = torch.optim.AdamW(groups, fused=True)
+
+    def export(self, averaged: bool = True) -> Weights:
+        return (self.ema_actor if averaged else self.actor).export() | self.critic.export()
 
     def train_on(
         self, buffer: RolloutBuffer, progress: float, run_share: float, rng: np.random.Generator
@@ -97,9 +84,9 @@ class PPO(torch.nn.Module):  # type: ignore[misc]
         `progress` is the share of the run that came before this buffer, or in Stable-Baselines3's
         terms `1 - progress_remaining`. `run_share` is the share that the buffer itself took.
         """
-        self.update_learning_rate(progress, max(1.0, len(buffer) / BATCH_SIZE) / run_share)
+        self.update_learning_rate(progress, max(1.0, len(buffer.choices) / BATCH_SIZE) / run_share)
         metrics = {}
-        if self.critic.games_in_buffer >= CRITIC_WARM_UP_GAMES:
+        if self.critic.games_in_buffer >= CRITIC_WARM_UP_GAMES and len(buffer.choices):
             advantages = compute_advantages(buffer, self.critic.predict_values(buffer))
             metrics = self._train_actor(buffer, advantages, rng)
             self.update_ema(run_share)
@@ -108,11 +95,11 @@ class PPO(torch.nn.Module):  # type: ignore[misc]
     def update_learning_rate(self, progress: float, total_minibatches: float) -> None:
         """`progress` goes from 0 to 1, in a run of about `total_minibatches`."""
         decay = 1.0 - (1.0 - FINAL_LR_FRACTION) * min(1.0, progress)
-        actor_rate = ACTOR_LR_SCALE * decay / max(total_minibatches, MIN_RUN_MINIBATCHES) ** 0.5
-        for group in self.optimizer.param_groups[: self.n_critic_groups]:
-            group["lr"] = CRITIC_LEARNING_RATE * decay
-        for group in self.optimizer.param_groups[self.n_critic_groups :]:
-            group["lr"] = actor_rate * group["lr_multiplier"]
+        rate = decay / max(total_minibatches, MIN_RUN_MINIBATCHES) ** 0.5
+        critic_group, *actor_groups = self.optimizer.param_groups
+        critic_group["lr"] = min(MAX_CRITIC_LEARNING_RATE * decay, CRITIC_LR_SCALE * rate)
+        for group in actor_groups:
+            group["lr"] = ACTOR_LR_SCALE * rate * group["lr_multiplier"]
 
     def update_ema(self, run_share: float) -> None:
         """Polyak averaging, after this share of the run."""
@@ -123,9 +110,10 @@ class PPO(torch.nn.Module):  # type: ignore[misc]
         self, buffer: RolloutBuffer, advantages: Array, rng: np.random.Generator
     ) -> dict[str, float]:
         """One epoch on the clipped surrogate loss, with an entropy bonus."""
-        advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-3)
+        chosen = advantages[buffer.choices]
+        advantages = (advantages - chosen.mean()) / (chosen.std() + 1e-3)
         entropies, approx_kls = [], []
-        for indices in _shuffled_indices(len(buffer), BATCH_SIZE, rng):
+        for indices in _minibatches(buffer, rng):
             batch, old_logits = self._gather(buffer, indices)
             decision_of_option, size = batch.decision_of_option(), len(indices)
             first_options = batch.n_options.cumsum(0) - batch.n_options
@@ -167,19 +155,15 @@ class PPO(torch.nn.Module):  # type: ignore[misc]
     def _tensor(self, array: NDArray[Any]) -> Tensor:
         return torch.as_tensor(array, device=self.device)
 
-    def _gather(
-        self, buffer: RolloutBuffer, indices: NDArray[np.int64]
-    ) -> tuple[DecisionBatch, Tensor]:
+    def _gather(self, buffer: RolloutBuffer, indices: Ints) -> tuple[DecisionBatch, Tensor]:
         """Some decisions, and the logits that their options had when they were played."""
-        n_options = buffer.n_options[indices]
-        starts_in_buffer = np.repeat(buffer.option_starts[indices], n_options)
-        starts_in_batch = np.repeat(np.cumsum(n_options) - n_options, n_options)
-        options = starts_in_buffer + np.arange(n_options.sum()) - starts_in_batch
+        n_options, options = buffer.n_options[indices], buffer.options_of(indices)
         batch = DecisionBatch(
             states=self._tensor(buffer.states[indices]),
             kinds=self._tensor(buffer.kinds[indices]),
             n_options=self._tensor(n_options),
             option_features=self._tensor(buffer.option_features.take(options, 0)),
+            tags=self._tensor(buffer.tags[options]),
             priors=self._tensor(buffer.priors[options]),
         )
         return batch, self._tensor(buffer.logits[options])
@@ -214,9 +198,11 @@ def _actor_param_groups(actor: Actor) -> list[dict[str, Any]]:
     ]
 
 
-def _shuffled_indices(count: int, size: int, rng: np.random.Generator) -> list[NDArray[np.int64]]:
-    """The indices of each minibatch of an epoch."""
-    return np.array_split(rng.permutation(count), max(1, round(count / size)))
+def _minibatches(buffer: RolloutBuffer, rng: np.random.Generator) -> list[Ints]:
+    """The decisions of each minibatch of an epoch, in the order of their kinds."""
+    count = max(1, round(len(buffer.choices) / BATCH_SIZE))
+    parts = np.array_split(rng.permutation(buffer.choices), count)
+    return [part[np.argsort(buffer.kinds[part], kind="stable")] for part in parts]
 
 
 def _packed_log_softmax(logits: Tensor, decision_of_option: Tensor, n_decisions: int) -> Tensor:

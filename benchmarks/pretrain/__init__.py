@@ -1,0 +1,1 @@
+"""The training of the networks that ship as `pretrained`."""

@@ -1,0 +1,125 @@
+"""The games that each shipped network learns from, and those that it never sees."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from random import Random
+
+from wargym.api.loading import load_ruleset
+from wargym.core.errors import UserError
+from wargym.core.settings import RULING, Choice, Switch
+from wargym.data.armies.generator.random_army import random_army
+from wargym.rules.missions.muster import reader_of
+
+EXAMPLES = Path(__file__).parents[2] / "examples" / "missions"
+MISSIONS = {name: name for name in ["annihilation", "capture-and-control", "seize-ground"]}
+MISSIONS |= {path.stem: str(path) for path in EXAMPLES.glob("*.toml")}
+HELD_OUT_MISSIONS = sorted(MISSIONS)[2::3]
+TRAINING_MISSIONS = sorted(MISSIONS.keys() - HELD_OUT_MISSIONS)
+FACTIONS = ["space-marines", "orks", "imperial-guard", "dark-eldar", "tyranids"]
+# Each faction with the next, both ways round.
+HELD_OUT_PAIRS = [(FACTIONS[at - 1], FACTIONS[at]) for at in range(len(FACTIONS))]
+HELD_OUT_PAIRS += [(second, first) for first, second in HELD_OUT_PAIRS]
+TRAINING_PAIRS = [(a, b) for a in FACTIONS for b in FACTIONS if (a, b) not in HELD_OUT_PAIRS]
+TRAINING_ARMY_SEEDS = range(30)  # for each faction and size, as an army takes a game's time to draw
+USUAL_SHARE = 0.5  # of a scenario's games that have its default forces and settings
+RULING_CHANGES = 0.1  # the chance that each ruling takes any value
+
+
+@cache
+def drawn_army(scenario, setting, faction, points, seed):
+    """A random army that is legal in the scenario."""
+    rules = load_ruleset(scenario, {})
+    review = partial(reader_of(rules.declared[setting]).faults_of_draft, rules.settings)
+    return random_army(faction, points, seed, review)
+
+
+def random_armies(scenario, factions, points, seeds):
+    """The settings that give each side an army of its faction."""
+    names = [name for name, one in load_ruleset(scenario, {}).declared.items() if reader_of(one)]
+    # Only They're Everywhere has checks of its own, so the rest share their armies.
+    sources = [
+        (scenario, n) if scenario == "everywhere" else ("annihilation", "red_army") for n in names
+    ]
+    chosen = zip(names, sources, factions, seeds, strict=True)
+    return {
+        name: drawn_army(*source, faction, points, seed) for name, source, faction, seed in chosen
+    }
+
+
+def _armies(scenario, rng):
+    points = rng.choices([500, 750, 1000], [0.35, 0.55, 0.1])[0]
+    factions = rng.choice(TRAINING_PAIRS)
+    if scenario != "everywhere" and rng.random() < 0.25:
+        return {"red_army": f"{factions[0]}-{points}", "blue_army": f"{factions[1]}-{points}"}
+    return random_armies(scenario, factions, points, rng.choices(TRAINING_ARMY_SEEDS, k=2))
+
+
+def _varied(scenario, rng, always=(), sometimes=()):
+    """Settings with some rulings changed, and those that are named drawn too."""
+    settings = {}
+    for name, setting in load_ruleset(scenario, {}).declared.items():
+        chance = RULING_CHANGES * (setting.origin == RULING)
+        chance = 1.0 if name in always else 0.3 if name in sometimes else chance
+        if isinstance(setting, Choice | Switch) and rng.random() < chance:
+            settings[name] = rng.choice(getattr(setting, "choices", [True, False]))
+    return settings
+
+
+def _battle(rng):
+    scenario = rng.choices(["mission", "containment", "everywhere"], [0.62, 0.19, 0.19])[0]
+    if scenario == "mission":
+        scenario = MISSIONS[rng.choice(TRAINING_MISSIONS)]
+    elif rng.random() < USUAL_SHARE:
+        return scenario, {}
+    varied = _varied(scenario, rng, sometimes=["deployment", "terrain", "markers_when"])
+    return scenario, varied | _armies(scenario, rng)
+
+
+def _monster_mash(rng):
+    is_usual = rng.random() < USUAL_SHARE / 2
+    return "monster-mash", {} if is_usual else _varied("monster-mash", rng, ["monster", "troops"])
+
+
+def _zombies(rng):
+    settings = {"horde": "free"}
+    if rng.random() >= USUAL_SHARE:
+        settings |= _varied("zombies", rng, sometimes=["mission", "force"])
+        settings["players"] = rng.choice([1, 2, 2, 3, 4])
+    return "zombies", settings
+
+
+def _last_stand(rng):
+    settings = {"horde": "free"}
+    if rng.random() >= USUAL_SHARE:
+        settings |= {"players": rng.choice([2, 3, 4]), "no_retreat": rng.random() < RULING_CHANGES}
+    return "last-stand", settings
+
+
+@dataclass(frozen=True)
+class Stream:
+    choose: Callable
+    games: int
+    state_dim: int
+    option_dim: int
+    self_play: float  # the share of games in which both sides learn
+    shares_sides: bool = False  # one network plays every side
+
+    def draw(self, rng: Random):
+        """Settings that do not go together are refused, and drawn again."""
+        while True:
+            try:
+                with warnings.catch_warnings(action="ignore"):  # of armies over the advised points
+                    return load_ruleset(*self.choose(rng))
+            except UserError:
+                continue
+
+
+STREAMS = {
+    "battles": Stream(_battle, 64_000, 48, 32, 0.5, shares_sides=True),
+    "monster-mash": Stream(_monster_mash, 40_000, 24, 16, 0.4),
+    "zombies": Stream(_zombies, 14_000, 32, 16, 0.4),
+    "last-stand": Stream(_last_stand, 12_000, 32, 16, 0.5),
+}

@@ -1,0 +1,154 @@
+"""PPO over a stream of rulesets, in a league of the tactician, past networks and the latest."""
+
+from functools import partial
+from random import Random
+
+import numpy as np
+
+from wargym.data.files import write_atomically
+from wargym.scenarios.mission.scenario import Mission
+from wargym_agents.network.file import Network, pack_arrays, unpack_arrays
+from wargym_agents.network.general import COLUMN, MARK
+from wargym_agents.network.player import ANY
+from wargym_agents.network.position import COUNTER, SIDE
+from wargym_agents.playbook.book import Playbook
+from wargym_agents.specs import AgentSpec
+from wargym_training.learn.best_response import TACTICIAN_PRIOR
+from wargym_training.learn.experience.rollouts import Matchup, RolloutJob, by_role
+from wargym_training.learn.experience.starting import blank_weights, named_inputs, names_for
+from wargym_training.learn.ppo.initialisation import initial_weights
+from wargym_training.learn.ppo.normalisation import InputStats
+from wargym_training.learn.ppo.ppo import PPO
+from wargym_training.learn.ppo.state_dicts import load_arrays, to_arrays
+from wargym_training.learn.ppo.trainer import learn_while_playing
+
+GAMES_PER_RULESET = 6
+RULESETS_PER_UPDATE = 10
+NAMING_RULESETS = 150  # enough to meet every scenario of a stream
+CALIBRATION_RULESETS = 60
+UPDATES_PER_SAVE = 25
+PAST_SHARE = 0.1
+CRITIC_SIZES = {"first_dim": 64, "second_dim": 32}
+LATEST, TACTICIAN, PAST = range(3)  # the types of opponent
+
+
+def _is_general(name):
+    """Of a mission's own inputs, whether it means the same in every mission."""
+    return name.startswith((COLUMN, MARK + "troops", MARK + "independent", COUNTER + "night"))
+
+
+class Pretraining:
+    """Every update has its own seed, so a run that is stopped and resumed ends as any other."""
+
+    def __init__(self, name, stream, games, workers, device):
+        self.name, self.stream, self.workers, self.device = name, stream, workers, device
+        self.updates = max(1, games // (GAMES_PER_RULESET * RULESETS_PER_UPDATE))
+        self.done = 0
+        drawn = [stream.draw(Random(f"{name} {n}")) for n in range(NAMING_RULESETS)]
+        self.sample = drawn[:CALIBRATION_RULESETS]
+        named = []
+        for rules in {rules.name: rules for rules in drawn}.values():
+            if isinstance(rules.scenario, Mission):
+                named += filter(_is_general, named_inputs(rules))
+            else:
+                named += named_inputs(rules)
+                named += [SIDE + rules.sides[0]] * (
+                    stream.shares_sides and "red" not in rules.sides
+                )
+        self.names = names_for(drawn, named)
+        self.roles = [ANY] if stream.shares_sides else self.sample[0].sides
+        scenario = ANY if stream.shares_sides else name
+        training = {"method": "ppo", "stream": name, "games": games}
+        sides = dict.fromkeys(self.roles, TACTICIAN_PRIOR)
+        self.playbook = Playbook(scenario=scenario, sides=sides, training=training)
+        sizes = {"state_dim": stream.state_dim, "option_dim": stream.option_dim} | CRITIC_SIZES
+        self.blank = blank_weights(self.names, sizes)
+        self.models, self.past = {}, []
+
+    def network(self, averaged=True):
+        weights = {role: model.export(averaged) for role, model in self.models.items()}
+        return Network(self.playbook, self.names, weights)
+
+    def _calibration_games(self, weights):
+        network = Network(self.playbook, self.names, weights)
+        games = [
+            [(Matchup(tuple(r.sides), None), 3 * n + k) for k in range(3)]
+            for n, r in enumerate(self.sample)
+        ]
+        jobs = [RolloutJob(r.recipe, network, g) for r, g in zip(self.sample, games, strict=True)]
+        return by_role(self.workers.run(jobs))
+
+    def start(self):
+        are_results, rng = self.sample[0].scenario.scores_are_results, np.random.default_rng(0)
+        buffers = self._calibration_games(dict.fromkeys(self.roles, self.blank))
+        first = {r: initial_weights(self.blank, b, are_results, rng) for r, b in buffers.items()}
+        for role, buffer in self._calibration_games(first).items():
+            stats = InputStats.from_rollouts(buffer, first[role])
+            self.models[role] = PPO(first[role], stats, self.device)
+
+    def save(self, path):
+        groups = {f"model:{role}": to_arrays(model) for role, model in self.models.items()}
+        for number, network in enumerate(self.past):
+            groups |= {f"past:{number}:{role}": one for role, one in network.sides.items()}
+        progress = np.array([self.done, self.updates, len(self.past)])
+        write_atomically(path, pack_arrays(groups | {"run": {"progress": progress}}))
+
+    def resume(self, path):
+        groups = unpack_arrays(path.read_bytes(), path)
+        self.done, updates, n_past = groups["run"]["progress"].tolist()
+        for role in self.roles:
+            self.models[role] = PPO(self.blank, InputStats.identity(self.blank), self.device)
+            if updates != self.updates or not load_arrays(
+                self.models[role], groups[f"model:{role}"]
+            ):
+                raise SystemExit(f"{path} is of another run. Delete it, or name other --runs.")
+        self.past = [
+            Network(self.playbook, self.names, {r: groups[f"past:{n}:{r}"] for r in self.roles})
+            for n in range(n_past)
+        ]
+
+    def _jobs(self, network, update):
+        rng = Random(f"{self.name} update {update}")
+        for _ in range(RULESETS_PER_UPDATE):
+            rules, chance = self.stream.draw(rng), rng.random()
+            opponent, sort = AgentSpec.parse("tactician"), TACTICIAN
+            if chance > 1.0 - PAST_SHARE and self.past:
+                opponent, sort = AgentSpec("past", rng.choice(self.past)), PAST
+            matchups = [Matchup((side,), opponent, sort) for side in rules.sides]
+            if chance < self.stream.self_play:
+                matchups = [Matchup(tuple(rules.sides), None, LATEST)]
+            games = [
+                (matchups[n % len(matchups)], rng.getrandbits(50)) for n in range(GAMES_PER_RULESET)
+            ]
+            yield RolloutJob(rules.recipe, network, games)
+
+    def _learn(self, batch):
+        update, buffers = batch
+        rng, rows = np.random.default_rng(update), {}
+        for role, buffer in buffers.items():
+            metrics = self.models[role].train_on(
+                buffer, update / self.updates, 1 / self.updates, rng
+            )
+            rows[role] = metrics, buffer.returns[buffer.opponent_types == TACTICIAN]
+        return rows
+
+    def train_a_while(self):
+        """Returns a line for the log."""
+        updates = range(self.done, min(self.updates, self.done + UPDATES_PER_SAVE))
+        waiting = iter(updates)
+
+        def play(network):
+            if (update := next(waiting, None)) is None:
+                return None
+            return update, by_role(self.workers.run(self._jobs(network, update)))
+
+        rows = list(learn_while_playing(partial(self.network, averaged=False), play, self._learn))
+        self.done = updates.stop
+        self.past = [*self.past[-7:], self.network()]
+        words = [f"{self.name} {self.done}/{self.updates}"]
+        for role in self.roles:
+            metrics, scores = zip(*(row[role] for row in rows if role in row), strict=True)
+            words.append(f"| {role} {np.concatenate(scores).mean():+.3f} against the tactician")
+            for name in metrics[-1]:
+                words.append(f"{name} {np.mean([one[name] for one in metrics if name in one]):.3f}")
+        return " ".join(words)
