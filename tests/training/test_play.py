@@ -254,7 +254,7 @@ def test_free_choices_are_saved_undone_and_taken_over(tmp_path):
     before, (unit, _) = places(session.game), session.state()["question"]["waiting"][-1]
     session.pick_unit(unit)
     reach = session.state()["question"]["reach"]
-    with pytest.raises(UserError, match="cannot move to that point"):
+    with pytest.raises(UserError, match="not a legal one"):
         session.move_to(reach.x + 7, reach.y, 0)
     points = [(reach.x + east, reach.y + south) for east in (-2, 2) for south in (-2, 2)]
     point = next(point for point in points if session.aim(*point)["previews"])

@@ -13,8 +13,9 @@ from wargym.core.rule import Rule
 from wargym.core.settings import BASE
 from wargym.core.spatial.routing import BERTH, Router
 from wargym.core.units import NO_SEAT, NOBODY, Unit
+from wargym.rules.aiming import aimed_at
 from wargym.rules.movement.travel import finish_move, log_position
-from wargym.rules.placing import set_down, survey_table
+from wargym.rules.placing import set_down, survey_table, whole_table
 from wargym.rules.shooting.templates import scatter
 from wargym.rules.wounds.casualties import destroy
 
@@ -114,18 +115,20 @@ def _offer_points(game: Game, rule: Rule, unit: Unit, decision: Decision, tag: T
     """Offer each point of a grid where the unit would fit, with its chance of a mishap."""
     table = game.table
     router = survey_table(game, unit)
-    for column in range(DROP_GRID):
-        for row in range(DROP_GRID):
-            x = table.width * (column + 0.5) / DROP_GRID
-            y = table.depth * (row + 0.5) / DROP_GRID
-            if _rings(router, unit, x, y):
-                option = decision.add(rule, tag).at(x, y)
-                option.rough = any(piece.shape.contains(x, y) for piece in table.rough)
-                for dx, dy in [] if _is_homed(game, unit, x, y) else SCATTERS_SAMPLED:
-                    if unit.has("guided"):
-                        option.value += int(table.edge_distance(x + dx, y + dy) < 0.0)
-                    else:
-                        option.value += int(not router.is_free(x + dx, y + dy))
+    points = [
+        (table.width * (column + 0.5) / DROP_GRID, table.depth * (row + 0.5) / DROP_GRID)
+        for column in range(DROP_GRID)
+        for row in range(DROP_GRID)
+    ]
+    for x, y in points + aimed_at(game, whole_table(table), router.radius):
+        if _rings(router, unit, x, y):
+            option = decision.add(rule, tag).at(x, y)
+            option.rough = any(piece.shape.contains(x, y) for piece in table.rough)
+            for dx, dy in [] if _is_homed(game, unit, x, y) else SCATTERS_SAMPLED:
+                if unit.has("guided"):
+                    option.value += int(table.edge_distance(x + dx, y + dy) < 0.0)
+                else:
+                    option.value += int(not router.is_free(x + dx, y + dy))
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)

@@ -13,9 +13,10 @@ from wargym.core.settings import BASE
 from wargym.core.spatial.routing import BERTH
 from wargym.core.terrain import EAST, NORTH, SOUTH, WEST, Table, outward
 from wargym.core.units import Model, Unit
+from wargym.rules.aiming import aimed_at
 from wargym.rules.movement.space import widest_radius
 from wargym.rules.movement.travel import finish_move, log_position, plan_move, start_move
-from wargym.rules.placing import place_near, strip, survey_table, whole_table
+from wargym.rules.placing import pack, place_near, stretch, strip, survey_table, whole_table
 
 ENTER: Final = Kind("enter", "moving on from an edge")
 OUTFLANK_DIE: Final = Kind("outflank", "the Outflank die is rolled")
@@ -28,6 +29,7 @@ FLANKS: Final = {
     WEST: (NORTH, SOUTH),
     EAST: (SOUTH, NORTH),
 }
+MOVE_ON: Final = "move on to"  # a point that a person has picked
 ENTRY_POINTS: Final = 9
 SIDESTEP: Final = 0.5
 UNSLOWED: Final = "Terrain does not slow the move onto the table, and is a danger only at its end."
@@ -57,6 +59,15 @@ def offer_entries(
             if depth > radius + SIDESTEP and router.is_free(x, y):
                 decision.add(rule, ENTER_DEEP).at(x, y).value = edge
             break
+    if game.aim is None:
+        return
+    ground = stretch(table, edge, start, end, deepest + radius)
+    for x, y in aimed_at(game, ground, radius):
+        way = table.distance_to(edge, x, y) + radius  # it comes straight in, from off the table
+        is_clear = router.cast(x + out_x * way, y + out_y * way, -out_x, -out_y, way) >= way
+        if is_clear and router.is_free(x, y) and pack(router, ground, unit, x, y, False):
+            tag = ENTER_DEEP if way > 2.0 * radius + SIDESTEP else ENTER_EDGE
+            decision.add(rule, tag, MOVE_ON).at(x, y).value = edge
 
 
 def _is_in_danger(table: Table, move: Move, model: Model) -> bool:

@@ -1,41 +1,57 @@
-"""What a person may do beyond a decision's options: pick the next unit, and move to any point."""
+"""What a person may do beyond a decision's options: pick the next unit, and pick any point."""
 
 import math
 from typing import Final
 
-from wargym.core.decisions import Option
-from wargym.core.declarations import MOVING
+from wargym.core.decisions import Decision, Option
+from wargym.core.declarations import ATTACKING
 from wargym.core.errors import UserError
 from wargym.core.events import Choice
 from wargym.core.game import Game
 from wargym.core.geometry import length
 from wargym.core.units import Unit
+from wargym.rules.aiming import OPEN_GROUND
+from wargym.rules.placing import Region
 from wargym.rules.turns import UnitOrder
 
 ARRIVED: Final = 0.005
 
 
-def moves_to(game: Game, x: float, y: float) -> list[Option]:
-    """The legal ways for the deciding unit to end a move at a point.
-
-    The question is put again, in a copy, and the rules that offer moves add that point to their
-    destinations. So it is routed, and then vetoed, just as those are.
-    """
-    decision = game.decision
-    if decision is None or decision.unit_id < 0 or not (math.isfinite(x) and math.isfinite(y)):
-        return []
-    if game.table.edge_distance(x, y) <= 0.0:
-        return []
+def _ask_again(game: Game, decision: Decision, x: float, y: float) -> tuple[Game, list[Option]]:
+    """A copy of the game, and the options that the rules offer in it with a point in mind."""
     twin = game.clone()
     twin.aim = (x, y)
     again = decision.with_options([])
     twin.fill(again, twin.unit(decision.unit_id))
+    return twin, again.options
+
+
+def moves_to(game: Game, x: float, y: float) -> list[Option]:
+    """The legal ways to end a move at a point, or to put there whatever is being placed.
+
+    The question is put again, in a copy, and the rules that offer places add that point to their
+    own. So it is routed, and then vetoed, just as those are.
+    """
+    decision = game.decision
+    if decision is None or not (math.isfinite(x) and math.isfinite(y)):
+        return []
+    if game.table.edge_distance(x, y) <= 0.0:
+        return []
     return [
         option
-        for option in again.options
-        if option.has_place and option.sort.family == MOVING
+        for option in _ask_again(game, decision, x, y)[1]
+        if option.has_place and option.sort.family != ATTACKING
         if length(option.x - x, option.y - y) <= ARRIVED
     ]
+
+
+def open_ground(game: Game) -> list[Region]:
+    """Where a point may be picked for what is being placed. Empty for any other decision."""
+    decision = game.decision
+    if decision is None:
+        return []
+    regions: list[Region] = _ask_again(game, decision, 0.0, 0.0)[0].recall(OPEN_GROUND, [])
+    return regions
 
 
 def yet_to_act(game: Game) -> list[Unit]:
@@ -60,7 +76,7 @@ def option_for(game: Game, choice: Choice) -> Option:
         return order.calling_up(game, choice.unit)
     ways = moves_to(game, choice.x, choice.y)
     if not 0 <= choice.way < len(ways):
-        raise UserError("The unit cannot move to that point.")
+        raise UserError("That point is not a legal one.")
     return ways[choice.way]
 
 

@@ -65,8 +65,13 @@ def whole_table(table: Table) -> Region:
 
 def strip(table: Table, edge: int, depth: float) -> Region:
     """The ground within `depth` of an edge."""
-    x, y = table.from_edge(edge, 0.0, 0.0)
-    far_x, far_y = table.from_edge(edge, table.edge_length(edge), depth)
+    return stretch(table, edge, 0.0, table.edge_length(edge), depth)
+
+
+def stretch(table: Table, edge: int, start: float, end: float, depth: float) -> Region:
+    """The part of a `strip` that lies between `start` and `end` along its edge."""
+    x, y = table.from_edge(edge, start, 0.0)
+    far_x, far_y = table.from_edge(edge, end, depth)
     return Region(rectangle(min(x, far_x), min(y, far_y), max(x, far_x), max(y, far_y)))
 
 

@@ -6,16 +6,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.table import WALL, WOOD, Table, dummy, place, row, soldier
+from tests.table import RUINS, WALL, WOOD, Table, dummy, model, place, row, soldier
 from wargym.core.errors import UserError
 from wargym.core.events import FreeChoice
 from wargym.core.rule import Rule
+from wargym.rules.assault.hit_and_run import ESCAPE
 from wargym.rules.free_choices import make_choice, moves_to, yet_to_act
 from wargym.rules.movement.destinations import RETREAT
 from wargym.rules.movement.phase import MOVE
 from wargym.rules.movement.space import anchor_of, is_coherent
 
 NEAR = st.floats(12, 28).map(lambda inches: round(inches, 2))
+FAR = st.floats(1, 39).map(lambda inches: round(inches, 2))
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)
@@ -49,6 +51,81 @@ def test_a_free_move_is_legal_or_is_refused(x, y, count, way):
     assert max(map(math.dist, before, [(m.x, m.y) for m in unit.models])) <= 6.001
     assert is_coherent(unit)
     assert unit.gap(enemy) >= 0.999
+
+
+def crowded_table():
+    table = Table()
+    table.terrain(WALL, (13, 20), (1, 6))
+    return table, table.add(1, dummy(), (20, 26))
+
+
+def go(table, unit, x, y, way):
+    """Take a way to a point, on dice that neither slow nor harm, and check the invariants."""
+    table.game.dice.load([6] * 50)
+    make_choice(table.game, FreeChoice(unit.id, x, y, way))
+    table.run()
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(FAR, FAR, st.sampled_from([(False, 12), (True, 18)]))
+def test_a_vehicle_parks_at_a_legal_point_and_at_no_other(x, y, speed):
+    (table, enemy), (is_fast, most) = crowded_table(), speed
+    tank = table.add(0, model("rhino", traits=["fast"] * is_fast), (20, 18))
+    table.activate(tank, "movement", MOVE)
+    ways = moves_to(table.game, x, y)
+    distance = math.dist((20, 18), (x, y))
+    if 0.3 < distance < most and x > 19 and 4 < y < 21:  # in the open
+        assert ways
+    for way in range(min(1, len(ways))):
+        go(table, tank, x, y, way)
+        assert math.dist((tank.lead.x, tank.lead.y), (x, y)) < 0.01
+        assert distance - 0.01 <= tank.travelled <= most + 0.01
+        assert tank.gap(enemy) >= 0.999
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(NEAR, NEAR, st.sampled_from([0, 3, 6]), st.sampled_from([1, 3]))
+def test_a_move_between_floors_pays_for_the_height_and_ends_on_a_floor(x, y, z, count):
+    table, _ = crowded_table()
+    ruins = table.terrain(RUINS, (20, 20), (8, 8)).shape
+    starts = [(*spot, z) for spot in row(20 - 0.6 * (count - 1), 20, count)]
+    unit = table.add(0, soldier(), *starts)
+    table.activate(unit, "movement", MOVE)
+    ways, asking = moves_to(table.game, x, y), table.game
+    distance = math.dist((20, 20), (x, y))
+    if 0.3 < distance < 2.9:
+        assert {way.z for way in ways} >= {z, min(6, z + 3), max(0, z - 3)}
+    for number, way in enumerate(ways):
+        assert distance + abs(way.z - z) <= 6.01
+        assert way.z == 0 or ruins.contains(x, y)
+        table.game = asking.clone()
+        go(table, unit, x, y, number)
+        moved = table.game.unit(unit.id)
+        assert is_coherent(moved)
+        assert way.z in {one.z for one in moved.models}
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(NEAR, NEAR)
+def test_a_squadron_keeps_together(x, y):
+    table, _ = crowded_table()
+    first = table.add(0, model("armoured-sentinel", traits=["squadron-leader"]), (24, 17))
+    second = table.add(0, model("armoured-sentinel", traits=["squadron-member"]), (20, 18))
+    table.activate(second, "movement", MOVE)
+    assert moves_to(table.game, 22, 14) and not moves_to(table.game, 16, 16)
+    if moves_to(table.game, x, y):
+        go(table, second, x, y, 0)
+        assert first.gap(second) <= 4.01
+
+
+def test_hit_and_run_goes_to_any_point_within_its_dice():
+    table = Table()
+    unit, _ = table.brawl(dummy("hit-and-run", initiative=4), dummy())
+    table.game.ask(ESCAPE, unit, 9)
+    table.run()
+    assert not moves_to(table.game, 29.5, 19.5)
+    go(table, unit, 26.2, 14.4, 0)
+    assert (place(unit), unit.locked) == ((26.2, 14.4), False)
 
 
 def test_a_unit_ends_where_it_is_sent():

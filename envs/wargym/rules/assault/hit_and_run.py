@@ -72,6 +72,7 @@ class HitAndRun(Rule):
         ux, uy = heading(foe.x - anchor.x, foe.y - anchor.y)
         menu.add_ring(ux, uy, decision.value, True)
         menu.add_ring(ux, uy, decision.value / 2.0, False)
+        menu.add_free_move(ux, uy, decision.value)
         if not decision.options:
             game.log(self, unit, "has no way out, and stays")
 

@@ -11,6 +11,7 @@ from wargym.core.rule import Rule
 from wargym.core.spatial.routing import BERTH
 from wargym.core.terrain import NO_SAVE
 from wargym.core.units import Unit
+from wargym.rules.aiming import aimed_at
 from wargym.rules.movement.formation import pitch
 from wargym.rules.movement.space import in_order
 from wargym.rules.movement.travel import log_position
@@ -68,6 +69,10 @@ def offer_ground(game: Game, rule: Rule, unit: Unit, decision: Decision, region:
         found, x, y = any_spot(router, region, shape.x, shape.y)
         if found:
             _offer_at(rule, unit, decision, IN_OPEN, x, y)
+    for x, y in aimed_at(game, region, router.radius):
+        if router.is_free(x, y) and pack(router, region, unit, x, y, False):
+            covered = game.table.area_cover(x, y) < NO_SAVE
+            _offer_at(rule, unit, decision, IN_COVER if covered else IN_OPEN, x, y)
     return len(decision.options) > before
 
 

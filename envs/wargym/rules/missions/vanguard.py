@@ -10,6 +10,7 @@ from wargym.core.game import Game
 from wargym.core.geometry import heading
 from wargym.core.rule import Rule
 from wargym.core.settings import BASE, Number
+from wargym.core.spatial.routing import Router
 from wargym.core.terrain import outward
 from wargym.core.units import NO_MODEL, NOBODY, Model, Unit
 from wargym.rules.missions.ground import (
@@ -86,11 +87,25 @@ def _offer_unseen(game: Game, rule: Rule, unit: Unit, decision: Decision, far: R
         ux, uy = heading(shape.x - enemy.x, shape.y - enemy.y)
         behind = shape.clip(shape.x, shape.y, ux, uy, router.radius + 0.1)[1]
         x, y = shape.x + ux * behind, shape.y + uy * behind
-        if region.admits(x, y, router.radius) and not far.admits(x, y, router.radius):
-            places = pack(router, region, unit, x, y, False)
-            if places and is_unseen(game, unit, places):
-                decision.add(rule, UNSEEN).at(x, y).data = places
-                offered += 1
+        places = _unseen_places(game, router, unit, region, far, x, y)
+        if places:
+            decision.add(rule, UNSEEN).at(x, y).data = places
+            offered += 1
+    aim = game.aim
+    if aim is not None and router.is_free(aim[0], aim[1]):
+        places = _unseen_places(game, router, unit, region, far, aim[0], aim[1])
+        if places:
+            decision.add(rule, UNSEEN).at(aim[0], aim[1]).data = places
+
+
+def _unseen_places(
+    game: Game, router: Router, unit: Unit, region: Region, far: Region, x: float, y: float
+) -> list[tuple[float, float]]:
+    """Empty if a unit round this point would be seen, or is far enough not to need to hide."""
+    if not region.admits(x, y, router.radius) or far.admits(x, y, router.radius):
+        return []
+    places = pack(router, region, unit, x, y, False)
+    return places if places and is_unseen(game, unit, places) else []
 
 
 def nearest_model(units: list[Unit], x: float, y: float) -> Model:

@@ -88,6 +88,12 @@ class MoveMenu:
             for option in self.decision.options[first:]:
                 option.text = text or tag.text
 
+    def add_free_move(self, ux: float, uy: float, span: float) -> None:
+        """`add_aim`, under the tag of the nearest move of a ring."""
+        aim = self.aim
+        if aim is not None:
+            self.add_aim(ring_tag(self.anchor, aim[0], aim[1], ux, uy, span), FREE_MOVE)
+
     def add_ring(self, ux: float, uy: float, span: float, is_full: bool) -> None:
         """Eight bearings, the first along (ux, uy)."""
         anchor = self.anchor
@@ -144,9 +150,7 @@ def add_tactical_moves(game: Game, menu: MoveMenu) -> tuple[float, float]:
     if enemy.id >= 0:
         _add_range(menu, enemy, ux, uy)
     _add_shelter(game.table, menu, from_x, from_y)
-    aim = game.aim
-    if aim is not None:
-        menu.add_aim(ring_tag(anchor, aim[0], aim[1], ux, uy, span), FREE_MOVE)
+    menu.add_free_move(ux, uy, span)
     return ux, uy
 
 
@@ -203,9 +207,14 @@ def _add_floors(game: Game, ground: MoveMenu, ux: float, uy: float) -> None:
     rule, decision, move = ground.rule, ground.decision, ground.move
     shape = piece.shape
     if anchor.z + STOREY <= piece.ground.floors * STOREY:
-        MoveMenu(game, rule, decision, move, anchor.z + STOREY).add(CLIMB, shape.x, shape.y)
+        above = MoveMenu(game, rule, decision, move, anchor.z + STOREY)
+        above.add(CLIMB, shape.x, shape.y)
+        above.add_aim(CLIMB)
     if anchor.z >= STOREY:
-        MoveMenu(game, rule, decision, move, anchor.z - STOREY).add(DESCEND, anchor.x, anchor.y)
+        below = MoveMenu(game, rule, decision, move, anchor.z - STOREY)
+        below.add(DESCEND, anchor.x, anchor.y)
+        if below.z > 0.0:  # a move to the ground is among the usual ones
+            below.add_aim(DESCEND)
         level = MoveMenu(game, rule, decision, move, anchor.z)
         level.add_ring(ux, uy, move.distance / 2.0, False)
         level.add_aim(SHORT, "move along this floor to")

@@ -182,6 +182,7 @@ class Jetbike(Rule):
             menu.formations = 1
             for ux, uy in COMPASS_8:
                 menu.add(JINK, menu.anchor.x + ux * 6.0, menu.anchor.y + uy * 6.0)
+            menu.add_aim(JINK)
 
     def choose(self, game: Game, unit: Unit, decision: Decision, option: Option) -> None:
         follow_option(game, self, start_move(game, unit, "jink", 6.0), option)

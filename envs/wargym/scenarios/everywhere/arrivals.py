@@ -12,12 +12,14 @@ from wargym.core.settings import WRITTEN, Choice, Whole
 from wargym.core.terrain import EAST, NORTH, SOUTH, WEST
 from wargym.core.units import NOBODY, Unit
 from wargym.data.armies.army import HQ, TROOPS, Army
-from wargym.rules.entering import ENTER_DEEP, ENTER_EDGE
+from wargym.rules.aiming import aimed_at
+from wargym.rules.entering import ENTER_DEEP, ENTER_EDGE, MOVE_ON
 from wargym.rules.missions.forming import ATTACH, form_up
 from wargym.rules.missions.muster import drawn, waiting
 from wargym.rules.missions.reserves import Reserves, reserve_roll_needed
 from wargym.rules.missions.vanguard import SEEN_GAP, UNSEEN_GAP, is_unseen
 from wargym.rules.movement.space import in_order
+from wargym.rules.placing import stretch
 from wargym.rules.wounds.estimates import points_of
 from wargym.scenarios.everywhere.armies import ATTACKER
 from wargym.scenarios.everywhere.blips import BLIP_MOVE, hiding_place, may_stop_at, put_blip
@@ -146,6 +148,11 @@ class DeployAttacker(Rule):
                         option = decision.add(self, ENTER_DEEP if depth > radius else ENTER_EDGE)
                         option.at(x, y).value = edge
                         option.shelters = is_buried(table, x, y)
+            for x, y in aimed_at(game, stretch(table, edge, start, end, deepest + radius), radius):
+                if anywhere or may_stop_at(game, x, y):
+                    option = decision.add(self, ENTER_DEEP, MOVE_ON)
+                    option.at(x, y).value = edge
+                    option.shelters = is_buried(table, x, y)
 
     def _offer_hiding_places(self, game: Game, blip: Unit, decision: Decision) -> None:
         table = game.table
@@ -324,6 +331,13 @@ class ReserveInfiltrates(Rule):
                 if gap > UNSEEN_GAP.of(game) and not is_buried(table, probe.x, probe.y):
                     points.append((probe.x, probe.y))
                     gaps.append(gap)
+        aim = game.aim
+        if aim is not None and table.edge_distance(aim[0], aim[1]) >= probe.radius:
+            probe.put(aim[0], aim[1])
+            gap = gap_to_defenders(game, probe)
+            if gap > UNSEEN_GAP.of(game) and not is_buried(table, probe.x, probe.y):
+                if gap > SEEN_GAP.of(game) or is_unseen(game, unit, [(probe.x, probe.y)]):
+                    decision.add(self, SNEAK).at(probe.x, probe.y)
         offered = 0
         for index in in_order(gaps):
             if gaps[index] > SEEN_GAP.of(game) or is_unseen(game, unit, [points[index]]):

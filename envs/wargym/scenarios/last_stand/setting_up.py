@@ -8,16 +8,25 @@ from wargym.core.decisions import Appraisal, Decision, Option, Step
 from wargym.core.declarations import MOVING, Kind, Tag
 from wargym.core.errors import plain_name
 from wargym.core.game import Game
-from wargym.core.geometry import COMPASS_8, Shape, disc, rectangle
+from wargym.core.geometry import COMPASS_8, Shape, disc
 from wargym.core.profiles import Profile, Weapon
 from wargym.core.rule import Rule
 from wargym.core.settings import HOUSE, WRITTEN, Custom, Number
 from wargym.core.terrain import EAST, NO_SAVE, NORTH, WEST, Table, Zone
 from wargym.core.units import NOBODY, Unit
+from wargym.rules.aiming import aimed_at
 from wargym.rules.described import DescribedRule
 from wargym.rules.landscape import BLOCKHOUSE, CRATER, LOW_WALL, RUINS, WOOD, scatter_terrain
 from wargym.rules.movement.travel import log_position
-from wargym.rules.placing import Region, any_spot, free_spot, set_down, survey_table, whole_table
+from wargym.rules.placing import (
+    Region,
+    any_spot,
+    free_spot,
+    set_down,
+    stretch,
+    survey_table,
+    whole_table,
+)
 from wargym.scenarios.last_stand.catalogue import Sheet
 from wargym.scenarios.last_stand.content.campaign import read_campaign
 from wargym.scenarios.last_stand.content.entries import built_in_names
@@ -90,9 +99,7 @@ def zone_span(game: Game, zone: int) -> tuple[float, float]:
 def zone_ground(game: Game, zone: int, depth: float) -> Shape:
     """The ground in front of a zone."""
     start, end = zone_span(game, zone)
-    x, y = game.table.from_edge(ZONE_EDGES[zone], start, 0.0)
-    far_x, far_y = game.table.from_edge(ZONE_EDGES[zone], end, depth)
-    return rectangle(min(x, far_x), min(y, far_y), max(x, far_x), max(y, far_y))
+    return stretch(game.table, ZONE_EDGES[zone], start, end, depth).shape
 
 
 def lay_table(game: Game) -> None:
@@ -237,7 +244,7 @@ class DeployHeroes(Rule):
         points = [(middle, middle)] + [(piece.shape.x, piece.shape.y) for piece in table.areas]
         for span in [min(reach, middle) * 0.45, min(reach, middle) * 0.9]:
             points += [(middle + ux * span, middle + uy * span) for ux, uy in COMPASS_8]
-        for near_x, near_y in points:
+        for near_x, near_y in points + aimed_at(game, region, router.radius):
             found, x, y = free_spot(router, region, near_x, near_y, 1.7)
             if found:
                 decision.add(self, IN_COVER if table.area_cover(x, y) < NO_SAVE else IN_OPEN).at(

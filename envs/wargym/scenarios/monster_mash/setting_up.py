@@ -14,6 +14,7 @@ from wargym.core.settings import HOUSE, WRITTEN, Number, Whole
 from wargym.core.spatial.routing import BERTH
 from wargym.core.terrain import Table
 from wargym.core.units import IN_RESERVE, NOBODY, Unit
+from wargym.rules.aiming import aimed_at
 from wargym.rules.entering import OUTFLANK_DIE, Outflank, ask_flank, outflank
 from wargym.rules.movement.travel import log_position
 from wargym.rules.placing import Region, any_spot, free_spot, survey_table, whole_table
@@ -98,7 +99,7 @@ class PlaceScenery(Rule):
         for piece in table.pieces if sort > 0 else []:
             out = piece.shape.half_width + half + 0.5
             points.extend([piece.shape.world(out, 0.0), piece.shape.world(-out, 0.0)])
-        for x, y in points:
+        for x, y in points + aimed_at(game, whole_table(table), half):
             shape = _footprint(game, sort, x, y)
             if table.edge_distance(x, y) >= half - TINY and _is_clear(table, shape):
                 decision.add(self, PLACE_TAGS[sort]).at(x, y)
@@ -160,6 +161,9 @@ def offer_ground(game: Game, rule: Rule, unit: Unit, decision: Decision, region:
     if len(decision.options) == before:
         found, x, y = any_spot(router, region, shape.x, shape.y)
         if found:
+            decision.add(rule, IN_OPEN).at(x, y)
+    for x, y in aimed_at(game, region, router.radius):
+        if router.is_free(x, y):
             decision.add(rule, IN_OPEN).at(x, y)
     return len(decision.options) > before
 

@@ -13,6 +13,7 @@ from wargym.core.rule import Rule
 from wargym.core.settings import WRITTEN, Number, Whole
 from wargym.core.spatial.routing import Router
 from wargym.core.units import NO_SEAT, NOBODY, Unit
+from wargym.rules.aiming import aimed_at
 from wargym.rules.missions.muster import waiting
 from wargym.rules.movement.travel import log_position, spelt_place
 from wargym.rules.placing import Region, any_spot, free_spot, set_down, survey_table, whole_table
@@ -63,13 +64,18 @@ def deployment_ground(game: Game, index: int) -> Region:
     )
 
 
-def offer_spots(rule: Rule, decision: Decision, tag: Tag, router: Router, region: Region) -> None:
+def offer_spots(
+    game: Game, rule: Rule, decision: Decision, tag: Tag, router: Router, region: Region
+) -> None:
     """Offer the free spots nearest to a grid across a quarter, and to its middle."""
     shape = region.shape
     for along, across in POINTS:
         x, y = shape.world(along * shape.half_width, across * shape.half_depth)
         found, x, y = free_spot(router, region, x, y, SEARCH)
         if found:
+            decision.add(rule, tag).at(x, y)
+    for x, y in aimed_at(game, region, router.radius):
+        if router.is_free(x, y):
             decision.add(rule, tag).at(x, y)
 
 
@@ -156,7 +162,7 @@ class DeploymentOrder(Rule):
             whole_table(game.table),
         ]:
             if not decision.options:
-                offer_spots(self, decision, DEPLOY_AT, router, region)
+                offer_spots(game, self, decision, DEPLOY_AT, router, region)
 
     def choose(self, game: Game, unit: Unit, decision: Decision, option: Option) -> None:
         set_down(game, unit, [(option.x, option.y)])
@@ -201,7 +207,7 @@ class PlaceTokens(Rule):
         decision.add(self, BEHAVIOUR, "place it at random")
         if decision.seat_index != NO_SEAT:
             region = self._ground(game, decision.value)
-            offer_spots(self, decision, PLACE_AT, _token_router(game, unit), region)
+            offer_spots(game, self, decision, PLACE_AT, _token_router(game, unit), region)
 
     def choose(self, game: Game, unit: Unit, decision: Decision, option: Option) -> None:
         found, x, y = True, option.x, option.y
@@ -253,7 +259,7 @@ class PlaceSpawnPoints(Rule):
         decision.add(self, BEHAVIOUR, "place it at random")
         if decision.seat_index != NO_SEAT:
             region = deployment_ground(game, decision.value)
-            offer_spots(self, decision, PLACE_AT, self._router(game), region)
+            offer_spots(game, self, decision, PLACE_AT, self._router(game), region)
 
     def choose(self, game: Game, unit: Unit, decision: Decision, option: Option) -> None:
         found, x, y = True, option.x, option.y

@@ -9,10 +9,11 @@ from wargym.core.decisions import Decision, Option, Step
 from wargym.core.declarations import Kind, Tag
 from wargym.core.dice import NEUTRAL
 from wargym.core.game import SET_UP, Game
-from wargym.core.geometry import TINY, length
+from wargym.core.geometry import TINY, disc, length
 from wargym.core.profiles import MM_PER_INCH, Profile
 from wargym.core.terrain import CLEARED, Ground, Table
 from wargym.core.units import NOBODY, Unit
+from wargym.rules.aiming import aimed_at
 from wargym.rules.missions.endings import HELPLESS
 from wargym.rules.missions.parts.referee import Referee
 from wargym.rules.missions.pitched_battle import seat_of, side_of
@@ -24,6 +25,7 @@ from wargym.rules.missions.vocabulary.areas import (
     holding_range,
     is_at,
     plots_of,
+    reach_of,
 )
 from wargym.rules.missions.vocabulary.board import (
     IN_PLAY,
@@ -53,7 +55,7 @@ from wargym.rules.missions.vocabulary.timing import (
     timing_words,
 )
 from wargym.rules.missions.vocabulary.words import inches, listed, sentence, spelt
-from wargym.rules.placing import place_near, whole_table
+from wargym.rules.placing import Region, place_near, strip, whole_table
 from wargym.rules.vehicles.condition import IMMOBILISED
 
 PLACE_MARKER: Final = Kind("place-marker", "placing a marker")
@@ -264,8 +266,30 @@ class Markers(Part):
     def offer(self, game: Game, unit: Unit, decision: Decision) -> None:
         if decision.data == self.name:
             places: list[tuple[float, float]] = game.recall("placing", None)
+            if game.aim is not None:
+                places = places + self._aimed(game, game.rules.seats[decision.seat_index].team)
             for x, y in places:
                 decision.add(self, PUT_MARKER).at(x, y)
+
+    def _aimed(self, game: Game, team: int) -> list[tuple[float, float]]:
+        """The point that a person has picked, if the marker may lie there."""
+        table, placed = game.table, self.placed
+        assert placed is not None
+        where, regions = placed.where, [whole_table(table)]
+        if where is not None:
+            plots = plots_of(game, where.name, team)
+            regions = [Region(plot.shape.grown(reach_of(game, where, plot))) for plot in plots]
+        points: list[tuple[float, float]] = []
+        for region in regions:
+            for edge in range(4):
+                region.avoiding(strip(table, edge, placed.from_edge).shape, 0.0)
+            for marker in markers_of(game):
+                if marker.fate == IN_PLAY:
+                    region.avoiding(disc(marker.shape.x, marker.shape.y, 0.0), placed.apart)
+            for x, y in aimed_at(game, region, 0.0):
+                if is_open(table, x, y) and (where is None or is_at(game, where, team, x, y)):
+                    points = [(x, y)]
+        return points
 
     def choose(self, game: Game, unit: Unit, decision: Decision, option: Option) -> None:
         self._drop(game, option.x, option.y, decision.value)

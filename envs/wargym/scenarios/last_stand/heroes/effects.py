@@ -189,6 +189,7 @@ class Leap(Effect):
         for span in [power.range, power.range / 2.0]:
             for ux, uy in COMPASS_8:
                 moves.add(tag, hero.lead.x + ux * span, hero.lead.y + uy * span)
+        moves.add_aim(tag)
 
     def use(self, game: Game, hero: Unit, power: Power, option: Option, rule: Rule) -> None:
         foes = foes_of(game, hero)

@@ -14,8 +14,9 @@ from wargym.core.settings import HOUSE, WRITTEN, Number, Switch
 from wargym.core.spatial.routing import BERTH, Router
 from wargym.core.terrain import EAST, NO_SAVE, NORTH, SOUTH, WEST, outward
 from wargym.core.units import IN_RESERVE, NO_SEAT, NOBODY, Unit
+from wargym.rules.aiming import aimed_at
 from wargym.rules.deep_strike import try_landing
-from wargym.rules.entering import ENTER_DEEP, ENTER_EDGE
+from wargym.rules.entering import ENTER_DEEP, ENTER_EDGE, MOVE_ON
 from wargym.rules.movement.space import in_order, widest_radius
 from wargym.rules.movement.travel import (
     finish_move,
@@ -212,6 +213,10 @@ class EnterByZone(Rule):
             along = start + (end - start) * (point + 0.5) / POINTS_ALONG
             for tag, inward in [(ENTER_EDGE, 1.0), (ENTER_DEEP, depth - 1.0)]:
                 decision.add(self, tag).at(*game.table.from_edge(ZONE_EDGES[zone], along, inward))
+        for x, y in aimed_at(game, Region(ground), widest_radius(unit) + BERTH):
+            router = survey_table(game, unit)
+            if router.is_free(x, y) and pack(router, Region(ground), unit, x, y, False):
+                decision.add(self, ENTER_DEEP, MOVE_ON).at(x, y)
 
     def choose(self, game: Game, unit: Unit, decision: Decision, option: Option) -> None:
         obeys = option.tag == BEHAVIOUR.name
