@@ -56,6 +56,13 @@ def session_of(scenario, seat, folder, agent="tactician", seed=3, house=(), **se
     return Session(rules, seed, [rules.seat_index(seat)], lineup, folder / "game.json")
 
 
+def session_at(table, folder):
+    """The first seat's session, at a position that a test has set in some installed scenario."""
+    session = session_of(table.game.rules.name, table.game.seats[0], folder)
+    session.game = table.game
+    return session
+
+
 def play_until(session, kind, turn=1):
     """The person follows every hint, up to a decision of some kind."""
     game = session.game

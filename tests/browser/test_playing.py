@@ -139,6 +139,9 @@ def test_on_a_phone_a_tap_asks_first_and_markup_in_a_name_stays_text(sit_down, t
     page.touchscreen.tap(*on_screen(page, option.x, option.y))
     assert len(session.choices) == made
     number = str(options.index(option) + 1)
+    page.wait_for_selector(".menu kbd")
+    menu, stage = (page.locator(part).bounding_box() for part in (".menu", ".stage"))
+    assert menu["y"] >= stage["y"] + stage["height"]  # it hides nothing of the move
     act(page, page.locator(".menu kbd").get_by_text(number, exact=True).tap)
     assert [entry.text for entry in session.game.events if entry.seat][made] == option.label
     assert shows_as_text(page, ".log", MARKUP)
@@ -147,3 +150,6 @@ def test_on_a_phone_a_tap_asks_first_and_markup_in_a_name_stays_text(sit_down, t
     expect(page.locator(".options .option").nth(1)).to_be_in_viewport(ratio=1)
     expect(page.locator(".stage")).to_be_in_viewport(ratio=1)
     assert fits_the_window(page)
+    made = len(session.choices)
+    act(page, page.locator(".options .option").nth(1).tap)
+    assert session.choices[made] == 1

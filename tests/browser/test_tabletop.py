@@ -4,10 +4,12 @@ import math
 
 from playwright.sync_api import expect
 
-from tests.browser.looking import LABELS, STILL, VIEWER, act, on_screen
-from tests.watching import play_until, serving, session_of
+from tests.browser.looking import LABELS, PHONE, STILL, VIEWER, act, on_screen
+from tests.table import Table, dummy, soldier
+from tests.watching import play_until, serving, session_at, session_of
 from wargym.core.events import FreeChoice
-from wargym.rules.free_choices import moves_to, yet_to_act
+from wargym.rules.free_choices import moves_to, open_ground, yet_to_act
+from wargym.rules.missions.vocabulary.board import markers_of
 from wargym.rules.movement.space import anchor_of
 
 PASTED = """Warboss - 60 pts
@@ -37,7 +39,7 @@ def test_the_start_page_leads_to_a_briefed_game_with_a_pasted_army(visit, faults
         expect(page.locator(".sides")).to_contain_text("greedy")
 
 
-def open_ground(game):
+def clear_point(game):
     """A point that the deciding unit can reach, and that is near no option and no model."""
     anchor = anchor_of(game.unit(game.decision.unit_id))
     taken = [(o.x, o.y) for o in game.decision.options]
@@ -75,7 +77,7 @@ def test_any_unit_goes_to_any_legal_point_and_the_table_says_how_to_win(sit_down
     page.mouse.click(*on_screen(page, unit.lead.x + (9 if unit.lead.x < 36 else -9), unit.lead.y))
     expect(page.locator(".notice")).to_contain_text('" away, and it can go 6"')
 
-    point = open_ground(game)
+    point = clear_point(game)
     page.mouse.move(*on_screen(page, *point))
     expect(page.locator(".card:visible")).to_contain_text("Move: ")
     assert math.dist(page.evaluate(f"{VIEWER}.aiming.preview.route.at(-1)"), point) < 0.1
@@ -93,6 +95,44 @@ def test_any_unit_goes_to_any_legal_point_and_the_table_says_how_to_win(sit_down
     act(page, page.mouse.move, *on_screen(page, *point))  # which picks the unit
     act(page, page.mouse.up)
     assert math.dist((unit.lead.x, unit.lead.y), point) < 0.2
+
+
+def test_a_marker_and_a_squad_are_put_down_at_any_legal_point(sit_down, tmp_path):
+    session = session_of("seize-ground", "red_0", tmp_path)
+    game = play_until(session, "place-marker").game
+    page = sit_down(session, **STILL)
+    page.mouse.click(*on_screen(page, 5, 24))
+    expect(page.locator(".notice")).to_have_text("It must be wholly on the shaded ground.")
+    point = next(p for p in [(14.2, 14.2), (57.7, 33.7)] if moves_to(game, *p))
+    act(page, page.mouse.click, *on_screen(page, *point))
+    assert min(math.dist((m.shape.x, m.shape.y), point) for m in markers_of(game)) < 0.1
+
+    while len(game.unit(play_until(session, "deploy").game.decision.unit_id).models) < 5:
+        session.choose(0)
+    unit, zone = game.unit(game.decision.unit_id), open_ground(game)[0].shape
+    page = sit_down(session, **PHONE | STILL)
+    expect(page.locator(".tip")).to_contain_text("Pick any point of the shaded ground")
+    point = zone.x + 3.3, zone.y + 0.7
+    page.touchscreen.tap(*on_screen(page, *point))
+    page.wait_for_selector(".menu .option")
+    assert len(page.evaluate(f"{VIEWER}.aiming.preview.bases")) == len(unit.models)
+    assert not unit.on_table
+    act(page, page.locator(".menu .option").first.tap)
+    assert math.dist((unit.lead.x, unit.lead.y), point) < 0.4
+
+
+def test_a_click_on_an_enemy_shoots_at_it_and_then_charges_it(sit_down, tmp_path):
+    table = Table("annihilation")
+    unit = table.add(0, soldier("bolt pistol"), (20, 20))
+    enemy = table.add(1, dummy(), (20, 25))
+    table.start_turn(0)
+    table.pass_on("shoot")
+    page = sit_down(session_at(table, tmp_path), **STILL)
+    for _ in ("shooting", "assault"):
+        act(page, page.mouse.click, *on_screen(page, 20, 25.2))
+    said = [event.text for event in table.game.events if event.unit_id == unit.id]
+    assert any("bolt pistol" in text for text in said)
+    assert f"charges {enemy.name}" in said
 
 
 def test_options_give_stats_costs_and_odds_and_a_double_click_answers_once(sit_down, tmp_path):

@@ -66,6 +66,11 @@ def _place_facts(game: Game, decision: Decision, option: Option) -> list[str]:
     return [", ".join(facts)] if facts else []
 
 
+def _guns(option: Option) -> list[Weapon]:
+    items = option.data if isinstance(option.data, list) else []
+    return [item for item in items if isinstance(item, Weapon)]
+
+
 def _odds(game: Game, decision: Decision, option: Option) -> list[str]:
     """Only an attack's appraisal is in wounds. Others merely rank their options."""
     if option.sort is not DIVE and option.sort.family != ATTACKING and option.target < 0:
@@ -76,7 +81,7 @@ def _odds(game: Game, decision: Decision, option: Option) -> list[str]:
     facts = []
     if guess.damage > 0.0:
         facts.append(f"deals about {guess.damage:.2g} wounds")
-    elif guess.worth > 0.0 and option.sort.family == ATTACKING:
+    elif (guess.worth > 0.0 or _guns(option)) and option.sort.family == ATTACKING:
         facts.append("no harm expected")
     if guess.finishes >= 0.01:
         facts.append(f"{min(guess.finishes, 0.99):.0%} to finish it")
@@ -109,7 +114,7 @@ def _facts(game: Game, decision: Decision, option: Option) -> list[str]:
     if isinstance(rule, DescribedRule):
         facts += map(_line, rule.describe(game, decision, option))
     elif isinstance(option.data, list):
-        facts += dict.fromkeys(_line(gun) for gun in option.data if isinstance(gun, Weapon))
+        facts += dict.fromkeys(map(_line, _guns(option)))
     elif option.sort.family == SPECIAL and not option.has_place:
         # Where one rule offers them all, its text would only be repeated.
         if sum(other.slot == option.slot for other in decision.options) == 1:

@@ -6,10 +6,12 @@ from typing import Final
 from msgspec import Struct
 
 from wargym.core.decisions import Decision, Option
-from wargym.core.declarations import MOVING
+from wargym.core.declarations import MOVING, SPECIAL
 from wargym.core.game import Game
+from wargym.rules.free_choices import moves_to, open_ground
+from wargym.rules.missions.vocabulary.board import MARKER_RADIUS
 from wargym.rules.movement.destinations import MOVE_TAGS
-from wargym.rules.movement.space import anchor_of, steer, survey
+from wargym.rules.movement.space import anchor_of, steer, survey, widest_radius
 from wargym.rules.movement.travel import plan_move
 
 ROUTE_STEPS: Final = 16
@@ -33,16 +35,32 @@ class Reach(Struct):
     furthest: float
 
 
+def _is_move(option: Option) -> bool:
+    """It takes its unit somewhere: on foot, from reserve, or by a power such as a leap."""
+    family = option.sort.family
+    return option.has_place and (family == MOVING or (family == SPECIAL and option.reach > 0.0))
+
+
 def reach_of(game: Game, decision: Decision) -> Reach | None:
-    """None unless the decision offers the usual moves."""
+    """None unless the decision offers the usual moves, or another that takes any point."""
     unit = game.unit(decision.unit_id)
-    moves = [o for o in decision.options if o.has_place and o.sort.family == MOVING]
-    if not (unit.on_table and any(option.sort in MOVE_TAGS for option in moves)):
+    moves = [option for option in decision.options if _is_move(option)]
+    if not (unit.on_table and moves):
         return None
     anchor = anchor_of(unit)
-    spans = [max(o.reach, math.dist((anchor.x, anchor.y), (o.x, o.y))) for o in moves]
-    usual = [span for option, span in zip(moves, spans, strict=True) if option.sort in MOVE_TAGS]
-    return Reach(anchor.x, anchor.y, round(max(usual), 2), round(max(spans), 2))
+
+    def furthest(options: list[Option]) -> float:
+        spans = [max(o.reach, math.dist((anchor.x, anchor.y), (o.x, o.y))) for o in options]
+        return round(max(spans), 2)
+
+    def takes_any_point(option: Option) -> bool:
+        x, y = option.x + (anchor.x - option.x) / 50, option.y + (anchor.y - option.y) / 50
+        return option.reach > 0.0 and bool(moves_to(game, x, y))
+
+    usual = [option for option in moves if option.sort in MOVE_TAGS]
+    if not (usual or any(map(takes_any_point, moves))):
+        return None
+    return Reach(anchor.x, anchor.y, furthest(usual or moves), furthest(moves))
 
 
 def _route(game: Game, decision: Decision, option: Option) -> list[Point]:
@@ -62,37 +80,43 @@ def _route(game: Game, decision: Decision, option: Option) -> list[Point]:
 
 def preview_of(game: Game, decision: Decision, option: Option) -> Preview:
     """The move is made in a copy, on dice that all show 6, so it tells nothing of the real ones."""
-    if not (option.has_place and option.sort.family == MOVING and option.slot >= 0):
+    if decision.unit_id < 0 and option.has_place:
+        return Preview([], [(option.x, option.y, MARKER_RADIUS)])
+    if not _is_move(option) or option.slot < 0:
         return Preview([], [])
     twin = game.clone()
     unit = twin.unit(decision.unit_id)
-    if not unit.on_table:
-        return Preview([], [])
-    route = _route(twin, decision, option)
+    route = _route(twin, decision, option) if unit.on_table else []
     models, twin.recorder, twin.decision = unit.models, None, None
     twin.dice.load(BEST_DICE)
     twin.rules.by_slot[option.slot].choose(twin, unit, decision, option)
-    return Preview(route, [(model.x, model.y, model.radius) for model in models])
+    is_placed = route or unit.on_table
+    return Preview(route, [(model.x, model.y, model.radius) for model in models if is_placed])
 
 
 def why_not(game: Game, decision: Decision, x: float, y: float) -> str:
     """For a point to which the engine has found no legal move."""
     reach, unit = reach_of(game, decision), game.unit(decision.unit_id)
-    if reach is None:
-        return "No free move can be made now: take one of the options."
-    anchor, table = anchor_of(unit), game.table
-    distance = math.dist((anchor.x, anchor.y), (x, y))
-    if table.edge_distance(x, y) < anchor.radius:
+    ground, table = open_ground(game), game.table
+    if reach is None and not ground:
+        return "No point can be picked now: take one of the options."
+    radius = anchor_of(unit).radius if reach else widest_radius(unit)
+    if table.edge_distance(x, y) < radius:
         return "It would not be wholly on the table."
-    if distance > reach.furthest:
+    if reach is None:
+        if not any(region.admits(x, y, radius) for region in ground):
+            return "It must be wholly on the shaded ground."
+    elif (distance := math.dist((reach.x, reach.y), (x, y))) > reach.furthest:
         return f'That is {distance:.1f}" away, and it can go {reach.furthest:g}".'
     for piece in table.pieces:
-        if piece.ground.impassable and piece.shape.distance(x, y) < anchor.radius:
+        if piece.ground.impassable and piece.shape.is_within(x, y, radius):
             return f"It cannot stand there: {piece.name} is impassable."
-    for other in game.standing():
-        gap = other.nearest_to(x, y).gap_to(x, y) - anchor.radius
+    for other in game.standing() if unit.id >= 0 else []:
+        gap = other.nearest_to(x, y).gap_to(x, y) - radius
         if other.team != unit.team and gap < 1.0:
             return f'It must keep 1" from {other.name}, unless it charges.'
         if other is not unit and gap < 0.0:
             return f"{other.name} is in the way."
+    if reach is None:
+        return "It cannot go there: there is too little room or no way in, or a rule forbids it."
     return "It cannot end there: the way round is too long, or a rule forbids it."

@@ -14,11 +14,12 @@ from wargym.core.game import Game, start_game
 from wargym.core.ruleset import Ruleset
 from wargym.core.units import CARRIED, IN_RESERVE
 from wargym.core.view import Policy, View
+from wargym.render.areas import area_of
 from wargym.render.options import scored_options, scores_of
 from wargym.render.replay import Replay, replay_of
 from wargym.render.secrecy import as_seen_by
 from wargym.render.viewer_data import viewer_data
-from wargym.rules.free_choices import make_choice, moves_to, option_for, yet_to_act
+from wargym.rules.free_choices import make_choice, moves_to, open_ground, option_for, yet_to_act
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.file_names import create_first_free, numbered
 from wargym_training.play.describing import wordings
@@ -221,6 +222,7 @@ class Session:
             "offers": scored_options(game),
             "wordings": wordings(game, decision, decision.options),
             "reach": reach_of(game, decision),
+            "ground": [area_of(region) for region in open_ground(game)],
             "waiting": [(unit.id, unit.name) for unit in yet_to_act(game)],
         }
 

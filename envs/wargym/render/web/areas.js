@@ -1,5 +1,10 @@
 // Ground with holes in it: deployment zones, and where a point may be picked.
 
+function covers([midX, midY, wide, deep, cos, sin], round, { x, y }) {
+  const [along, across] = [(x - midX) * cos + (y - midY) * sin, (y - midY) * cos - (x - midX) * sin];
+  return round ? Math.hypot(along, across) <= wide : Math.abs(along) <= wide && Math.abs(across) <= deep;
+}
+
 /** Add a patch's outline to the current path. */
 function tracePatch({ context }, [x, y, wide, deep, cos, sin, round, gap]) {
   context.save();

@@ -112,12 +112,8 @@ class Board {
 
   /** The topmost piece of terrain at a point, or failing that a zone. */
   pieceAt(point) {
-    const { x, y } = this.camera.toTable(point);
-    const covers = ({ shape: [midX, midY, wide, deep, cos, sin], round }) => {
-      const [along, across] = [(x - midX) * cos + (y - midY) * sin, (y - midY) * cos - (x - midX) * sin];
-      return round ? Math.hypot(along, across) <= wide : Math.abs(along) <= wide && Math.abs(across) <= deep;
-    };
-    const found = this.shown.after.table.pieces.map((index) => this.shown.replay.pieces[index]).filter(covers);
+    const place = this.camera.toTable(point);
+    const found = this.shown.after.table.pieces.map((index) => this.shown.replay.pieces[index]).filter(({ shape, round }) => covers(shape, round, place));
     return found.findLast((piece) => !piece.zone) ?? found[0];
   }
 

@@ -28,13 +28,13 @@ const stackCard = (timeline, models, notes) =>
 
 const pieceCard = ({ name, words }) => [el("b", {}, capital(name)), words && el("div.quiet", {}, words)];
 
-/** Put a card beside a point, and within its parent. */
-function float(card, point, children) {
+/** Put a card beside a point, `aside` pixels further off than usual, and within its parent. */
+function float(card, point, children, aside = 0) {
   fill(card, children).hidden = false;
   const { clientWidth: width, clientHeight: height } = card.parentNode;
-  const beside = (at, size, room) => clamp(at + 16 + size < room ? at + 16 : at - 16 - size, 4, Math.max(4, room - size - 4));
+  const beside = (at, size, room, gap) => clamp(at + gap + size < room ? at + gap : at - gap - size, 4, Math.max(4, room - size - 4));
   card.style.left = card.style.top = "0";
-  const [left, top] = [beside(point.x, card.offsetWidth, width), beside(point.y, card.offsetHeight, height)];
+  const [left, top] = [beside(point.x, card.offsetWidth, width, 16 + aside), beside(point.y, card.offsetHeight, height, 16)];
   [card.style.left, card.style.top] = [`${left}px`, `${top}px`];
 }
 

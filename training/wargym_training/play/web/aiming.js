@@ -29,8 +29,10 @@ class Aiming {
     }, delay);
   }
 
-  draw(pen, reach, waiting) {
+  draw(pen, question, waiting) {
     const { colours, hair } = pen;
+    const { reach, ground = [] } = question ?? {};
+    for (const area of ground) drawArea(pen, area, colours.paper, 0.13, 0.7);
     for (const model of waiting) outline(pen, model, 3 * hair).paint(colours.paper, hair, 0.55);
     if (reach) {
       pen.circle(reach.x, reach.y, reach.usual).paint(colours.paper, 0, 0.07).paint(colours.paper, hair, 0.6);

@@ -1,7 +1,6 @@
 // <wargym-play>: the viewer, over a game that is still going on, with the person's options.
 
 const LONGEST_CATCH_UP = 6000; // milliseconds in which to show all that the agents did
-const OFFER_REACH = { mouse: 14, touch: 26, pen: 18 };
 const LOG_DEPTH = 120; // events, which is about a turn
 const OWN = "own"; // what follows came of a choice that the person made
 const CRAMPED = 9; // pixels to an inch, below which the table zooms in on the options
@@ -21,7 +20,6 @@ class Player extends Viewer {
     Object.assign(parts, {
       question: el("section.question", { "aria-label": "Your decision" }),
       notice: el("div.notice", { role: "status", hidden: true }),
-      menu: el("div.card.menu", { hidden: true }),
       undo: order("Undo", "U", () => this.order("undo")),
       hint: order("Hint", "H", () => this.hint()),
       finish: order("Bot: finish phase", "F", () => this.order("finish", 0, true)),
@@ -29,11 +27,12 @@ class Player extends Viewer {
     });
     parts.frame.classList.add("playing");
     parts.counters.after(parts.question);
-    parts.stage.append(parts.menu, parts.notice);
+    parts.stage.append(parts.notice);
+    this.pointing = new Pointing(this);
     fill(parts.actions, parts.undo, parts.hint, parts.finish, parts.save);
     this.eventLog.depth = LOG_DEPTH;
-    this.board.onGrab = (model, point) => this.grab(model, point);
-    this.board.overlay = (pen) => this.present && this.aiming.draw(pen, this.state.question?.reach, this.board.models.filter((model) => this.isWaiting(model)));
+    this.board.onGrab = (model, point) => this.pointing.grab(model, point);
+    this.board.overlay = (pen) => this.present && this.aiming.draw(pen, this.state.question, this.board.models.filter((model) => this.pointing.isWaiting(model)));
     this.receive(await askServer("state"));
     if (!this.state.undoable && this.state.question) this.showHelp();
   }
@@ -169,7 +168,7 @@ class Player extends Viewer {
   show(moment, ...rest) {
     super.show(moment, ...rest);
     this.ask();
-    this.parts.menu.hidden = true;
+    this.pointing.closeMenu();
     this.parts.standing.hidden = !(this.state.standing && this.present);
     this.aiming.show(null);
   }
@@ -230,116 +229,18 @@ class Player extends Viewer {
     if (this.offers[this.picked].place) this.aiming.look("preview", { value: this.picked }, (preview) => this.aiming.show(preview));
   }
 
-  // On the table.
-
-  /** The options at a point of the screen: at the nearest place, or against the unit there. */
-  offersAt(point, pointer) {
-    if (!this.present) return [];
-    const { board } = this;
-    const model = board.modelAt(point, pointer);
-    // Where any point will do, an option must not take the ground round it.
-    const reach = (OFFER_REACH[pointer] ?? OFFER_REACH.mouse) / (this.state.question?.reach ? 2.5 : 1);
-    const near = this.offers.flatMap((offer) => {
-      const place = offerPlace(offer, board.models);
-      const gap = model?.unit === offer.target ? 0 : place ? apart(board.camera.toScreen(place), point) : Infinity;
-      return gap <= reach ? [{ offer, gap }] : [];
-    }).sort((a, b) => a.gap - b.gap);
-    return near.filter(({ gap }) => gap <= near[0].gap + (pointer === "mouse" ? 1 : 8)).map(({ offer }) => offer);
-  }
-
-  isWaiting(model) {
-    return this.present && Boolean(this.state.question?.waiting.some(([unit]) => unit === model?.unit));
-  }
-
-  /** Ask how the unit would move to a point of the screen, and draw the first way. */
-  aim(point, then, delay) {
-    const { x, y } = this.board.camera.toTable(point);
-    const place = { x: +x.toFixed(2), y: +y.toFixed(2) };
-    this.aiming.look("aim", place, (answer) => {
-      this.aiming.show(answer.previews?.[0] ?? null);
-      then(answer, place);
-    }, delay);
-  }
-
-  describeAim(point) {
-    this.aim(point, ({ refusal, wordings }) => float(this.parts.card, point, refusal || wordingCard(wordings[0])));
-  }
-
-  /** Move to a point if there is one way and a mouse has shown it. Or else ask, along with `offers`. */
-  moveTo(point, pointer, offers = []) {
-    this.aim(point, ({ refusal, wordings = [], previews }, place) => {
-      const move = (way) => () => this.order("move", way, OWN, place);
-      if (wordings.length === 1 && pointer === "mouse") return move(0)();
-      const ways = wordings.map((wording, way) => optionButton(wording, move(way), () => this.aiming.show(previews[way])));
-      this.parts.card.hidden = true;
-      if (ways.length + offers.length) float(this.parts.menu, point, [ways, offers.map((offer) => this.offerButton(offer))]);
-      else this.notify(refusal);
-    }, 0);
-  }
-
-  /** Dragging any of a unit's models moves the whole unit by as much. */
-  grab(model, start) {
-    const { question } = this.state;
-    if (!this.present || !question?.reach || !(model?.unit === question.unit || this.isWaiting(model))) return null;
-    let called = null;
-    return async (point, pointer, dropped) => {
-      await (called ??= model.unit === question.unit || this.callUp(model.unit));
-      const { unit, reach } = this.state.question ?? {};
-      if (unit !== model.unit || !reach) return;
-      const middle = this.board.camera.toScreen(reach);
-      const to = { x: middle.x + point.x - start.x, y: middle.y + point.y - start.y };
-      if (dropped) this.moveTo(to, pointer);
-      else this.describeAim(to);
-    };
-  }
-
   point(point, pointer) {
-    const { board, parts } = this;
-    if (!parts.menu.hidden) return;
-    const [offer] = point ? this.offersAt(point, pointer) : [];
-    const model = point && board.modelAt(point, pointer);
-    const reach = this.present && this.state.question?.reach;
-    const isOpen = point && reach && !offer && !model && !board.measuring && apart(board.camera.toTable(point), reach) <= reach.furthest + 0.5;
-    board.canvas.classList.toggle("aiming", Boolean(offer || isOpen || this.isWaiting(model)));
-    if (isOpen) return this.describeAim(point);
-    if (offer) this.pick(offer.index, true);
-    else this.aiming.show(null);
-    if (offer?.place) float(parts.card, point, wordingCard(this.state.question.wordings[offer.index]));
-    else super.point(point, pointer);
+    if (!this.pointing.hover(point, pointer)) super.point(point, pointer);
   }
 
-  /** A click on one option takes it. A finger is less exact, so it gets a menu, as do several options. */
   tap(point, pointer) {
-    const { board, parts: { menu, card } } = this;
-    const { question } = this.state;
-    if (this.catchingUp) return this.arrive();
-    const wasOpen = !menu.hidden;
-    menu.hidden = card.hidden = true;
-    this.notify("");
-    if (board.measuring || !this.present || !question) return super.point(point, pointer);
-    const offers = this.offersAt(point, pointer);
-    const model = board.modelAt(point, pointer);
-    if (this.isWaiting(model) && !offers.some(({ target }) => target === model.unit)) return this.callUp(model.unit);
-    if (offers.length === 1 && pointer === "mouse") return this.choose(offers[0].index);
-    if (question.reach && !model && !(offers.length && pointer === "mouse") && !(wasOpen && pointer === "mouse")) return this.moveTo(point, pointer, offers);
-    if (offers.length) {
-      this.pick(offers[0].index, true);
-      return float(menu, point, offers.map((offer) => this.offerButton(offer)));
-    }
-    super.point(point, pointer);
-    if (model && model.unit !== question.unit) this.notify(this.whyNot(model));
-  }
-
-  whyNot({ unit, team }) {
-    const { question, replay } = this.state;
-    const name = this.timeline.unitName(unit);
-    if (replay.commanders[unit] === question.seat) return `${name} has acted already, or cannot act just now.`;
-    return team === replay.seats[question.seat] ? `${name} is not yours to command.` : `${name} is no target when ${question.when}.`;
+    if (this.catchingUp) this.arrive();
+    else if (!this.pointing.tap(point, pointer)) super.point(point, pointer);
   }
 
   dismiss() {
     super.dismiss();
-    this.parts.menu.hidden = true;
+    this.pointing.closeMenu();
   }
 
   // The briefing and the keys.
