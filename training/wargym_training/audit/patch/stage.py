@@ -44,7 +44,7 @@ def propose_changes(
         if place <= wanted:
             done[at] = _with_patch(context, tested[at], findings[at], steps)
         else:
-            why = f"None was looked for. Add --patches {place} to look for one."
+            why = f"No change was looked for. Add --patches {place} to look for one."
             done[at] = replace(findings[at], no_patch=why)
     return done
 

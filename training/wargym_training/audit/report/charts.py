@@ -9,6 +9,7 @@ import numpy as np
 from wargym_training.audit.findings import Curve, MatchupTable, Performance
 
 CURVE_SIZE: Final = (300, 110)
+MAX_GRID: Final = 12  # forces along an edge of the matchup table; with more it is not drawn
 MAX_BARS: Final = 10  # on each side of a level score
 
 

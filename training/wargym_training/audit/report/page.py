@@ -50,7 +50,6 @@ def report_html(audit: Audit, folder: Path) -> str:
         loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
     templates.filters |= {

@@ -74,6 +74,11 @@ def _flaw_lines(audit: Audit, finding: Finding) -> list[str]:
 def summary_text(audit: Audit, folder: OutputFolder) -> str:
     lines = [_wrapped(warning, "Warning: ") for warning in audit.warnings]
     lines += [_wrapped(words.tested_words(audit)), _wrapped(headline(audit))]
+    lines += map(_wrapped, filter(None, [words.rulings_words(audit)]))
+    lines += [
+        _wrapped(f"With {words.scope_name(ruling)}, {words.favour_words(ruling)}.", "- ")
+        for ruling in words.telling_rulings(audit)
+    ]
     for number, finding in enumerate(words.flaws_of(audit), 1):
         lines += ["", _wrapped(f"{finding.kind}: {finding.title}", f"{number}. ")]
         lines += _flaw_lines(audit, finding)

@@ -11,6 +11,9 @@ from wargym_training.arena.stats import rate_interval
 from wargym_training.audit.findings import (
     CONFIRMED,
     DEAD_RULE,
+    HOLDS,
+    REVERSES,
+    VANISHES,
     Audit,
     Finding,
     Patch,
@@ -22,13 +25,15 @@ from wargym_training.audit.ruleset.changes import format_change
 
 # Kinds whose point is not who wins, so that their own evidence must be told.
 NOT_ABOUT_WINS: Final = ("farm", "lottery", "blowout", "inversion", "timing")
-MAX_NAMED: Final = 3
+MAX_NAMED: Final = 2
 SCOPE_WORDS: Final = {
-    "reverses": "It turns the other way with",
-    "vanishes": "It goes away with",
-    "holds": "It still holds with",
+    REVERSES: "It turns the other way with",
+    VANISHES: "It goes away with",
+    HOLDS: "It still holds with",
 }
-NO_CHANGE: Final = "None was looked for. Add --patches N to look for one for the first N flaws."
+NO_CHANGE: Final = (
+    "No change was looked for. Add --patches N to look for one for the first N flaws."
+)
 
 
 def flaws_of(audit: Audit) -> list[Finding]:
@@ -68,7 +73,8 @@ def tested_words(audit: Audit) -> str:
     plain = {k: v for k, v in audit.settings.items() if not isinstance(v, dict | list)}
     changes += [format_change(plain)] if plain else []
     rules = f"with {listed(changes)}" if changes else "under the rules as written"
-    return f"Computer players fought {audit.games:,} games{' of ' * bool(forces)}{forces}, {rules}."
+    what = f"{forces}, {rules}" if forces else rules
+    return f"Tested {'on ' * bool(forces)}{what}. Computer players fought {audit.games:,} games."
 
 
 def players_words(audit: Audit) -> list[str]:
@@ -119,21 +125,43 @@ def sureness_words(audit: Audit, finding: Finding) -> str:
 
 
 def scope_name(scope: Scope) -> str:
-    return scope.text.rstrip(".") or format_change(scope.settings)
+    return scope.text.removeprefix("with ").rstrip(".") or format_change(scope.settings)
 
 
 def scope_words(finding: Finding) -> list[str]:
     """Where a finding holds, and what reverses it."""
-    lines = []
+    others, lines = [scope for scope in finding.scope if scope.settings], []
     for verdict, opening in SCOPE_WORDS.items():
-        names = [scope_name(scope) for scope in finding.scope if scope.verdict == verdict]
-        if len(names) > MAX_NAMED:
-            names[MAX_NAMED - 1 :] = [f"{len(names) - MAX_NAMED + 1} more"]
-        if names:
-            lines.append(f"{opening}: {'; '.join(names)}.")
-    if finding.scope and not lines:
+        names = [scope_name(scope) for scope in others if scope.verdict == verdict]
+        if verdict == HOLDS and len(names) > 1:
+            lines.append(f"{opening} {len(names)} other choices of forces or rulings.")
+        elif names:
+            rest = [f"and {len(names) - MAX_NAMED} more"] * (len(names) > MAX_NAMED)
+            lines.append(f"{opening} {'; '.join([*names[:MAX_NAMED], *rest])}.")
+    if others and not lines:
         return ["Other forces or rulings were tried, but in too few games to tell."]
     return lines or ["It was tested only with these forces and rulings."]
+
+
+def telling_rulings(audit: Audit) -> list[Scope]:
+    """Those that change who is favoured."""
+    return [scope for scope in audit.rulings if scope.verdict in (REVERSES, VANISHES)]
+
+
+def favour_words(ruling: Scope) -> str:
+    return (
+        f"{ruling.favours} is then the favourite"
+        if ruling.favours
+        else "neither side is then the favourite"
+    )
+
+
+def rulings_words(audit: Audit) -> str:
+    """Empty unless a ruling changes who is favoured."""
+    settings = dict.fromkeys(name for scope in telling_rulings(audit) for name in scope.settings)
+    names = listed([f'"{name.replace("_", " ")}"' for name in settings])
+    opening = "Who is favoured depends on how the rules are read"
+    return f"{opening}: on the ruling{'s' * (len(settings) > 1)} for {names}." if names else ""
 
 
 def patch_words(audit: Audit, finding: Finding, patch: Patch) -> str:
