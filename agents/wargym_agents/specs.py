@@ -4,7 +4,7 @@ import copy
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
@@ -17,7 +17,7 @@ from wargym.core.ruleset import Ruleset
 from wargym.core.view import Policy, View
 from wargym_agents.loading import load_policy
 from wargym_agents.mixed import MixedPolicy
-from wargym_agents.network.file import Network
+from wargym_agents.network.file import Network, PackedNetwork
 from wargym_agents.orders import Orders, under_orders
 from wargym_agents.plan.file import check_plan, read_plan
 from wargym_agents.plan.following.player import PlanPlayer
@@ -28,6 +28,9 @@ from wargym_agents.scripted.tactician import is_shipped
 from wargym_agents.search import MAX_ROLLOUTS, Search
 
 AGENTS: Final = "wargym.agents"
+# A mixture is taken apart and put together often, and a network is dear to convert.
+_packed: Final = lru_cache(maxsize=32)(Network.packed)
+_unpacked: Final = lru_cache(maxsize=32)(PackedNetwork.unpack)
 
 
 @dataclass(frozen=True)
@@ -161,7 +164,7 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True)
 class Blend:
-    """A mixture that cannot be saved, as it has a network, a search or a user's code in it."""
+    """A mixture that cannot be saved, as it has a search or a user's code in it."""
 
     parts: tuple[Part, ...]
 
@@ -193,12 +196,14 @@ def _member(part: Part) -> Member:
     spec = part.spec
     if isinstance(spec.source, Playbook):
         return Member(part.weight, spec.name, spec.source, part.orders, part.plan)
+    if isinstance(spec.source, Network):
+        return Member(part.weight, spec.name, None, part.orders, part.plan, _packed(spec.source))
     for name, point in installed(AGENTS).items():
         if spec.source == Reference(point.module, point.attr):
             return Member(part.weight, name, None, part.orders, part.plan)
     raise UserError(
-        f"The agent {spec.name} cannot be saved in a mixture, which holds only installed bots "
-        "and playbooks."
+        f"The agent {spec.name} cannot be saved in a mixture, which holds only installed bots, "
+        "playbooks and networks."
     )
 
 
@@ -261,6 +266,8 @@ class Searching:
 
 
 def _member_spec(member: Member) -> AgentSpec:
+    if member.network is not None:
+        return AgentSpec(member.name, _unpacked(member.network))
     # Only an installed name: a file must never be able to name code to run.
     return (
         AgentSpec.parse(find_name("bot", member.name, agent_names()))

@@ -13,6 +13,7 @@ from wargym_agents.orders import Order
 from wargym_agents.plan.file import read_plan, save_plan
 from wargym_agents.plan.stages import Group, Stage, Until
 from wargym_agents.plan.wording import plan_recipe, steps_taken
+from wargym_agents.playbook.mixture import Mixture
 from wargym_agents.specs import AgentSpec
 
 TACTICIAN = AgentSpec.parse("tactician")
@@ -115,6 +116,15 @@ def test_a_saved_plan_reads_back(tmp_path):
     save_plan(tmp_path / "plan.toml", plan, "greedy", "Two\nlines")
     assert read_plan(tmp_path / "plan.toml").groups == plan
     assert [member.name for member in AgentSpec.parse(tmp_path / "plan.toml").members] == ["greedy"]
+
+
+def test_a_plan_over_a_network_is_saved_whole_in_a_mixture(tmp_path):
+    plan = [Group([Stage(stand_still=True, until=Until(turn=2))])]
+    network = AgentSpec.parse(SAMPLES / "network-v2.json")
+    Mixture(members=network.following(plan).members).save(tmp_path / "both.json")
+    [part] = AgentSpec.parse(tmp_path / "both.json").parts()
+    assert part.plan == plan
+    assert part.spec.source.packed() == network.source.packed()
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A weighted set of bots and playbooks, as data."""
+"""A weighted set of bots, playbooks and networks, as data."""
 
 from pathlib import Path
 from typing import Annotated, Final
@@ -8,6 +8,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from wargym import __version__
 from wargym.data.files import to_json, write_atomically
+from wargym_agents.network.file import PackedNetwork
 from wargym_agents.orders import MAX_ORDERS, Orders
 from wargym_agents.plan.stages import StoredPlan
 from wargym_agents.playbook.book import Playbook, policy_file
@@ -17,13 +18,14 @@ MIXTURE_VERSION: Final = 2
 
 
 class Member(Struct):
-    """A playbook, or without one the installed bot of that name, and any orders and plan."""
+    """A playbook or a network, or else the installed bot of that name; and any orders and plan."""
 
     weight: Annotated[float, msgspec.Meta(gt=0, le=1e6)]
     name: str
     playbook: Playbook | None = None
     orders: Annotated[Orders, msgspec.Meta(max_length=MAX_ORDERS)] = ()
     plan: StoredPlan = []
+    network: PackedNetwork | None = None
 
 
 class Mixture(Struct, kw_only=True):
