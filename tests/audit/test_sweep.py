@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -33,12 +34,14 @@ from wargym_training.audit.games.simulator import Simulator
 from wargym_training.audit.games.stages import Stages
 from wargym_training.audit.output import OutputFolder
 from wargym_training.audit.sweep.forces import (
+    Force,
     are_interchangeable,
     forces_of,
     over_field,
     read_field,
 )
-from wargym_training.audit.sweep.matchups import pairings
+from wargym_training.audit.sweep.matchups import pairings, play_table
+from wargym_training.audit.sweep.mismatches import matchup_claims
 from wargym_training.audit.sweep.scope import NEVER_FIRES, scope_dead_rule, scope_findings
 from wargym_training.audit.sweep.survey import survey
 from wargym_training.audit.sweep.targets import Target, check_order
@@ -84,6 +87,7 @@ class Swept:
         self.test(self.claim("score", 0.1), games=10)  # which shows what a game costs
         self.steps = games * self.sim.steps_per_game
         self.survey = survey(self.context, self.steps)
+        self.spent = self.sim.steps
         self.claims = {claim.title: claim for claim in self.survey.claims}
 
     def claim(self, metric, threshold, kind="plan"):
@@ -174,6 +178,19 @@ def test_pairings_grow_with_the_field_and_not_with_its_square(armies):
     assert set(Counter(row for row, _ in pairs).values()) == {4}
 
 
+def test_a_large_field_on_a_short_budget_still_plays_every_force_both_ways_round(uneven):
+    field = [
+        replace(menu, forces=[Force(f"horse {number}", "horse") for number in range(10)])
+        for menu in read_field(joust())
+    ]
+    sim, seeds = uneven.sim, uneven.context.stages.begin("")
+    for games, cells in [(100, 40), (50, 20)]:
+        table = play_table(sim, joust(), field, uneven.agents, seeds, games * sim.steps_per_game)
+        assert len(table.cells) == cells
+        assert all({row for _, row in met} == {True, False} for met in table.forces().values())
+        assert len(table.forces()) == 10
+
+
 def test_every_other_value_of_a_ruling_is_tried_and_nothing_else():
     tried = [variation.settings for variation in other_rulings(joust(plumes=True))]
     assert tried == [{"falls": "win"}, {"plumes": False}]
@@ -191,7 +208,7 @@ def test_the_table_has_the_exact_odds_of_each_pairing(uneven):
     assert scores["dragon", "mule"].games < scores["dragon", "horse"].games
     assert [standing.name for standing in table.standings] == ["dragon", "horse", "mule"]
     assert uneven.survey.explains_imbalance
-    assert uneven.sim.steps < 1.15 * uneven.steps
+    assert uneven.spent < 1.15 * uneven.steps
 
 
 def test_a_matchup_is_confirmed_both_ways_round_and_reproduced(uneven, tmp_path):
@@ -205,6 +222,18 @@ def test_a_matchup_is_confirmed_both_ways_round_and_reproduced(uneven, tmp_path)
     again = Evaluation(uneven.rules, stored, stored.seed)
     evaluate(uneven.sim, [(again, stored.games)])
     assert again.effect == tested.evaluation.effect
+
+
+def test_a_matchup_blames_the_audited_pairing_where_the_forces_cannot_change_sides():
+    rules = joust(left_mount="mule")
+    hosts, guests = read_field(rules)
+    field = [hosts, replace(guests, forces=guests.forces[:2])]
+    swept = Swept(rules, games=0)
+    seeds = swept.context.stages.begin("")
+    table = play_table(swept.sim, rules, field, swept.agents, seeds, 300 * swept.sim.steps_per_game)
+    [claim] = matchup_claims(table, swept.agents)
+    assert "horse nearly always beats mule, but horse seldom beats dragon" in claim.title
+    assert (claim.experiment.side, swept.test(claim, games=100).confirmed) == ("guest", True)
 
 
 def test_the_rulings_that_change_the_favourite_are_named(uneven):

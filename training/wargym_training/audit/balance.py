@@ -185,7 +185,7 @@ def balance(
         target=target,
         settings=best,
         value=value.mean,
-        ci=value.interval,
+        ci=final.interval(value),
         runs=value.runs,
         met=abs(value.mean - target) <= tolerance,
         showing=final.showing("the best play found"),

@@ -5,6 +5,7 @@ from typing import Any, Final
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 import wargym
 from wargym.api.loading import changed_settings
@@ -117,7 +118,7 @@ def compare(
     first, second = (
         Variant(
             changed_settings(target.evaluation.rules),
-            measurement_of(measure, target.value),
+            replace(measurement_of(measure, target.value), ci=target.interval(target.value)),
             target.showing(name),
             target.evaluation.mean("turns"),
         )
@@ -129,7 +130,7 @@ def compare(
         side=side,
         measure=measure,
         difference=difference.mean,
-        ci=difference.interval,
+        ci=targets[0].interval(difference, paired=True),
         runs=difference.runs,
         a=first,
         b=second,

@@ -30,7 +30,7 @@ def _widest_results(rules: Ruleset) -> list[str]:
 
 def widest_words(rules: Ruleset) -> str:
     names = [f'a "{name}"' for name in _widest_results(rules)]
-    return listed([*(names or [f"by {WIDE} times the loser's points"]), "a wipe-out"], "or")
+    return listed([*(names or [f"a rout ({WIDE} times the loser's points)"]), "a wipe-out"], "or")
 
 
 def points_by_team(series: Series) -> Floats:

@@ -1,10 +1,10 @@
-"""The matchup table, and `matchup`: the forces decide the game."""
+"""The matchup table: how the first side fares with each pairing of forces."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import product
 from typing import Final
 
 import numpy as np
@@ -14,15 +14,11 @@ from wargym.core.errors import UserError
 from wargym.core.ruleset import Ruleset
 from wargym.render.scene import team_names
 from wargym_training.arena.stats import estimate
-from wargym_training.audit.detectors.claim import Claim
 from wargym_training.audit.findings import Matchup, MatchupTable, Performance
-from wargym_training.audit.games.evaluation import Evaluation
-from wargym_training.audit.games.experiments import Condition, Criterion, Experiment, profile_of
 from wargym_training.audit.games.measurements import performance_of
 from wargym_training.audit.games.metrics import METRICS
 from wargym_training.audit.games.series import Agents, Series, extend
 from wargym_training.audit.games.simulator import Simulator
-from wargym_training.audit.search.transfer import opponent_of
 from wargym_training.audit.sweep.forces import Force, Menu, are_interchangeable
 from wargym_training.audit.sweep.variations import Variation, with_forces
 from wargym_training.learn.evaluator import SeedStream
@@ -33,8 +29,6 @@ MAX_CELL_GAMES: Final = 400
 FIRST_ROUND_SHARE: Final = 0.5
 # The later rounds: a share of the steps, for the pairings of this many of the most extreme forces.
 LATER_ROUNDS: Final = [(0.3, 12), (0.2, 6)]
-NEARLY_ALWAYS: Final = 0.8
-SELDOM: Final = 0.35
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,8 +102,10 @@ def play_table(
     rows = menus[0].forces
     columns = menus[1].forces if teams[1] else [Force("its enemy", None)]
     games = sim.games_for(steps * FIRST_ROUND_SHARE, at_least=0)
-    places = list(islice(pairings(len(rows), len(columns)), games))
-    if len(places) < min(len(rows) * len(columns), max(MAX_FULL_TABLE, 2 * len(rows))):
+    places = list(pairings(len(rows), len(columns)))
+    if games < len(places):  # a large table's first half still has every force, both ways round
+        places = places[: len(places) // 2] if len(rows) * len(columns) > MAX_FULL_TABLE else []
+    if not 0 < len(places) <= games:
         return None
     cells = []
     for row, column in ((rows[down], columns[across]) for down, across in places):
@@ -139,6 +135,7 @@ def _play_more(sim: Simulator, table: Table, extremes: int, steps: float) -> Non
 
     ranked = sorted(table.forces().values(), key=lambda met: -edge(met) / len(met))
     cells = {cell.series: cell for met in ranked[:extremes] for cell, _ in met}
+    cells |= {cell.series: cell for cell in table.cells if cell.row == cell.column}  # mirrors
     spreads = {series: math.sqrt(c.share * (1 - c.share)) for series, c in cells.items()}
     cost = sum(spread * series.cost(sim) for series, spread in spreads.items())
     more = {series: int(max(0.0, steps) * spread / cost) for series, spread in spreads.items()}
@@ -186,82 +183,4 @@ def document_of(table: Table) -> MatchupTable:
         overall=_average(f"over {len(cells)} pairings", [(cell, True) for cell in cells]),
         standings=sorted(standings, key=lambda standing: -standing.score),
         audited=(audited.row.name, audited.column.name) if audited else None,
-    )
-
-
-def matchup_claims(table: Table, agents: Agents) -> list[Claim]:
-    """One at most. It sets a pairing that a side nearly always wins beside one that it loses.
-
-    The same players have both, so a gap in skill between the sides cannot pass for this.
-    """
-    rules, audited = table.rules, table.audited
-    side, enemy = rules.sides[0], opponent_of(rules, rules.sides[0])
-    both_ways = are_interchangeable(table.menus)
-    by_forces = {(cell.row.name, cell.column.name): cell for cell in table.cells}
-    if both_ways:
-        swaps = [(cell, by_forces.get((cell.column.name, cell.row.name))) for cell in table.cells]
-        pairs = [(one, other) for one, other in swaps if other and one.row.costs_like(one.column)]
-    else:
-        # The audited pairing, and the few at each end of the table.
-        ranked = sorted(table.cells, key=lambda cell: cell.share)
-        ends = [*ranked[:MAX_FULL_TABLE], *ranked[-MAX_FULL_TABLE:], *([audited] * bool(audited))]
-        pairs = [
-            (one, other)
-            for one, other in product(filter(None, ends), repeat=2)
-            if one.row.costs_like(other.row) and one.column.costs_like(other.column)
-        ]
-    pairs = [
-        (won, lost) for won, lost in pairs if won.share >= NEARLY_ALWAYS > SELDOM >= lost.share
-    ]
-    if not pairs:
-        return []
-    # It explains the audited game if it can, and otherwise shows the widest gap.
-    won, lost = max(pairs, key=lambda pair: (audited in pair, pair[0].share - pair[1].share))
-    ours, theirs = (lambda c: c.row.name), (lambda c: c.column.name)
-    if enemy and not both_ways and lost is audited and lost.share <= 1 - NEARLY_ALWAYS:
-        side, won, lost, ours, theirs = enemy, lost, won, theirs, ours
-    return [_claim(table, agents, side, won, lost, ours, theirs)]
-
-
-def _claim(
-    table: Table,
-    agents: Agents,
-    side: str,
-    won: Cell,
-    lost: Cell,
-    ours: Callable[[Cell], str],
-    theirs: Callable[[Cell], str],
-) -> Claim:
-    names = [f"{ours(cell)} against {theirs(cell)}" for cell in (won, lost)]
-    rest = f"but {ours(lost)} seldom beats {theirs(lost)}"
-    if are_interchangeable(table.menus):
-        rest = "whichever side it plays"
-    shares = [float(METRICS["share"](cell.series, "").mean()) for cell in table.cells]
-
-    def evidence(evaluation: Evaluation) -> str:
-        first, second = (evaluation.estimate("share", at).words(".0%") for at in range(2))
-        return (
-            f"With draws as half, the {side} side wins {first} of games with {names[0]}, and "
-            f"{second} with {names[1]}, between the same players. Over the {len(shares)} pairings "
-            f"of the table the {table.rules.sides[0]} side wins {np.mean(shares):.0%}, from "
-            f"{min(shares):.0%} to {max(shares):.0%}."
-        )
-
-    conditions = [
-        Condition(name, [profile_of(agents)], settings=cell.variation.settings)
-        for name, cell in zip(names, (won, lost), strict=True)
-    ]
-    criteria = [
-        Criterion(f"the {side} side's win rate, with draws as half", "share", NEARLY_ALWAYS, 0.5),
-        Criterion(f"the same, less that with {names[1]}", "share", 0.5, baseline=1),
-    ]
-    return Claim(
-        "matchup",
-        "all",
-        f"The pairing decides the game: {ours(won)} nearly always beats {theirs(won)}, {rest}.",
-        Experiment(side=side, conditions=conditions, criteria=criteria),
-        evidence,
-        f"Take {names[0]}, and play as usual.",
-        [menu.setting for menu in table.menus],
-        lambda series: series.results.wins(series.seats) > 0,
     )

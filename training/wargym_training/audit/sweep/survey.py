@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from wargym.core.ruleset import Ruleset
 from wargym.render.scene import team_names
+from wargym.rules.missions.muster import army_notes
 from wargym_training.arena.stats import Estimate
 from wargym_training.audit.detectors.claim import Claim
 from wargym_training.audit.detectors.lopsided import FAIR_MARGIN
@@ -28,23 +29,27 @@ from wargym_training.audit.ruleset.changes import Change
 from wargym_training.audit.search.context import AuditContext
 from wargym_training.audit.sweep.blowouts import blowout_claims, margins_of
 from wargym_training.audit.sweep.first_turn import (
+    DECISIVE_SWING,
     first_players_results,
     first_turn_claims,
     first_turn_experiment,
     first_turn_setting,
     order_varies,
 )
-from wargym_training.audit.sweep.forces import Menu, are_interchangeable, read_field
-from wargym_training.audit.sweep.matchups import Table, document_of, matchup_claims, play_table
+from wargym_training.audit.sweep.forces import Menu, are_interchangeable, over_field, read_field
+from wargym_training.audit.sweep.matchups import Table, document_of, play_table
+from wargym_training.audit.sweep.mismatches import matchup_claims
 from wargym_training.audit.sweep.racing import Trial, Verdict, race, scope_of
 from wargym_training.audit.sweep.variations import AS_AUDITED, other_rulings
 
 # Each is a share of the steps that are left when its turn comes.
 AUDITED_SHARE: Final = 0.12
 RULINGS_SHARE: Final = 0.55
+RULINGS_ALONE_SHARE: Final = 0.85  # where there is no choice of forces
 TABLE_SHARE: Final = 0.75
 LEAST_GAMES: Final = 16  # of the audited game, for a survey to be made at all
 MAX_GAMES: Final = 1_000  # of the audited game, and of each order of play
+FIRST_LOOK: Final = 100  # at the first turn; the games double while it is in doubt
 FAVOURED: Final = 0.15  # the mean score of a favourite
 UNEVEN: Final = 2 * FAIR_MARGIN
 
@@ -60,6 +65,7 @@ class Survey:
     margins: Margins | None = None
     warnings: list[str] = field(default_factory=list)
     not_searched: list[str] = field(default_factory=list)
+    army_notes: list[str] = field(default_factory=list)  # of the armies that the user named
     menus: list[Menu] = field(default_factory=list)
     audited: Series | None = None
     table: Table | None = None
@@ -78,6 +84,8 @@ def survey(context: AuditContext, steps: float) -> Survey:
     """With the players as they were before any plan, which may suit only the audited game."""
     sim, rules, deadline = context.sim, context.rules, context.sim.steps + steps
     found = Survey(menus=read_field(rules, context.config.armies))
+    if context.config.armies:
+        found.army_notes = army_notes(over_field(rules, found.menus))
     games = min(MAX_GAMES, sim.games_for(steps * AUDITED_SHARE, at_least=0))
     if games < LEAST_GAMES:
         found.not_searched.append("Other forces and rulings, the first turn, and the margins.")
@@ -94,7 +102,7 @@ def survey(context: AuditContext, steps: float) -> Survey:
     found.claims += blowout_claims(series, usual)
 
     rulings, verdict = other_rulings(rules), _favourite(context, audited.effect)
-    share = (deadline - sim.steps) * RULINGS_SHARE
+    share = (deadline - sim.steps) * (RULINGS_SHARE if found.menus else RULINGS_ALONE_SHARE)
     found.trials = race(sim, audited, rulings, verdict, seeds.next_seed(), share)
     found.rulings = _ruling_scopes(audited, found.trials)
     if skipped := len(rulings) - len(found.trials):
@@ -160,6 +168,11 @@ def _equal_forces(found: Survey, audited: Series) -> tuple[Change, str]:
     return {}, "With the audited forces"
 
 
+def _straddles(found: Estimate, size: float) -> bool:
+    low, high = found.interval
+    return low < -size < high or low < size < high
+
+
 def _add_first_turn(context: AuditContext, found: Survey, audited: Series, steps: float) -> None:
     sim, rules = context.sim, context.rules
     forces, between = _equal_forces(found, audited)
@@ -171,7 +184,9 @@ def _add_first_turn(context: AuditContext, found: Survey, audited: Series, steps
     if games < LEAST_GAMES:
         found.not_searched.append("Whether the first turn decides the game.")
         return
-    evaluate(sim, [(pilot, games)])
+    evaluate(sim, [(pilot, min(games, FIRST_LOOK))])
+    while pilot.games < games and _straddles(pilot.effect, DECISIVE_SWING):
+        evaluate(sim, [(pilot, min(games, 2 * pilot.games))])
     played = [runs[0] for runs in pilot.series]
     if order_varies(played):
         found.first_turn = first_players_results(rules, played)

@@ -13,7 +13,7 @@ from wargym.data.armies.pool import place_in_pool
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import game_seeds
 from wargym_training.arena.results import Floats
-from wargym_training.arena.stats import Bounds, Estimate, estimate
+from wargym_training.arena.stats import Bounds, Estimate, Interval, estimate
 from wargym_training.audit.findings import Performance
 from wargym_training.audit.games.evaluation import Evaluation, across_runs
 from wargym_training.audit.games.experiments import Condition, Criterion, Experiment, profile_of
@@ -90,6 +90,11 @@ class Target:
     def value(self) -> Estimate:
         pooled = estimate(self.values, self.runs, self.bounds())
         return across_runs(pooled) if self.runs > 1 else pooled
+
+    def interval(self, found: Estimate, paired: bool = False) -> Interval:
+        """Student's interval over a few runs can reach past what a win rate may be."""
+        (low, high), (least, most) = found.interval, self.bounds(paired) or found.interval
+        return max(low, least), min(high, most)
 
     def showing(self, name: str) -> Performance:
         played = [series for runs in self.evaluation.series for series in runs if len(series)]

@@ -52,7 +52,7 @@ def other_forces(field: Sequence[Menu]) -> list[Variation]:
 
 
 def other_rulings(rules: Ruleset) -> list[Variation]:
-    """Each other value of every ruling in play. Numbers have a few far values, and come last."""
+    """Each other value of every ruling in play. Numbers come last, with a few far values."""
     in_play = {rule.id for rule in rules.active}
     rulings = [
         setting
@@ -60,11 +60,12 @@ def other_rulings(rules: Ruleset) -> list[Variation]:
         if setting.origin == RULING and not setting.lever
         if not (ids := owners(rules, setting.name)) or in_play.intersection(ids)
     ]
-    return [
-        _ruling(rules, setting, value)
-        for setting in sorted(rulings, key=lambda s: isinstance(s, Whole | Number))
-        for value in _other_values(rules, setting)
+    places = [
+        (1 + place if isinstance(setting, Whole | Number) else 0, _ruling(rules, setting, value))
+        for setting in rulings
+        for place, value in enumerate(_other_values(rules, setting))
     ]
+    return [variation for _, variation in sorted(places, key=lambda entry: entry[0])]
 
 
 def _other_values(rules: Ruleset, setting: Setting) -> list[Any]:
