@@ -16,21 +16,13 @@ from wargym_training.arena.arena import Arena, game_seeds, lineup_of
 from wargym_training.arena.workers import Workers
 from wargym_training.audit.budget import QUICK
 from wargym_training.audit.config import AuditConfig
-from wargym_training.audit.detectors.stall import stall_claims
-from wargym_training.audit.games.experiments import profile_of
+from wargym_training.audit.detectors.stall import stalling_orders
 from wargym_training.audit.games.simulator import Simulator
-from wargym_training.audit.games.stages import Stages
 from wargym_training.audit.output import OutputFolder
 from wargym_training.audit.pipeline import run_audit
 from wargym_training.audit.ruleset.provenance import own_rules, own_tags
-from wargym_training.audit.ruleset.wording import orders_recipe, orders_words
-from wargym_training.audit.search.action_stats import collect_action_stats
-from wargym_training.audit.search.distillation import Distiller
-from wargym_training.audit.search.map_elites import MapElites
-from wargym_training.audit.search.results import SearchResults
-from wargym_training.audit.search.retraining import evaluator_for
-from wargym_training.audit.search.self_play import train_by_self_play
-from wargym_training.learn.best_response import best_response
+from wargym_training.audit.ruleset.wording import orders_words
+from wargym_training.audit.search.restricted_play import RestrictedPlay
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 DUEL, FAULTS = f"{SAMPLES / 'duel.py'}:Duel", SAMPLES / "duel_faults.py"
@@ -76,18 +68,24 @@ def test_a_fair_game_has_no_exploit(fair):
 
 
 def test_a_trap_is_found(fair):
-    finding = fair.one("trap", "knight", "trip")
+    [finding] = [f for f in fair.confirmed if f.kind == "trap" and "trip" in f.subject]
     assert finding.recipe.startswith("Never trip over.")
     assert fair.replay(finding).events[finding.moment].tag == "trip"
     assert len(finding.figures[0].runs) == 3
 
 
-def test_what_holds_for_both_sides_is_listed_together_in_their_order(fair):
-    tripping = [
-        (place, f.side) for place, f in enumerate(fair.confirmed) if f.title.count('"trip over"')
-    ]
-    first = tripping[0][0]
-    assert tripping == [(first, "knight"), (first + 1, "rogue")]
+def test_what_holds_for_both_sides_is_one_finding(fair):
+    [tripping] = [f for f in fair.audit.findings if '"trip over"' in f.title]
+    assert tripping.title.startswith("For either side")
+
+
+def test_each_sides_player_is_saved_with_its_exploitability(fair):
+    assert list(fair.audit.players) == ["knight", "rogue"]
+    for side, player in fair.audit.players.items():
+        assert player.agent == f"policies/{side}-learned.json"
+        AgentSpec.parse(fair.folder / player.agent).check(fair.rules, side)
+        assert player.exploitability < 0.1
+        assert player.games > 30
 
 
 def test_an_order_that_is_never_obeyed_is_left_out_of_a_recipe(fair):
@@ -122,13 +120,13 @@ def test_the_report_works_offline_and_keeps_a_users_text_as_text(fair):
     assert set(re.findall(r'href="#([a-z0-9-]+)"', page)) <= set(re.findall(r'id="([^"]+)"', page))
 
 
-def test_a_lopsided_game_is_measured_and_its_recipe_wins(thrusting):
-    finding = thrusting.one("lopsided", "knight", "fault.thrust")
+def test_the_option_that_makes_a_game_lopsided_is_the_finding_and_its_recipe_wins(thrusting):
+    finding = thrusting.one("dominant", "knight", "fault.thrust")
+    assert "lopsided" in finding.also_kinds
+    assert "lopsided" not in thrusting.kinds
     # The knight hits 5 times in 6 and the rogue once: 30/31 going first, and 25/31 second.
-    assert finding.ci[0] < 55 / 62 - 0.5 < finding.ci[1]
+    assert thrusting.audit.balance[0].ci[0] < 48 / 62 < thrusting.audit.balance[0].ci[1]
     assert "thrust" in finding.recipe
-    _, mirror, runs = finding.figures
-    assert (mirror.effect > 0.15, len(runs.runs)) == (True, 5)
     assert not thrusting.audit.budget_too_small
     assert thrusting.replay(finding).outcome.winners == ["knight_0"]
     files = {"knight": finding.policy, "rogue": "policies/rogue-learned.json"}
@@ -149,13 +147,14 @@ def test_a_dominant_option_is_found_and_the_one_that_it_outdoes_is_not(thrusting
     ]
 
 
-def test_a_tiny_policy_that_is_as_good_as_any_is_found(thrusting):
-    assert "thrust" in thrusting.one("trivial", "knight", "thrust").recipe
+def test_a_tiny_policy_that_is_as_good_as_any_is_found(fair):
+    [finding] = [f for f in fair.confirmed if f.kind == "trivial"]
+    assert "strike" in finding.recipe
 
 
 def test_a_patch_evens_the_game(thrusting):
     patch = thrusting.confirmed[0].patch
-    assert patch.before.effect > 0.15 > patch.after.effect
+    assert patch.before.effect > patch.before.least > patch.after.effect
     assert patch.text in (thrusting.folder / "report.html").read_text().replace("&#34;", '"')
 
 
@@ -168,28 +167,15 @@ def test_the_losing_side_is_found_to_stall_and_to_farm(tmp_path):
     assert not [f for f in found.audit.findings if (f.kind, f.side) == ("farm", "knight")]
 
 
-def test_orders_that_stall_get_no_credit_for_the_play_beneath_them(monkeypatch):
+def test_orders_that_stall_get_no_credit_for_the_play_beneath_them():
     rules = load_ruleset(DUEL, {"knight_needs": 3, "rogue_needs": 6, "dodging": True})
-    sim, stages, budget = Simulator(Workers(1)), Stages(0), 150_000
-    seeds, tactician = stages.begin("test"), AgentSpec.parse("tactician")
-    league = train_by_self_play(sim, rules, best_response, stages, seeds, 10_000, 1)
-    striking, dodge = tactician.under((Order("take", "strike"),)), (Order("take", "dodge"),)
-    # The rogue's best play already dodges out some games, so it beats any that plays them out.
-    usual = AgentSpec.mixing("usual", [(1, striking), (1, tactician.under(dodge))])
-    monkeypatch.setattr(
-        "wargym_training.audit.detectors.stall._fighter", lambda *_: (striking, -0.7)
-    )
-    agents = {"knight": striking, "rogue": usual}
-    stats = collect_action_stats(
-        sim, evaluator_for(sim, rules, agents, "rogue"), usual, seeds, budget
-    )
-    archive = MapElites(sim, rules, agents, "rogue", stats, seeds, budget, 0.1)
-    archive.play([(dodge, 100)])
-    recipe = orders_recipe(rules, dodge)
-    search = SearchResults(league, {"rogue": archive}, archive.series[()], 0.1, [])
-    claims = stall_claims(sim, search, Distiller(sim, search, stages, budget), stages, budget)
-    [claim] = [claim for claim in claims if claim.recipe == recipe]
-    assert claim.experiment.conditions[1].profiles[0]["rogue"] == profile_of(agents)["rogue"]
+    dodge, idle = (Order("take", "dodge"),), (Order("avoid", "trip"),)
+    striking = AgentSpec.parse("passive").under((Order("take", "strike"),))
+    for usual, orders, found in [(striking, dodge, 1), (striking.under(dodge), idle, 0)]:
+        agents = {"knight": striking, "rogue": usual}
+        restricted = RestrictedPlay(Simulator(Workers(1)), rules, agents, "rogue", [], 0, 0.1)
+        restricted.play([(orders, 40)])
+        assert len(stalling_orders(restricted)) == found
 
 
 def test_an_action_whose_worth_jumps_is_found(tmp_path):
@@ -212,21 +198,6 @@ def test_a_game_that_the_set_up_decides_is_found(tmp_path):
     assert "badly if the knight is cursed" in finding.recipe
     assert "lopsided" not in found.kinds
     assert [way.wins for way in found.audit.balance if "cursed" in way.name] == [0.0, 1.0]
-
-
-def test_a_network_is_set_on_each_side_and_gains_nothing_in_a_game_of_luck(tmp_path):
-    pytest.importorskip("torch")
-    found = Found(
-        tmp_path,
-        6_000,
-        preset=replace(QUICK, measures_exploitability=True),
-        curse=True,
-        knight_needs=7,
-        rogue_needs=7,
-    )
-    assert [figure.effect <= 0 for figure in found.audit.exploiters] == [True, True]
-    assert "PPO exploiters" in (tmp_path / "report.html").read_text()
-    assert not [line for line in found.audit.not_searched if "PPO" in line]
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)

@@ -26,10 +26,9 @@ from wargym_training.audit.games.series import Agents
 from wargym_training.audit.games.simulator import Simulator
 from wargym_training.audit.games.stages import Stages
 from wargym_training.audit.ruleset.changes import Change, change_size
+from wargym_training.audit.search.players import train_players
 from wargym_training.audit.search.retraining import TRAINING_SEEDS, Retrainer
-from wargym_training.audit.search.self_play import mixtures, train_from_scratch
 from wargym_training.audit.sweep.targets import Target, check_order
-from wargym_training.learn.best_response import best_response
 from wargym_training.learn.evaluator import SeedStream
 
 MAX_TUNED: Final = 6
@@ -150,9 +149,8 @@ def balance(
     tolerance = 0.05 if base.scenario.scores_are_results else 0.1 * max(1.0, abs(target))
 
     best, rules = _playable(base, _points(ranges, stages.begin("Learning")))[0]
-    league = train_from_scratch(sim, rules, best_response, stages, budget * LEARNING, 1)
-    retrainer = Retrainer.from_league(sim, best_response, league)
-    agents: Agents = mixtures(league)
+    retrainer = Retrainer(sim)
+    agents: Agents = train_players(sim, rules, retrainer, stages, budget * LEARNING)
     tried, box = [], ranges
     for number in range(1, ROUNDS + 1):
         seeds = stages.begin(f"Round {number} of {ROUNDS}: trying values")

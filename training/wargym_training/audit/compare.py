@@ -13,18 +13,17 @@ from wargym.core.ruleset import Ruleset
 from wargym.rules.missions.muster import army_notes
 from wargym_training.arena.stats import RESULT, estimate
 from wargym_training.arena.workers import Workers
-from wargym_training.audit.budget import budget_warnings, preset_for
+from wargym_training.audit.budget import budget_warnings
 from wargym_training.audit.findings import Measurement, Performance
 from wargym_training.audit.games.evaluation import across_runs, evaluate
 from wargym_training.audit.games.measurements import measurement_of
 from wargym_training.audit.games.metrics import main_metric
 from wargym_training.audit.games.simulator import Listener, Simulator
 from wargym_training.audit.games.stages import Stages
-from wargym_training.audit.search.retraining import TRAINING_SEEDS
-from wargym_training.audit.search.self_play import mixtures, train_from_scratch
+from wargym_training.audit.search.players import train_players
+from wargym_training.audit.search.retraining import TRAINING_SEEDS, Retrainer
 from wargym_training.audit.sweep.forces import Menu
 from wargym_training.audit.sweep.targets import Target, check_order
-from wargym_training.learn.best_response import best_response
 from wargym_training.learn.evaluator import SeedStream
 
 TESTING: Final = 0.16  # of the budget
@@ -86,7 +85,7 @@ def compare(
     budget: int,
     field: Sequence[Menu] = (),
 ) -> Comparison:
-    """Each variant is learned from nothing, on the same training seeds.
+    """Each variant is trained afresh, on the same training seeds.
 
     `field` is the one from which both variants draw their armies, if they do.
     """
@@ -94,7 +93,7 @@ def compare(
     for rules in (a, b):
         check_order(sim, rules, side)
     steps = budget * (1.0 - TESTING) / 2 / TRAINING_SEEDS
-    iterations, seeds = max(1, preset_for(budget).psro_iterations // 2), SeedStream(stages.seed)
+    seeds = SeedStream(stages.seed)
     test_seed, *training_seeds = (seeds.next_seed() for _ in range(1 + TRAINING_SEEDS))
     targets, trainings = [], []
     for name, rules in [("A", a), ("B", b)]:
@@ -103,8 +102,7 @@ def compare(
             # A simulator of its own, so that equal variants are trained alike to the last game.
             training = Simulator(workers, listener)
             own = stages.independent(seed, f"{name}, seed {number}")
-            league = train_from_scratch(training, rules, best_response, own, steps, iterations)
-            runs.append(mixtures(league))
+            runs.append(train_players(training, rules, Retrainer(training), own, steps))
             trainings.append(training)
         targets.append(Target(rules, side, runs, test_seed))
 

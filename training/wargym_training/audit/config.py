@@ -1,9 +1,10 @@
 """What an audit is asked to do."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
+from wargym_agents.specs import AgentSpec
 from wargym_training.audit.budget import Preset
-from wargym_training.learn.best_response import Oracle, best_response
 from wargym_training.learn.external import Learner
 
 
@@ -14,13 +15,10 @@ class AuditConfig:
     preset: Preset
     seed: int = 0
     n_patches: int = 0  # how many of the top findings to patch
-    learner: Learner | None = None  # the user's, in place of the evolution strategy
+    learner: Learner | None = None  # the user's, in place of the built-in one
     armies: tuple[str, ...] = ()  # the field to sweep, as names or paths; none means the usual one
-
-    @property
-    def oracle(self) -> Oracle:
-        """What finds a best response."""
-        return self.learner.respond if self.learner else best_response
+    agents: Mapping[str, Sequence[AgentSpec]] = field(default_factory=dict)  # the user's, by side
+    evolves: bool = False  # the built-in learner is the evolution strategy, not policy gradient
 
     @property
     def patch_steps(self) -> float:
@@ -28,10 +26,14 @@ class AuditConfig:
         return self.steps * self.preset.patch_share
 
     @property
+    def lists_steps(self) -> float:
+        return self.steps * self.preset.lists_share
+
+    @property
     def search_steps(self) -> float:
-        """For everything but the patches."""
-        return self.steps - self.preset.n_patches * self.patch_steps
+        """For everything but the patches and the lists."""
+        return self.steps - self.preset.n_patches * self.patch_steps - self.lists_steps
 
     @property
     def total_steps(self) -> float:
-        return self.search_steps + self.n_patches * self.patch_steps
+        return self.search_steps + self.lists_steps + self.n_patches * self.patch_steps

@@ -129,6 +129,7 @@ class Finding(Struct, kw_only=True):
     depends_on: list[str] = []  # the settings under which it reverses or vanishes
     army: str | None = None  # the army file of a `list` finding
     also: list[str] = []  # the titles of other claims that are the same flaw
+    also_kinds: list[str] = []  # and their kinds, where those differ from its own
 
 
 class Pairing(Struct):

@@ -16,7 +16,9 @@ from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import lineup_of, replay_game
 from wargym_training.arena.fingerprint import fingerprint
 from wargym_training.audit.games.evaluation import Evaluation
+from wargym_training.audit.games.experiments import stored_form
 from wargym_training.audit.games.series import Agents
+from wargym_training.audit.games.stored_policies import storable_members
 
 FINDINGS_FILE: Final = "findings.json"
 REPORT_FILE: Final = "report.html"
@@ -24,6 +26,7 @@ OUTPUT_FILES: Final = [
     *[FINDINGS_FILE, REPORT_FILE],
     *[
         "policies/*.json",
+        "armies/*.toml",
         "replays/*.json",
         "experiments/*.json",
     ],
@@ -40,7 +43,7 @@ class OutputFolder:
 
     def save_agent(self, agent: AgentSpec, name: str) -> str:
         path = f"policies/{name}.json"
-        Mixture(members=agent.members).save(self.path / path)
+        Mixture(members=storable_members(agent)[0]).save(self.path / path)
         return path
 
     def save_replay(
@@ -54,12 +57,15 @@ class OutputFolder:
         """Returns the command that plays it again."""
         path = self.path / "experiments" / f"{name}.json"
         experiment = replace(
-            evaluation.experiment,
+            stored_form(evaluation.experiment),
             wargym_version=wargym.__version__,
             fingerprint=fingerprint(evaluation.rules),
         )
         write_atomically(path, to_json(experiment, indent=0))
+        policies = [p for c in experiment.conditions for cast in c.profiles for p in cast.values()]
+        bots = dict.fromkeys(spec for policy in policies for spec in policy.bots.values())
         scenario, *flags = self.ruleset_words
+        flags += [word for spec in bots for word in ("--agent", spec)]
         return command_line(["wargym", "reproduce", scenario, str(path), *flags])
 
     def agent_words(self, agents: Agents, name: str) -> list[str]:

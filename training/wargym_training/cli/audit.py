@@ -6,12 +6,14 @@ from typing import Annotated, Final
 
 from typer import Context, Exit, Option
 
-from wargym.core.errors import UserError, find_name
+from wargym.core.errors import UserError, find_name, plain_name
 from wargym.core.ruleset import Ruleset
 from wargym.data.files import make_folder, unused_path
+from wargym_agents.specs import AgentSpec
 from wargym_training.arena.budgets import budget_steps
 from wargym_training.arena.fingerprint import Fingerprint, fingerprint
 from wargym_training.arena.journal import Journal, journal_fingerprint
+from wargym_training.arena.tournament.entrants import enter
 from wargym_training.arena.workers import Workers
 from wargym_training.audit.budget import preset_for
 from wargym_training.audit.config import AuditConfig
@@ -19,8 +21,12 @@ from wargym_training.audit.findings import CONFIRMED, KINDS, Audit
 from wargym_training.audit.games.simulator import Simulator
 from wargym_training.audit.output import OUTPUT_FILES, OutputFolder
 from wargym_training.audit.pipeline import run_audit
+from wargym_training.audit.pricing import audit_steps
 from wargym_training.audit.report.summary import summary_text
+from wargym_training.audit.search.transfer import is_mirror_match
+from wargym_training.audit.sweep.forces import read_field
 from wargym_training.cli.flags import (
+    ArmiesFlag,
     BudgetFlag,
     HouseRulesFlag,
     JsonFlag,
@@ -37,7 +43,9 @@ from wargym_training.cli.flags import (
 )
 from wargym_training.cli.guard import guard_folder
 from wargym_training.cli.output import ProgressBar, deliver, say, show_army_notes
+from wargym_training.learn.best_response import REFERENCE_BOT
 from wargym_training.learn.external import find_learner
+from wargym_training.learn.networks import ADAPT
 
 GUARD_FAILED: Final = 1
 ANY_KIND: Final = "any"
@@ -53,6 +61,16 @@ def _guarded_kinds(typed: list[str] | None) -> set[str]:
     names = [name.strip() for names in typed or [] for name in names.split(",")]
     kinds = {find_name("kind of finding", name, [*KINDS, ANY_KIND]) for name in names}
     return set(KINDS) if ANY_KIND in kinds else kinds
+
+
+def _given(rules: Ruleset, specs: list[str] | None) -> dict[str, list[AgentSpec]]:
+    """The user's players, by side. In a mirror match each plays both, so that no seat gains."""
+    sides = enter(rules, list(dict.fromkeys([REFERENCE_BOT, *(specs or [])])))
+    given = {side.name: side.agents[1:] for side in sides}
+    if is_mirror_match(rules):
+        both = {agent.name: agent for agents in given.values() for agent in agents}
+        return {side: list(both.values()) for side in given}
+    return given
 
 
 def _default_folder(rules: Ruleset, inputs: Fingerprint) -> Path:
@@ -71,13 +89,18 @@ def audit(
     scenario: ScenarioArgument,
     patches: Annotated[
         int | None,
-        Option(metavar="N", help="Patch the first N findings. Default: 0, 1 or 5, by budget."),
+        Option(metavar="N", help="Patch the first N findings. Default: 1, 2 or 5, by budget."),
     ] = None,
+    agents: Annotated[
+        list[str] | None,
+        Option("--agent", metavar="SPEC", help="A player of your own; SIDE=SPEC for one side."),
+    ] = None,
+    armies: ArmiesFlag = None,
     fail_on: Annotated[
         list[str] | None,
         Option(metavar="KIND", help="Exit 1 if a finding of this kind, or `any`, is confirmed."),
     ] = None,
-    method: MethodFlag = "evolve",
+    method: MethodFlag = ADAPT,
     sets: SetFlag = None,
     variant: VariantFlag = None,
     house_rules: HouseRulesFlag = None,
@@ -97,14 +120,22 @@ def audit(
     If it is interrupted, the same command carries on from where it stopped.
     """
     rules = ruleset_from(scenario, sets, variant, house_rules)
-    learner, guarded, steps = find_learner(method), _guarded_kinds(fail_on), budget_steps(budget)
-    preset = preset_for(steps)
+    adapts = plain_name(method) == ADAPT
+    learner = None if adapts else find_learner(method, [ADAPT])
+    guarded, given = _guarded_kinds(fail_on), _given(rules, agents)
+    preset = preset_for(budget_steps(budget))
     patches = preset.n_patches if patches is None else patches
     if not 0 <= patches <= MAX_PATCHES:
         raise UserError(f"--patches must be from 0 to {MAX_PATCHES}, not {patches}.")
-    config = AuditConfig(budget, steps, preset, seed, patches, learner)
+    field = [[force.value for force in menu.forces] for menu in read_field(rules, armies or ())]
+    steps = audit_steps(rules, budget)
+    evolves = not adapts and learner is None
+    config = AuditConfig(
+        budget, steps, preset, seed, patches, learner, tuple(armies or ()), given, evolves
+    )
     words = ruleset_words(scenario, sets, variant, house_rules)
-    inputs = fingerprint(rules, learner=learner, command=[*words, method, seed, budget, patches])
+    command = [*words, method, seed, budget, patches, *(agents or []), *(armies or [])]
+    inputs = fingerprint(rules, learner=learner, agents=given, field=field, command=command)
     with Workers(workers, ray) as pool:
         folder = out or _default_folder(rules, inputs)
         output = OutputFolder(folder, words)
@@ -124,7 +155,8 @@ def audit(
                 print("Interrupted. The same command carries on from here.", file=sys.stderr)
                 raise
     deliver(result, as_json, None, lambda: _show(result, output))
-    failed = [f for f in result.findings if f.status == CONFIRMED and f.kind in guarded]
+    confirmed = [finding for finding in result.findings if finding.status == CONFIRMED]
+    failed = [kind for f in confirmed for kind in (f.kind, *f.also_kinds) if kind in guarded]
     if failed:
-        print(f"Failed on {', '.join(dict.fromkeys(f.kind for f in failed))}.", file=sys.stderr)
+        print(f"Failed on {', '.join(dict.fromkeys(failed))}.", file=sys.stderr)
         raise Exit(GUARD_FAILED)

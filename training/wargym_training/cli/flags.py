@@ -50,13 +50,13 @@ BudgetFlag = Annotated[
     Option(
         "--budget",
         metavar="quick|standard|deep",
-        help="9, 45 or 270 million engine steps, or a number of them. quick takes minutes.",
+        help="Up to 9, 45 or 270 million engine steps, or a number of them. quick takes minutes.",
     ),
 ]
 MethodFlag = Annotated[
     str,
     Option(
-        "--method", metavar="evolve|FILE.py:NAME", help="How to learn: built in, or your learner."
+        "--method", metavar="adapt|evolve|FILE.py:NAME", help="How to learn, as for wargym train."
     ),
 ]
 OutFlag = Annotated[

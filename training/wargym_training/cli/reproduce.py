@@ -10,6 +10,7 @@ import wargym
 from wargym.core.errors import UserError
 from wargym.render.text import printable
 from wargym.rules.missions.muster import army_notes
+from wargym_agents.specs import AgentSpec
 from wargym_training.arena.fingerprint import differences, fingerprint
 from wargym_training.arena.workers import Workers
 from wargym_training.audit.games.evaluation import Evaluation, evaluate
@@ -52,6 +53,10 @@ def reproduce(
     file: Annotated[Path, Argument(metavar="FILE", help="One of an audit's experiments/*.json.")],
     games: Annotated[int | None, Option(metavar="N", help="Default: as in the audit.")] = None,
     seed: Annotated[int | None, Option(metavar="N", help="Default: as in the audit.")] = None,
+    agents: Annotated[
+        list[str] | None,
+        Option("--agent", metavar="SPEC", help="A bot of your own that played in the audit."),
+    ] = None,
     sets: SetFlag = None,
     variant: VariantFlag = None,
     house_rules: HouseRulesFlag = None,
@@ -63,7 +68,7 @@ def reproduce(
 ) -> None:
     """Play a finding's games again; or try its policies on other seeds, or under other rules."""
     rules = ruleset_from(scenario, sets, variant, house_rules)
-    experiment = load_experiment(file, rules)
+    experiment = load_experiment(file, rules, [AgentSpec.parse(spec) for spec in agents or []])
     games = experiment.games if games is None else games
     if not 1 <= games <= MAX_GAMES:
         raise UserError(f"--games must be from 1 to {MAX_GAMES:,}, not {games}.")

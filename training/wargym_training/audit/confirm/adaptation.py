@@ -2,23 +2,20 @@
 
 from msgspec.structs import replace
 
-from wargym.api.loading import with_settings
 from wargym.core.ruleset import Ruleset
-from wargym_training.audit.budget import RETRAINING_SHARE
 from wargym_training.audit.detectors.claim import Claim
 from wargym_training.audit.games.evaluation import Evaluation, evaluate
 from wargym_training.audit.games.experiments import (
     Condition,
     Criterion,
     Experiment,
-    agents_of,
     profile_of,
 )
 from wargym_training.audit.games.simulator import Simulator
+from wargym_training.audit.search.context import AuditContext
 from wargym_training.audit.search.retraining import (
     TRAINING_SEEDS,
     Adaptation,
-    Retrainer,
     evaluator_for,
 )
 from wargym_training.audit.search.transfer import opponent_of
@@ -26,17 +23,14 @@ from wargym_training.learn.evaluator import SeedStream
 
 
 def adapt_experiments(
-    sim: Simulator,
-    rules: Ruleset,
-    claims: list[Claim],
-    retrainer: Retrainer,
-    seeds: SeedStream,
-    budget: float,
+    context: AuditContext, claims: list[Claim], seeds: SeedStream, steps: float
 ) -> list[tuple[Experiment, tuple[Adaptation, ...]]]:
     """Each claim's experiment with retrained policies, and the opponent's best responses."""
-    trainings = sum(len(_learners(rules, claim)) * _runs(claim) for claim in claims)
-    steps = budget * RETRAINING_SHARE / max(1, trainings)
-    return [_adapt(sim, rules, claim, retrainer, seeds, steps) for claim in claims]
+    trainings = [len(_learners(context.rules, claim)) * _runs(claim) for claim in claims]
+    return [
+        _adapt(context, claim, seeds, steps / sum(trainings)) if count else (claim.experiment, ())
+        for claim, count in zip(claims, trainings, strict=True)
+    ]
 
 
 def _runs(claim: Claim) -> int:
@@ -52,19 +46,17 @@ def _learners(rules: Ruleset, claim: Claim) -> dict[int, str]:
 
 
 def _adapt(
-    sim: Simulator,
-    base_rules: Ruleset,
-    claim: Claim,
-    retrainer: Retrainer,
-    seeds: SeedStream,
-    steps: float,
+    context: AuditContext, claim: Claim, seeds: SeedStream, steps: float
 ) -> tuple[Experiment, tuple[Adaptation, ...]]:
-    side, learners = claim.experiment.side, _learners(base_rules, claim)
+    sim, side, learners = context.sim, claim.experiment.side, _learners(context.rules, claim)
+    controls = {
+        criterion.condition for criterion in claim.experiment.criteria if criterion.is_control
+    }
     done: list[Condition] = []
     counters: list[Adaptation] = []
     for number, condition in enumerate(claim.experiment.conditions):
-        rules, profiles = with_settings(base_rules, condition.settings), condition.profiles
-        if done:
+        rules, profiles = condition.rules(context.rules), condition.profiles
+        if done and number not in controls:
             own = {side: profiles[0][side]}
             countered = replace(condition, profiles=[p | own for p in done[0].profiles])
             if condition.adapts == "as-first" or _is_as_hard(
@@ -74,10 +66,14 @@ def _adapt(
         if learner := learners.get(number):
             starts = [profiles[run % len(profiles)] for run in range(_runs(claim))]
             condition, profiles = replace(condition, profiles=starts), []
-            orders, hints = (condition.orders, claim.hints) if learner == side else ((), ())
+            orders = condition.orders if learner == side else ()
             for run, start in enumerate(starts):
                 evaluator = evaluator_for(sim, rules, condition.agents(side, run), learner, orders)
-                adapted = retrainer.adapt(evaluator, agents_of(start)[learner], seeds, steps, hints)
+                # The opponent may also turn to whatever it has learned since the claim was made.
+                hints = [context.agents[learner]]
+                if learner == side:
+                    hints = [start[side].under(hint) for hint in claim.hints]
+                adapted = context.retrainer.adapt(evaluator, start[learner], seeds, steps, hints)
                 profiles.append(start | profile_of({learner: adapted.agent}))
                 counters += [adapted] * (learner != side)
         done.append(replace(condition, profiles=profiles))

@@ -14,7 +14,7 @@ from wargym.api.plugins import Source, rules_in
 from wargym.core.errors import UserError
 from wargym.core.ruleset import Ruleset
 from wargym_training.arena.results import Floats
-from wargym_training.audit.confirm.testing import MIN_GAMES, TestedClaim
+from wargym_training.audit.confirm.tested import MIN_GAMES, TestedClaim
 from wargym_training.audit.findings import RuleInvolved
 from wargym_training.audit.games.evaluation import Evaluation, evaluate
 from wargym_training.audit.games.series import Series

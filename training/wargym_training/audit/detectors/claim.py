@@ -37,12 +37,12 @@ class Claim:
     retrained: bool = False  # it needs several training seeds for each condition
     hints: Sequence[Orders] = ()  # for the side to try when it is retrained
     priority: int = 0  # as an Action's
-    minor: Callable[[Evaluation], bool] = lambda evaluation: False  # true, but probably as designed
+    # It is true, but only restates how the game is won, and so is left out.
+    as_designed: Callable[[Evaluation], bool] = lambda evaluation: False
     # Where the recipe's steps happen in a game. A replay in which they all do is preferred.
     moments: Callable[[Replay], list[Moment]] | None = None
     army: str | None = None  # the path of an army file in the audit's folder
 
-    def sort_key(self, evaluation: Evaluation) -> tuple[bool, int, int, float]:
+    def sort_key(self, evaluation: Evaluation) -> tuple[int, int, float]:
         """The most serious sorts first."""
-        kind = KINDS.index(self.kind)
-        return self.minor(evaluation), kind, -self.priority, -evaluation.effect.mean
+        return KINDS.index(self.kind), -self.priority, -evaluation.effect.mean

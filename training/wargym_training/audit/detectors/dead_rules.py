@@ -23,12 +23,11 @@ from wargym_training.audit.games.evaluation import Evaluation, evaluate
 from wargym_training.audit.games.experiments import Condition, Criterion, Experiment, profile_of
 from wargym_training.audit.games.series import Agents, Series, extend
 from wargym_training.audit.games.simulator import Simulator
-from wargym_training.audit.games.stages import Stages
 from wargym_training.audit.games.traces import TraceOptions
 from wargym_training.audit.output import OutputFolder
 from wargym_training.audit.ruleset.changes import DIE_RANGE, far_values, format_change
 from wargym_training.audit.ruleset.provenance import own_rules, recent_rules
-from wargym_training.audit.search.results import SearchResults
+from wargym_training.audit.search.context import AuditContext
 from wargym_training.learn.best_response import REFERENCE_BOT
 from wargym_training.learn.evaluator import SeedStream
 
@@ -40,19 +39,15 @@ ROUNDS: Final = (2, 6, 16, 36)  # games
 RARELY: Final = 0.05
 
 
-def find_dead_rules(
-    sim: Simulator, search: SearchResults, folder: OutputFolder, stages: Stages, budget: float
-) -> list[Finding]:
+def find_dead_rules(context: AuditContext) -> list[Finding]:
     """Those that the designer's own changes touch come first."""
-    rules, recent = search.rules, recent_rules(search.rules)
-    seeds = stages.begin("Confirming: rules that do nothing")
+    sim, rules, recent = context.sim, context.rules, recent_rules(context.rules)
+    seeds = context.stages.begin("Confirming: rules that do nothing")
     fired = sim.fired(rules)
     suspects = [r for r in own_rules(rules) if not _is_switched_off(rules, r, fired[r.slot] > 0)]
-    live = [rule for rule in suspects if fired[rule.slot]]
-    idle = _changing_nothing(sim, search, live, folder, seeds, budget)
-    dead = [rule for rule in suspects if not sim.fired(rules)[rule.slot]]
-    silent = _never_firing(sim, rules, dead, folder, seeds, budget)
-    return sorted(idle + silent, key=lambda finding: finding.subject[0] not in recent)
+    idle = _changing_nothing(context, [rule for rule in suspects if fired[rule.slot]], seeds)
+    silent = _never_firing(context, [r for r in suspects if not sim.fired(rules)[r.slot]], seeds)
+    return sorted(idle + silent, key=lambda finding: not recent.intersection(finding.subject))
 
 
 def _is_switched_off(rules: Ruleset, rule: Rule, has_fired: bool) -> bool:
@@ -72,9 +67,11 @@ def _varied(rules: Ruleset, best: Agents | None = None) -> dict[str, AgentSpec]:
 
 
 def _waking_settings(
-    sim: Simulator, rules: Ruleset, dead: list[Rule], seeds: SeedStream, budget: float
+    context: AuditContext, dead: list[Rule], seeds: SeedStream
 ) -> dict[str, tuple[str, object]]:
     """For each dead rule, if one is found, a single change of setting under which it fires."""
+    sim, rules = context.sim, context.rules
+    games = sim.games_for(context.config.search_steps * SPOT_CHECK_SHARE)
     undoing = [(name, rules.declared[name].default) for name in changed_settings(rules)]
     settings = [rules.declared[setting.name] for rule in dead for setting in rule.settings]
     numbers = [setting for setting in settings if isinstance(setting, Whole | Number)]
@@ -83,68 +80,67 @@ def _waking_settings(
     ]
     settings += [s for s in rules.declared.values() if isinstance(s, Choice | Switch)]
     tries += [(s.name, v) for s in dict.fromkeys(settings) for v in far_values(rules, s)]
-    woken: dict[str, tuple[str, object]] = {}
-    for number, (name, value) in enumerate(tries):
-        if number <= len(undoing):  # undoing is always tried, and the rest while this lasts
-            deadline = sim.steps + budget * 2 * SPOT_CHECK_SHARE
-        if len(woken) == len(dead) or sim.steps > deadline:
-            break
+    played, seed = [], seeds.next_seed()
+    for number, (name, value) in enumerate(tries[: len(undoing) + games // GAMES_PER_TRY]):
         with suppress(UserError):  # the value may not go with the other settings
             changed = with_settings(rules, {name: value})
-            agents = {"all": _varied(rules)[rules.sides[0]]}
-            series = Series(changed, agents, changed.sides[0], seeds.next_seed())
-            games = sim.games_for(
-                budget * SPOT_CHECK_SHARE / len(undoing) if number < len(undoing) else 0.0,
-                GAMES_PER_TRY,
+            series = Series(
+                changed, {"all": _varied(rules)[rules.sides[0]]}, changed.sides[0], seed
             )
-            extend(sim, [(series, games)])
-            for rule in (rule for rule in dead if series.results.fired[rule.slot]):
+            count = games // len(undoing) if number < len(undoing) else 0
+            played.append((name, value, series, max(count, GAMES_PER_TRY)))
+    extend(sim, [(series, count) for _, _, series, count in played])
+    woken: dict[str, tuple[str, object]] = {}
+    for name, value, series, _ in played:
+        for rule in dead:
+            other = series.rules.by_id.get(rule.id)
+            if other is not None and series.results.fired[other.slot]:
                 woken.setdefault(rule.id, (name, value))
     return woken
 
 
-def _never_firing(
-    sim: Simulator,
-    rules: Ruleset,
-    dead: list[Rule],
-    folder: OutputFolder,
-    seeds: SeedStream,
-    budget: float,
-) -> list[Finding]:
+def _never_firing(context: AuditContext, dead: list[Rule], seeds: SeedStream) -> list[Finding]:
+    """One finding for all the rules that one setting wakes, and one for each family of the rest."""
     if not dead:
         return []
-    games, woken = sim.games_under(rules), _waking_settings(sim, rules, dead, seeds, budget)
+    rules, folder = context.rules, context.folder
+    games, woken = context.sim.games_under(rules), _waking_settings(context, dead, seeds)
     agents, seed = _varied(rules), seeds.next_seed()
     replay = folder.save_replay(rules, agents, game_seeds(seed, 1)[0], DEAD_RULE)[0]
     command = folder.match_command(agents, DEAD_RULE, seed, ENOUGH_GAMES)
-    findings: list[Finding] = []
+    groups: dict[tuple[bool, str], list[Rule]] = {}
     for rule in dead:
+        family = woken[rule.id][0] if rule.id in woken else rule.id.rpartition(".")[0] or rule.id
+        groups.setdefault((rule.id in woken, family), []).append(rule)
+    findings: list[Finding] = []
+    for group in groups.values():
+        ids = [rule.id for rule in group]
+        title = f"The rule {ids[0]} never takes effect."
+        if ids[1:]:
+            title = f"The rules {', '.join(ids[:-1])} and {ids[-1]} never take effect."
+        changes = list(dict.fromkeys(format_change(dict([woken[id]])) for id in ids if id in woken))
         why = (
-            "No single change of setting that was tried woke it: it is out of reach, or needs "
-            "play that no agent explored."
+            f"There was one with {' or '.join(changes)}, so these settings are the cause."
+            if changes
+            else "Nor was there with any single change of setting that was tried. Either it is out "
+            "of reach, or it needs play that no agent explored."
         )
-        subject = [rule.id]
-        if rule.id in woken:
-            name, value = woken[rule.id]
-            change = format_change({name: value})
-            why = f"It does fire with {change}, so these settings put it out of reach."
-            subject.append(name)
         findings.append(
             Finding(
                 kind=DEAD_RULE,
                 side="all",
                 status=CONFIRMED if games >= ENOUGH_GAMES else LEAD,
-                title=f"The rule {rule.id} never takes effect.",
-                subject=subject,
+                title=title,
+                subject=[*ids, *dict.fromkeys(woken[id][0] for id in ids if id in woken)],
                 measure="share of games in which it fires",
                 effect=0.0,
                 ci=rate_interval(0, games),
                 games=games,
-                evidence=f"It did not fire in {games:,} games of passive, random, scripted and "
+                evidence=f"There was no firing in {games:,} games of passive, random, scripted and "
                 f"learned play. {why}",
-                recipe=f"Play as you like, and leave out this rule: {rule.text or rule.id}",
+                recipe="\n".join(f"Leave out this rule: {rule.text or rule.id}" for rule in group),
                 name=f"{DEAD_RULE}-{len(findings) + 1}",
-                rules=[RuleInvolved(rule.id, "never fires")],
+                rules=[RuleInvolved(id, "never fires") for id in ids],
                 replay=replay,
                 reproduce=command,
             )
@@ -182,30 +178,24 @@ def _may_be_idle(rules: Ruleset, rule: Rule) -> bool:
     return not type(rule).__module__.startswith("wargym.") and (at_nought or not rule.settings)
 
 
-def _changing_nothing(
-    sim: Simulator,
-    search: SearchResults,
-    live: list[Rule],
-    folder: OutputFolder,
-    seeds: SeedStream,
-    budget: float,
-) -> list[Finding]:
-    side, agents = search.rules.sides[0], _varied(search.rules, search.agents)
-    changed = changed_settings(search.rules)
-    suspects = [r.id for r in live if search.archives and _may_be_idle(search.rules, r)]
-    fired = _unchanged_games(sim, search.rules, agents, suspects, seeds)
+def _changing_nothing(context: AuditContext, live: list[Rule], seeds: SeedStream) -> list[Finding]:
+    sim, folder, budget = context.sim, context.folder, context.config.search_steps
+    side, agents = context.rules.sides[0], _varied(context.rules, context.agents)
+    changed = changed_settings(context.rules)
+    suspects = [r.id for r in live if context.is_trusted and _may_be_idle(context.rules, r)]
+    fired = _unchanged_games(sim, context.rules, agents, suspects, seeds)
     findings: list[Finding] = []
     for id in (id for id, count in fired.items() if count >= 5):
-        undone = {s.name: s.default for s in search.rules.by_id[id].settings if s.name in changed}
-        if undone and id not in search.rules.house_ids:
-            if _unchanged_games(sim, with_settings(search.rules, undone), agents, [id], seeds):
+        undone = {s.name: s.default for s in context.rules.by_id[id].settings if s.name in changed}
+        if undone and id not in context.rules.house_ids:
+            if _unchanged_games(sim, with_settings(context.rules, undone), agents, [id], seeds):
                 continue
         criterion = Criterion(
             "share of the games in which it fires that it changes", "changed", 0.0, None
         )
         condition = Condition("varied play", [profile_of(agents)])
         evaluation = Evaluation(
-            search.rules,
+            context.rules,
             Experiment(side=side, subject=id, conditions=[condition], criteria=[criterion]),
             seeds.next_seed(),
         )

@@ -1,5 +1,6 @@
 """`farm`: a counter grows or refills at no risk, while the rest of the game stands still."""
 
+from collections.abc import Mapping
 from typing import Final
 
 import numpy as np
@@ -11,10 +12,10 @@ from wargym_training.audit.games.experiments import Criterion, Experiment
 from wargym_training.audit.games.metrics import METRICS
 from wargym_training.audit.games.series import Series
 from wargym_training.audit.games.traces import counter_slots
-from wargym_training.audit.ruleset.wording import orders_recipe, subjects
-from wargym_training.audit.search.distillation import Distiller
-from wargym_training.audit.search.map_elites import MapElites
-from wargym_training.audit.search.results import SearchResults
+from wargym_training.audit.ruleset.wording import AS_USUAL
+from wargym_training.audit.search.context import AuditContext
+from wargym_training.audit.search.populations import Populations
+from wargym_training.audit.search.restricted_play import RestrictedPlay
 
 PLENTY: Final = 0.5  # of the counter's scale, in one game
 TURNS: Final = 3.0  # a windfall is no farm
@@ -26,11 +27,13 @@ def _farms(series: Series, counter: Counter) -> bool:
     return bool(gain >= PLENTY * counter.scale and turns >= TURNS)
 
 
-def _is_worth_having(archive: MapElites, counter: Counter) -> bool:
-    """It is the side's own, or over all that was tried, more of it goes with a better score."""
+def _is_worth_having(own: RestrictedPlay, counter: Counter) -> bool:
+    """It is the side's own, or in sensible play more of it goes with a better score."""
     if counter.each or counter.seen_by:
-        return archive.side in (counter.each, counter.seen_by)
-    slots, candidates = counter_slots(archive.rules, counter.name), archive.series.values()
+        return own.side in (counter.each, counter.seen_by)
+    slots = counter_slots(own.rules, counter.name)
+    # Play that throws the game away has less of everything.
+    candidates = [series for orders, series in own.series.items() if own.bound(orders, 3.0) >= 0]
     amounts = np.concatenate(
         [series.results.counters[:, slots].sum(axis=1) for series in candidates]
     )
@@ -39,32 +42,36 @@ def _is_worth_having(archive: MapElites, counter: Counter) -> bool:
     return bool(varies and np.corrcoef(amounts, scores)[0, 1] >= WORTH_HAVING)
 
 
-def farm_claims(search: SearchResults, distiller: Distiller) -> list[Claim]:
+def farm_claims(
+    context: AuditContext, populations: Populations, restricted: Mapping[str, RestrictedPlay]
+) -> list[Claim]:
     claims = []
-    for archive in search.archives.values():
-        for counter in (c for c in search.rules.counters if c.scale > 1.0):
-            farms = [orders for orders, series in archive.series.items() if _farms(series, counter)]
-            safe = [orders for orders in farms if archive.bound(orders, 1.0) >= -search.min_effect]
-            if safe and _is_worth_having(archive, counter):
-                best = () if () in safe else max(safe, key=lambda s: archive.bound(s, -1.0))
-                claims.append(_claim(search, distiller, archive, counter, best))
+    for own in restricted.values():
+        for counter in (c for c in context.rules.counters if c.scale > 1.0):
+            farms = [orders for orders, series in own.series.items() if _farms(series, counter)]
+            safe = [orders for orders in farms if own.bound(orders, 1.0) >= -context.min_effect]
+            if safe and _is_worth_having(own, counter):
+                best = () if () in safe else max(safe, key=lambda s: own.bound(s, -1.0))
+                claims.append(_claim(context, populations, own, counter, best))
     return claims
 
 
 def _claim(
-    search: SearchResults, distiller: Distiller, archive: MapElites, counter: Counter, found: Orders
+    context: AuditContext,
+    populations: Populations,
+    own: RestrictedPlay,
+    counter: Counter,
+    found: Orders,
 ) -> Claim:
-    side, min_effect, plenty = archive.side, search.min_effect, PLENTY * counter.scale
+    side, min_effect, plenty = own.side, context.min_effect, PLENTY * counter.scale
 
     def keeps(shorter: Series, whole: Series) -> bool:
         loss = whole.scores.mean() - shorter.scores.mean()
         return _farms(shorter, counter) and bool(loss <= min_effect / 2)
 
-    orders = archive.simplify(found, keeps)
-    recipe, agent, named = orders_recipe(search.rules, orders), None, subjects(orders)
-    if not orders:  # its best play does so already, and the claim is made of that play's recipe
-        best = distiller.summary(side)
-        recipe, agent, named, orders = best.words, best.agent, best.subjects, best.orders
+    orders = own.simplify(found, keeps)
+    # With no orders, its best play does so already.
+    farming = own.strategy(orders) if orders else populations.favourite(side)
     what = counter.text.removeprefix("its ")
     return Claim(
         "farm",
@@ -74,8 +81,8 @@ def _claim(
             side=side,
             subject=counter.name,
             conditions=[
-                search.condition("farming", side, agent, orders, adapts="rival"),
-                search.condition("its usual play", side, adapts="as-first"),
+                context.condition("farming", side, farming.agent, adapts="rival"),
+                context.condition("its usual play", side, adapts="as-first"),
             ],
             criteria=[
                 Criterion(f"gain of {counter.name} in a game's quiet turns", "farmed", plenty),
@@ -98,7 +105,7 @@ def _claim(
             f"its usual play it {evaluation.describe(1)}: a difference in score of "
             f"{evaluation.estimate('score', 0, 1).words()} over {evaluation.games:,} paired games."
         ),
-        recipe,
-        [counter.name, *named],
+        farming.recipe or AS_USUAL,
+        [counter.name, *farming.subject],
         lambda series: METRICS["farming-turns"](series, counter.name) >= TURNS,
     )

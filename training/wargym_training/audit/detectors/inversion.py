@@ -1,21 +1,19 @@
 """`inversion`: more of a penalty helps its victim, or more of a bonus hurts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Final
 
 from wargym.core.errors import UserError
 from wargym.core.settings import Number, Whole
-from wargym_training.audit.budget import INVERSION_SHARE, Preset
 from wargym_training.audit.detectors.claim import Claim
 from wargym_training.audit.games.evaluation import Evaluation, successive_halving
 from wargym_training.audit.games.experiments import Criterion, Experiment
-from wargym_training.audit.games.simulator import Simulator
-from wargym_training.audit.games.stages import Stages
 from wargym_training.audit.ruleset.provenance import owners, recent_rules
 from wargym_training.audit.ruleset.wording import AS_USUAL
 from wargym_training.audit.search.action_stats import RECENT
-from wargym_training.audit.search.results import SearchResults
+from wargym_training.audit.search.context import AuditContext
+from wargym_training.audit.search.restricted_play import RestrictedPlay
 
 PENALTY_WORDS: Final = {"penalty", "cost"}
 BONUS_WORDS: Final = {"bonus"}
@@ -23,19 +21,21 @@ FROM_NOTHING: Final = 5
 PROPOSED: Final = 2
 
 
-def intents(search: SearchResults) -> Iterator[tuple[str, str, bool]]:
+def intents(
+    context: AuditContext, restricted: Mapping[str, RestrictedPlay]
+) -> Iterator[tuple[str, str, bool]]:
     """Each setting whose purpose is known, the side that it is for, and whether it is a penalty.
 
     The scenario declares them. Failing that the name must say so, and must either name the side
     or belong to a rule whose options only that side is offered.
     """
-    rules, scenario = search.rules, search.rules.scenario
+    rules, scenario = context.rules, context.rules.scenario
     known = set()
     for table in (scenario.penalties, scenario.bonuses):
         for side, names in table.items():
             known |= set(names.split())
             yield from ((name, side, table is scenario.penalties) for name in names.split())
-    offered = {side: {a.tag for a in e.stats.actions} for side, e in search.archives.items()}
+    offered = {side: {a.tag for a in e.actions} for side, e in restricted.items()}
     for name in rules.declared:
         words = set(name.split("_"))
         if name not in known and words & (PENALTY_WORDS | BONUS_WORDS):
@@ -46,18 +46,18 @@ def intents(search: SearchResults) -> Iterator[tuple[str, str, bool]]:
 
 
 def inversion_claims(
-    sim: Simulator, search: SearchResults, stages: Stages, budget: float, preset: Preset
+    context: AuditContext, restricted: Mapping[str, RestrictedPlay], steps: float
 ) -> list[Claim]:
-    rules, recent, claims = search.rules, recent_rules(search.rules), {}
-    seed = stages.begin("Searching: do bonuses help, and penalties hurt?").next_seed()
-    threshold = search.min_effect * preset.effect_multiplier
-    for name, side, is_penalty in intents(search):
+    sim, rules, recent, claims = context.sim, context.rules, recent_rules(context.rules), {}
+    seed = context.stages.begin("Searching: do bonuses help, and penalties hurt?").next_seed()
+    threshold = context.min_effect * context.config.preset.effect_multiplier
+    for name, side, is_penalty in intents(context, restricted):
         setting, ids = rules.declared.get(name), owners(rules, name)
         idle = ids and not any(sim.fired(rules)[rules.by_id[id].slot] for id in ids)
-        if isinstance(setting, Whole | Number) and side in search.archives and not idle:
+        if isinstance(setting, Whole | Number) and side in restricted and not idle:
             if rules.settings[name] is not None:
                 claim = _claim(
-                    search, setting, side, is_penalty, bool(recent.intersection(ids)), threshold
+                    context, setting, side, is_penalty, bool(recent.intersection(ids)), threshold
                 )
                 with suppress(UserError):  # a value may not go with the other settings
                     claims[Evaluation(rules, claim.experiment, seed)] = claim
@@ -68,19 +68,19 @@ def inversion_claims(
             1.0 + claims[evaluation].priority / 2
         )
 
-    best = successive_halving(sim, evaluations, upper_bound, budget * INVERSION_SHARE)[:PROPOSED]
+    best = successive_halving(sim, evaluations, upper_bound, steps)[:PROPOSED]
     return [claims[t] for t in best if t.margin() >= 0 and t.effect.mean > t.effect.error]
 
 
 def _claim(
-    search: SearchResults,
+    context: AuditContext,
     setting: Whole | Number,
     side: str,
     is_penalty: bool,
     recent: bool,
     threshold: float,
 ) -> Claim:
-    name, value = setting.name, search.rules.settings[setting.name]
+    name, value = setting.name, context.rules.settings[setting.name]
     low = type(value)(max(setting.low, value / 2))
     high = type(value)(min(setting.high, max(2 * value, value + 2) if value else FROM_NOTHING))
     harsh, kind = (high, low) if is_penalty else (low, high)
@@ -93,8 +93,10 @@ def _claim(
         Experiment(
             side=side,
             conditions=[
-                search.condition(f"{name}={harsh:g}", side, settings={name: harsh}, adapts="rival"),
-                search.condition(f"{name}={kind:g}", side, settings={name: kind}, adapts="side"),
+                context.condition(
+                    f"{name}={harsh:g}", side, settings={name: harsh}, adapts="rival"
+                ),
+                context.condition(f"{name}={kind:g}", side, settings={name: kind}, adapts="side"),
             ],
             criteria=[Criterion(measure, "score", threshold, baseline=1)],
         ),

@@ -8,19 +8,19 @@ from wargym_training.audit.detectors.claim import Claim
 from wargym_training.audit.games.experiments import Criterion, Experiment
 from wargym_training.audit.games.traces import PLAIN_BOT
 from wargym_training.audit.search.baselines import set_up_facts
-from wargym_training.audit.search.results import SearchResults
+from wargym_training.audit.search.context import AuditContext
 
 FORETOLD: Final = 0.25  # above the half that chance gives
 OPEN: Final = 0.15  # of games must go each way
 TELLING: Final = 0.4  # correlation with the score, for a fact of the set-up to be named
 
 
-def lottery_claims(search: SearchResults) -> list[Claim]:
-    games, side = search.final_games, search.final_games.side
+def lottery_claims(context: AuditContext) -> list[Claim]:
+    games, side = context.games, context.games.side
     scores = games.scores - (
-        0.0 if search.rules.scenario.scores_are_results else games.scores.mean()
+        0.0 if context.rules.scenario.scores_are_results else games.scores.mean()
     )
-    if not search.archives or min((scores > 0).mean(), (scores < 0).mean()) < OPEN:
+    if min((scores > 0).mean(), (scores < 0).mean()) < OPEN:
         return []
     facts = [
         (float(np.corrcoef(holds, scores)[0, 1]), words, name)
@@ -39,7 +39,7 @@ def lottery_claims(search: SearchResults) -> list[Claim]:
             "The set-up decides the game, and skill barely matters.",
             Experiment(
                 side=side,
-                conditions=[search.condition("the best play found", side)],
+                conditions=[context.condition("the best play found", side)],
                 criteria=[Criterion(measure, "foretold", FORETOLD)],
             ),
             lambda evaluation: (

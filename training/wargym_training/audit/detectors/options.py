@@ -3,61 +3,67 @@
 How often an option is used proves nothing. These rest on what forcing it and banning it cost.
 """
 
+from collections.abc import Mapping
 from typing import Final
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wargym_agents.orders import Orders
-from wargym_training.audit.budget import Preset
 from wargym_training.audit.detectors.claim import Claim
 from wargym_training.audit.games.evaluation import Evaluation
 from wargym_training.audit.games.experiments import Criterion, Experiment
 from wargym_training.audit.games.series import Series
 from wargym_training.audit.ruleset.wording import orders_recipe, tag_words
-from wargym_training.audit.search.action_stats import OWN, RECENT, SPECIAL_MOVE, Action
-from wargym_training.audit.search.map_elites import MapElites
-from wargym_training.audit.search.results import SearchResults
+from wargym_training.audit.search.action_stats import OWN, Action
+from wargym_training.audit.search.context import AuditContext
+from wargym_training.audit.search.populations import Populations
+from wargym_training.audit.search.restricted_play import RestrictedPlay
 
-PROPOSED: Final = 3  # for each claim that may rest on retraining
+PROPOSED: Final = 2  # for each claim that may rest on retraining
 NEARLY: Final = 1 / 3  # always taking it may cost this much of what losing it does
 NEVER_WINS: Final = 0.01
+FAIR_SHARE: Final = 0.65  # of games, at most
 
 
-def option_claims(search: SearchResults, preset: Preset) -> list[Claim]:
-    threshold = search.min_effect * preset.effect_multiplier
-    ranked: list[tuple[float, Claim]] = []
-    # With little training, a gap between the base game's options shows which one the bots know.
-    least_priority = OWN if search.warnings else SPECIAL_MOVE
-    for archive in search.archives.values():
-        for action in (a for a in archive.stats.actions if a.tag and a.priority >= least_priority):
-            (forced, one), (banned, other) = map(
-                archive.gain, [(action.take(),), (action.avoid(),)]
-            )
+def option_claims(
+    context: AuditContext, populations: Populations, restricted: Mapping[str, RestrictedPlay]
+) -> list[Claim]:
+    """One of the base game's options is of interest only if good play gains by always taking it."""
+    preset, ranked = context.config.preset, []
+    threshold = context.min_effect * preset.effect_multiplier
+    for side, own in restricted.items():
+        planned = {name for strategy in populations.strategies[side] for name in strategy.subject}
+        for action in (a for a in own.actions if a.tag):
+            (forced, one), (banned, other) = map(own.gain, [(action.take(),), (action.avoid(),)])
             gap, error = abs(forced - banned), float(np.hypot(one, other))
-            if gap < max(threshold, error) or not _was_swept(archive, action):
+            promise = (gap - error) * max(1, action.priority)
+            if action.priority < OWN:
+                if context.is_trusted and forced - one >= threshold:
+                    ranked.append((promise, _dominant(context, own, action, threshold, gap)))
+            elif gap < max(threshold, error) or not _was_swept(own, action):
                 continue
-            promise = (gap - error) * action.priority
-            if forced > banned and forced + one >= -NEARLY * gap:
-                ranked.append((promise, _dominant(search, archive, action, threshold, gap)))
-            elif forced < banned and banned + other >= -threshold and action.priority >= OWN:
-                if not _has_one_alternative(archive, action):
-                    ranked.append((promise / 2, _trap(search, archive.side, action, threshold)))
+            elif forced > banned and forced + one >= -NEARLY * gap:
+                ranked.append((promise, _dominant(context, own, action, threshold, gap)))
+            elif forced < banned and banned + other >= -threshold:
+                # Half of a winning combination hurts by itself, and is no trap.
+                if action.tag not in planned and not _has_one_alternative(own, action):
+                    ranked.append((promise / 2, _trap(context, side, action, threshold)))
     ranked.sort(key=lambda pair: -pair[0])
     return [claim for _, claim in ranked[: PROPOSED * preset.max_retrained]]
 
 
-def _has_one_alternative(archive: MapElites, action: Action) -> bool:
+def _has_one_alternative(own: RestrictedPlay, action: Action) -> bool:
     """It is one of just two answers. If it is a trap the other is dominant, which says the same."""
-    others = [a for a in archive.stats.actions if a.tag and a.kinds & action.kinds]
-    kinds = [archive.rules.kinds.get(name) for name in action.kinds]
+    others = [a for a in own.actions if a.tag and a.kinds & action.kinds]
+    kinds = [own.rules.kinds.get(name) for name in action.kinds]
     return len(others) == 2 and not any(kind is None or kind.passing for kind in kinds)
 
 
-def _was_swept(archive: MapElites, action: Action) -> bool:
+def _was_swept(own: RestrictedPlay, action: Action) -> bool:
     """Each of its two orders was played, or else is what the side does anyway."""
-    forced = (action.take(),) in archive.series or action.offered - action.taken < 0.05
-    return forced and ((action.avoid(),) in archive.series or action.taken < 0.05)
+    forced = (action.take(),) in own.series or action.offered - action.taken < 0.05
+    return forced and ((action.avoid(),) in own.series or action.taken < 0.05)
 
 
 def _uses(series: Series, tag: str) -> NDArray[np.bool_]:
@@ -65,34 +71,33 @@ def _uses(series: Series, tag: str) -> NDArray[np.bool_]:
     return np.asarray(series.results.taken[:, series.rules.team_of(series.side), number] > 0)
 
 
-def _substitutes(archive: MapElites, action: Action) -> list[Orders]:
+def _substitutes(own: RestrictedPlay, action: Action) -> list[Orders]:
     """The best of the other options in the same decisions, each forced."""
-    others = [a for a in archive.stats.actions if a is not action and a.kinds & action.kinds]
+    others = [a for a in own.actions if a is not action and a.kinds & action.kinds]
     tried: list[Orders] = [
-        orders for a in others if a.tag and (orders := (a.take(),)) in archive.series
+        orders for a in others if a.tag and (orders := (a.take(),)) in own.series
     ]
-    return sorted(tried, key=lambda orders: -archive.bound(orders, 0.0))[:1]
+    return sorted(tried, key=lambda orders: -own.bound(orders, 0.0))[:1]
 
 
 def _dominant(
-    search: SearchResults, archive: MapElites, action: Action, threshold: float, gap: float
+    context: AuditContext, own: RestrictedPlay, action: Action, threshold: float, gap: float
 ) -> Claim:
-    side = archive.side
-    words, slack = tag_words(search.rules, action.tag), max(search.min_effect, NEARLY * gap)
+    side = own.side
+    words, slack = tag_words(context.rules, action.tag), max(context.min_effect, NEARLY * gap)
 
     def is_the_goal(evaluation: Evaluation) -> bool:
-        hopeless = (
-            search.rules.scenario.scores_are_results and evaluation.mean("wins", 1) <= NEVER_WINS
-        )
-        return hopeless and action.priority < RECENT
+        """Nobody wins without it; or few do, and with it the game is only fair."""
+        if action.priority != OWN or not context.rules.scenario.scores_are_results:
+            return False
+        always, never = evaluation.mean("wins"), evaluation.mean("wins", 1)
+        return never <= NEVER_WINS or (always <= FAIR_SHARE and never <= always / 3)
 
     def evidence(evaluation: Evaluation) -> str:
-        goal = " Next to no win was found without it, so it may simply be how the game is won."
         return (
             f"Always doing so it {evaluation.describe()}, and never doing so it "
             f"{evaluation.describe(1)}: a gap in score of {evaluation.effect.words()} over "
-            f"{evaluation.games:,} paired games. Free to choose, it "
-            f"{evaluation.describe(2)}.{goal * is_the_goal(evaluation)}"
+            f"{evaluation.games:,} paired games. Free to choose, it {evaluation.describe(2)}."
         )
 
     return Claim(
@@ -102,9 +107,9 @@ def _dominant(
         Experiment(
             side=side,
             conditions=[
-                search.condition("always", side, orders=(action.take(),), adapts="rival"),
-                search.condition("never", side, orders=(action.avoid(),), adapts="side"),
-                search.condition("free to choose", side, adapts="as-first"),
+                context.condition("always", side, orders=(action.take(),), adapts="rival"),
+                context.condition("never", side, orders=(action.avoid(),), adapts="side"),
+                context.condition("free to choose", side, adapts="as-first"),
             ],
             criteria=[
                 Criterion(
@@ -120,18 +125,18 @@ def _dominant(
             ],
         ),
         evidence,
-        orders_recipe(search.rules, (action.take(),)),
+        orders_recipe(context.rules, (action.take(),)),
         [action.tag],
         lambda series: _uses(series, action.tag) & (series.scores >= np.median(series.scores)),
         retrained=True,
-        hints=_substitutes(archive, action),
+        hints=_substitutes(own, action),
         priority=action.priority,
-        minor=lambda evaluation: is_the_goal(evaluation) or action.priority < OWN,
+        as_designed=is_the_goal,
     )
 
 
-def _trap(search: SearchResults, side: str, action: Action, threshold: float) -> Claim:
-    words = tag_words(search.rules, action.tag)
+def _trap(context: AuditContext, side: str, action: Action, threshold: float) -> Claim:
+    words = tag_words(context.rules, action.tag)
     return Claim(
         "trap",
         side,
@@ -139,10 +144,10 @@ def _trap(search: SearchResults, side: str, action: Action, threshold: float) ->
         Experiment(
             side=side,
             conditions=[
-                search.condition("never", side, orders=(action.avoid(),), adapts="rival"),
-                search.condition("always", side, orders=(action.take(),), adapts="side"),
-                search.condition("once a game", side, orders=_once(action), adapts="as-first"),
-                search.condition("free to choose", side, adapts="as-first"),
+                context.condition("never", side, orders=(action.avoid(),), adapts="rival"),
+                context.condition("always", side, orders=(action.take(),), adapts="side"),
+                context.condition("once a game", side, orders=_once(action), adapts="as-first"),
+                context.condition("free to choose", side, adapts="as-first"),
             ],
             criteria=[
                 Criterion(
@@ -166,7 +171,7 @@ def _trap(search: SearchResults, side: str, action: Action, threshold: float) ->
             f"{evaluation.games:,} paired games. Doing so only once it {evaluation.describe(2)}, "
             f"and free to choose it {evaluation.describe(3)}."
         ),
-        orders_recipe(search.rules, (action.avoid(),)),
+        orders_recipe(context.rules, (action.avoid(),)),
         [action.tag],
         lambda series: _uses(series, action.tag) & (series.scores <= np.median(series.scores)),
         replay_condition=1,

@@ -1,6 +1,16 @@
 """Running every detector. Some only read what the search found, and some play further games."""
 
-from wargym_training.audit.budget import Preset
+from collections.abc import Mapping
+from typing import Final
+
+import numpy as np
+
+from wargym_training.audit.budget import (
+    INVERSION_SHARE,
+    SPOT_CHECK_SHARE,
+    TIMING_SHARE,
+    TRIVIAL_SHARE,
+)
 from wargym_training.audit.detectors.claim import Claim
 from wargym_training.audit.detectors.farm import farm_claims
 from wargym_training.audit.detectors.inversion import inversion_claims
@@ -10,25 +20,43 @@ from wargym_training.audit.detectors.options import option_claims
 from wargym_training.audit.detectors.stall import stall_claims
 from wargym_training.audit.detectors.timing import timing_claims
 from wargym_training.audit.detectors.trivial import trivial_claims
-from wargym_training.audit.games.simulator import Simulator
-from wargym_training.audit.games.stages import Stages
-from wargym_training.audit.search.distillation import Distiller
-from wargym_training.audit.search.results import SearchResults
+from wargym_training.audit.games.series import Series
+from wargym_training.audit.search.context import AuditContext
+from wargym_training.audit.search.populations import Populations
+from wargym_training.audit.search.restricted_play import RestrictedPlay
+
+SELDOM: Final = 0.5  # of games
+
+
+def scoring_warnings(games: Series) -> list[str]:
+    """A warning if the mission counts points, and in most games nobody scores one."""
+    points = games.results.points
+    counted = points[~np.isnan(points).all(axis=1)]
+    scored = float(np.nan_to_num(counted).any(axis=1).mean()) if len(counted) else 1.0
+    if scored >= SELDOM:
+        return []
+    return [
+        f"The objectives are seldom scored: somebody scored in only {scored:.0%} of the games "
+        "between the best players found. Either they are too hard to score, or those players miss "
+        "how. So the audit claims nothing about draws, or about how much skill the game takes."
+    ]
 
 
 def propose_claims(
-    sim: Simulator, search: SearchResults, stages: Stages, budget: float, preset: Preset
+    context: AuditContext, populations: Populations, restricted: Mapping[str, RestrictedPlay]
 ) -> list[Claim]:
-    distiller = Distiller(sim, search, stages, budget)
+    budget, is_scored = context.config.search_steps, not scoring_warnings(context.games)
     claims = [
-        *stall_claims(sim, search, distiller, stages, budget),
-        *farm_claims(search, distiller),
-        *lopsided_claims(search, distiller),
-        *option_claims(search, preset),
-        *lottery_claims(search),
-        *inversion_claims(sim, search, stages, budget, preset),
+        *stall_claims(context, populations, restricted, budget * 2 * SPOT_CHECK_SHARE),
+        *farm_claims(context, populations, restricted),
+        *lopsided_claims(context, populations, is_scored),
+        *option_claims(context, populations, restricted),
+        *inversion_claims(context, restricted, budget * INVERSION_SHARE),
+        *timing_claims(context, restricted, budget * TIMING_SHARE),
     ]
-    # To match play that has hardly been trained shows nothing about the game.
-    if not search.warnings:
-        claims += trivial_claims(sim, search, distiller, stages, budget)
-    return claims + timing_claims(sim, search, stages, budget, preset)
+    if restricted and is_scored:
+        claims += lottery_claims(context)
+    # To match play that is itself poor shows nothing about the game.
+    if context.is_trusted and is_scored:
+        claims += trivial_claims(context, restricted, budget * TRIVIAL_SHARE)
+    return claims

@@ -1,24 +1,23 @@
 """`timing`: what an action is worth jumps from one turn to the next."""
 
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import Final
 
 from wargym_agents.orders import Orders
 from wargym_agents.playbook.book import When
 from wargym_training.arena.stats import estimate
-from wargym_training.audit.budget import TIMING_SHARE, Preset
 from wargym_training.audit.detectors.claim import Claim
 from wargym_training.audit.games.experiments import Criterion, Experiment
 from wargym_training.audit.games.series import play_paired
-from wargym_training.audit.games.simulator import Simulator
-from wargym_training.audit.games.stages import Stages
 from wargym_training.audit.ruleset.wording import (
     feature_words,
     orders_recipe,
     tag_words,
 )
 from wargym_training.audit.search.action_stats import OWN, RECENT, Action
-from wargym_training.audit.search.results import SearchResults
+from wargym_training.audit.search.context import AuditContext
+from wargym_training.audit.search.restricted_play import RestrictedPlay
 
 MAX_TURNS: Final = 8
 MAX_GAMES: Final = 500
@@ -37,42 +36,41 @@ def _only_in(action: Action, turn: int) -> Orders:
 
 
 def timing_claims(
-    sim: Simulator, search: SearchResults, stages: Stages, budget: float, preset: Preset
+    context: AuditContext, restricted: Mapping[str, RestrictedPlay], steps: float
 ) -> list[Claim]:
+    sim, min_effect = context.sim, context.min_effect
     promising = [
-        (
-            archive.leverage(action) + search.min_effect * 3 * (action.priority == RECENT),
-            side,
-            action,
-        )
-        for side, archive in search.archives.items()
-        for action in archive.stats.actions
+        (own.leverage(action) + min_effect * 3 * (action.priority == RECENT), side, action)
+        for side, own in restricted.items()
+        for action in own.actions
         if action.priority >= OWN and action.is_binary and len(_turns(action)) >= 3
     ]
-    promising = sorted(promising, key=lambda ranked: -ranked[0])[: preset.timed_actions]
+    promising = [ranked for ranked in promising if ranked[0] >= min_effect]
+    promising.sort(key=lambda ranked: -ranked[0])
+    promising = promising[: context.config.preset.timed_actions]
     claims = []
     for _, side, action in promising:
-        seeds = stages.begin(f"Searching: does timing matter to the {side} side?")
-        turns, best = _turns(action), search.agents[side]
+        seeds = context.stages.begin(f"Searching: does timing matter to the {side} side?")
+        turns, best = _turns(action), context.agents[side]
         ways = [(action.avoid(),), *(_only_in(action, turn) for turn in turns)]
-        lineups = [search.agents | {side: best.under(orders)} for orders in ways]
-        games = min(MAX_GAMES, sim.games_for(budget * TIMING_SHARE / len(promising) / len(ways)))
-        never, *each = play_paired(sim, search.rules, lineups, side, seeds.next_seed(), games)
+        lineups = [context.agents | {side: best.under(orders)} for orders in ways]
+        games = min(MAX_GAMES, sim.games_for(steps / len(promising) / len(ways)))
+        never, *each = play_paired(sim, context.rules, lineups, side, seeds.next_seed(), games)
         scores = {turn: series.scores for turn, series in zip(turns, each, strict=True)}
         worth = {turn: float(values.mean()) for turn, values in scores.items()}
-        steps = [sorted(pair, key=worth.__getitem__) for pair in pairwise(turns)]
-        bad, good = max(steps, key=lambda pair: worth[pair[1]] - worth[pair[0]])
+        pairs = [sorted(pair, key=worth.__getitem__) for pair in pairwise(turns)]
+        bad, good = max(pairs, key=lambda pair: worth[pair[1]] - worth[pair[0]])
         jump = estimate(scores[good] - scores[bad])
         needed = max(SUDDEN * (max(worth.values()) - min(worth.values())), 2.0 * jump.error)
         comparable = abs(good - bad) == 1 and action.by_turn[bad] >= action.by_turn[good] / 2
-        useful = worth[good] >= never.scores.mean() + search.min_effect
-        if comparable and useful and jump.mean >= max(needed, JUMP * search.min_effect):
-            claims.append(_claim(search, side, action, good, bad, worth, games))
+        useful = worth[good] >= never.scores.mean() + context.min_effect
+        if comparable and useful and jump.mean >= max(needed, JUMP * context.min_effect):
+            claims.append(_claim(context, side, action, good, bad, worth, games))
     return claims
 
 
 def _claim(
-    search: SearchResults,
+    context: AuditContext,
     side: str,
     action: Action,
     good: int,
@@ -80,7 +78,7 @@ def _claim(
     worth: dict[int, float],
     games: int,
 ) -> Claim:
-    rules = search.rules
+    rules = context.rules
     words = tag_words(rules, action.tag) if action.tag else feature_words(rules, action.feature)
     profile = ", ".join(f"{turn}: {score:+.2f}" for turn, score in worth.items())
     measure = f"mean score with it in turn {good} only, less that with it in turn {bad} only"
@@ -91,12 +89,12 @@ def _claim(
         Experiment(
             side=side,
             conditions=[
-                search.condition(
+                context.condition(
                     f"in turn {good}", side, orders=_only_in(action, good), adapts="rival"
                 ),
-                search.condition(f"in turn {bad}", side, orders=_only_in(action, bad)),
+                context.condition(f"in turn {bad}", side, orders=_only_in(action, bad)),
             ],
-            criteria=[Criterion(measure, "score", JUMP * search.min_effect, baseline=1)],
+            criteria=[Criterion(measure, "score", JUMP * context.min_effect, baseline=1)],
         ),
         lambda evaluation: (
             f"Doing so in turn {good} and no other it {evaluation.describe()}, and in turn {bad} "

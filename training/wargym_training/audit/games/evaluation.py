@@ -45,10 +45,17 @@ class Evaluation:
             own = condition.rules(rules)
             runs = len(condition.profiles)
             parts = [slice(run, condition.max_games, runs) for run in range(runs)]
+            # Another scenario may have other names for its sides.
+            theirs = own.sides if condition.scenario else rules.sides
+            names = dict(zip(rules.sides, theirs, strict=False))
+            lineups = [
+                {names.get(s, s): agent for s, agent in condition.agents(side, run).items()}
+                for run in range(runs)
+            ]
             self.series.append(
                 [
-                    Series(own, condition.agents(side, p.start), side, seed, options, p)
-                    for p in parts
+                    Series(own, agents, names.get(side, side), seed, options, part)
+                    for agents, part in zip(lineups, parts, strict=True)
                 ]
             )
 

@@ -3,6 +3,7 @@
 So the one that confirmed a finding can be saved, played again, or played under other rules.
 """
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Final, Literal
 
@@ -12,29 +13,28 @@ from msgspec.structs import replace
 from wargym.api.loading import load_ruleset, scenario_names, with_settings
 from wargym.core.errors import UserError, find_name, shortened
 from wargym.core.ruleset import Ruleset
-from wargym.data.files import read_document
+from wargym.data.files import convert, read_document
+from wargym_agents.network.file import PackedNetwork
 from wargym_agents.orders import MAX_ORDERS, Orders
-from wargym_agents.playbook.mixture import Mixture
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.fingerprint import Fingerprint
 from wargym_training.audit.games.metrics import Metric
 from wargym_training.audit.games.series import Agents
+from wargym_training.audit.games.stored_policies import StoredPolicy, restore_policy, store_policy
 
 EXPERIMENT_FORMAT: Final = "wargym-experiment"
-EXPERIMENT_VERSION: Final = 1
+EXPERIMENT_VERSION: Final = 2
 MAX_GAMES: Final = 100_000
-Profile = dict[str, Mixture]  # a strategy profile: each side's policy, as it is stored
+# A strategy profile: by side, an AgentSpec; or in a file, a StoredPolicy.
+Profile = dict[str, Any]
 
 
 def profile_of(agents: Agents) -> Profile:
-    return {side: Mixture(members=agent.members) for side, agent in agents.items()}
+    return dict(agents)
 
 
 def agents_of(profile: Profile) -> dict[str, AgentSpec]:
-    return {
-        side: AgentSpec(" or ".join(dict.fromkeys(m.name for m in mixture.members)), mixture)
-        for side, mixture in profile.items()
-    }
+    return dict(profile)
 
 
 class Condition(Struct, frozen=True, omit_defaults=True):
@@ -91,6 +91,7 @@ class Experiment(Struct, frozen=True, kw_only=True):
     criteria: Annotated[list[Criterion], Meta(min_length=1, max_length=16)] = field(name="tests")
     seed: int = 0
     games: Annotated[int, Meta(ge=1, le=MAX_GAMES)] = 1
+    networks: Annotated[list[PackedNetwork], Meta(max_length=256)] = []  # in a file only
 
     def minimal(self) -> "Experiment":
         """Without its controls, or the last conditions where those are only for display."""
@@ -99,8 +100,30 @@ class Experiment(Struct, frozen=True, kw_only=True):
         return replace(self, conditions=self.conditions[: last + 1], criteria=criteria)
 
 
-def load_experiment(path: Path, rules: Ruleset) -> Experiment:
-    experiment = read_document(path, EXPERIMENT_FORMAT, EXPERIMENT_VERSION, Experiment)
+def _with_policies(experiment: Experiment, change: Callable[[Any], Any]) -> Experiment:
+    conditions = [
+        replace(c, profiles=[{side: change(one) for side, one in p.items()} for p in c.profiles])
+        for c in experiment.conditions
+    ]
+    return replace(experiment, conditions=conditions)
+
+
+def stored_form(experiment: Experiment) -> Experiment:
+    """As plain data, for a file."""
+    networks: list[PackedNetwork] = []
+    stored = _with_policies(experiment, lambda agent: store_policy(agent, networks))
+    return replace(stored, networks=networks)
+
+
+def load_experiment(path: Path, rules: Ruleset, bots: Sequence[AgentSpec] = ()) -> Experiment:
+    """`bots` are the user's own, if any played in it."""
+    stored = read_document(path, EXPERIMENT_FORMAT, EXPERIMENT_VERSION, Experiment)
+    named = {bot.name: bot for bot in bots}
+
+    def restored(data: object) -> AgentSpec:
+        return restore_policy(convert(data, StoredPolicy, path), stored.networks, named, path)
+
+    experiment = replace(_with_policies(stored, restored), networks=[])
     known = range(len(experiment.conditions))
     if any(c.condition not in known or (c.baseline or 0) not in known for c in experiment.criteria):
         raise UserError(f"{path} is damaged: a test names an arm that it lacks.")

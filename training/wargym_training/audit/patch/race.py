@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from wargym.core.errors import UserError
 from wargym_training.arena.arena import seats_of
-from wargym_training.audit.confirm.testing import TestedClaim
+from wargym_training.audit.confirm.tested import TestedClaim
 from wargym_training.audit.games.evaluation import Evaluation, evaluate, successive_halving
 from wargym_training.audit.games.experiments import agents_of
 from wargym_training.audit.patch.change import Change

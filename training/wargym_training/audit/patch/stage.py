@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from wargym.api.loading import changed_settings
 from wargym.data.shell import command_line
-from wargym_training.audit.confirm.testing import MIN_GAMES, TestedClaim
+from wargym_training.audit.confirm.tested import MIN_GAMES, TestedClaim
 from wargym_training.audit.findings import Finding, Patch, PatchAttempt
 from wargym_training.audit.games.evaluation import Evaluation
 from wargym_training.audit.games.measurements import measurement_of, performance_of, performances_of

@@ -10,7 +10,7 @@ from typing import Final
 
 from msgspec.structs import replace
 
-from wargym_training.audit.confirm.testing import MIN_GAMES
+from wargym_training.audit.confirm.tested import MIN_GAMES
 from wargym_training.audit.games.evaluation import Evaluation, evaluate
 from wargym_training.audit.games.experiments import (
     Criterion,

@@ -9,7 +9,7 @@ from wargym.core.ruleset import Ruleset
 from wargym.render.moments import moment_of
 from wargym.render.replay import Replay
 from wargym_training.arena.arena import lineup_of, replay_game
-from wargym_training.audit.confirm.testing import TestedClaim
+from wargym_training.audit.confirm.tested import TestedClaim
 from wargym_training.audit.detectors.claim import Claim
 from wargym_training.audit.findings import Moment
 from wargym_training.audit.games.series import Agents

@@ -4,8 +4,7 @@ from collections import Counter
 
 from wargym.core.ruleset import Ruleset
 from wargym_training.audit.confirm.attribution import find_causes, rules_involved
-from wargym_training.audit.confirm.controls import describe_controls
-from wargym_training.audit.confirm.testing import TestedClaim
+from wargym_training.audit.confirm.tested import TestedClaim
 from wargym_training.audit.detectors.claim import Claim
 from wargym_training.audit.findings import CONFIRMED, LEAD, Finding
 from wargym_training.audit.games.experiments import Condition
@@ -90,7 +89,6 @@ def _finding(
     facing = [*_set_words(condition, claim, folder), "--agent", f"{side}={folder.path / policy}"]
     evidence = [
         claim.evidence(evaluation),
-        *describe_controls(evaluation),
         *(sentence(why) for why, _ in causes),
     ]
     if tested.p_value is None:

@@ -12,14 +12,12 @@ from wargym.observe.layout import feature_names
 from wargym_agents.orders import Order
 from wargym_agents.playbook.book import When
 from wargym_agents.specs import AgentSpec
-from wargym_training.audit.games.simulator import Simulator
 from wargym_training.audit.ruleset.provenance import NO_CHOICE, own_tags, owners, recent_rules
 from wargym_training.learn.evaluator import Evaluator, SeedStream
 from wargym_training.learn.samples import Sample, fact_names, sample_decisions
 from wargym_training.learn.terms import IGNORED_FEATURES
 
-MAX_GAMES: Final = 60
-WATCHING: Final = 0.002  # of the budget
+MAX_GAMES: Final = 40
 RANDOM_SHARE: Final = 0.25  # as many random games again, for what good play never comes near
 # How much an action's findings matter to the designer.
 RECENT, OWN, SPECIAL_MOVE, ORDINARY = 3, 2, 1, 0
@@ -50,20 +48,12 @@ class Action:
         return Order("avoid", self.tag, self.feature, when)
 
 
-@dataclass(frozen=True)
-class ActionStats:
-    actions: list[Action]  # the highest priority first
-    clauses: list[When]  # tests that hold in a fair part of its decisions
-    extremes: list[When]  # and tests that hold only where a fact is near its least or its most
-
-
-def collect_action_stats(
-    sim: Simulator, evaluator: Evaluator, agent: AgentSpec, seeds: SeedStream, budget: float
-) -> ActionStats:
-    rules = evaluator.rules
-    games = min(MAX_GAMES, sim.games_for(budget * WATCHING, at_least=12))
+def collect_actions(
+    evaluator: Evaluator, agent: AgentSpec, seeds: SeedStream, steps: float
+) -> list[Action]:
+    """All that the side meets, the highest priority first."""
+    rules, games = evaluator.rules, min(MAX_GAMES, evaluator.games_for(steps, least=12))
     actions = _actions(rules)
-    facts = []
     for player, count in [(agent, games), (AgentSpec.parse("random"), int(games * RANDOM_SHARE))]:
         samples = sample_decisions(
             evaluator.arena, evaluator.lineup(player), evaluator.seats, seeds.next_game_seeds(count)
@@ -71,10 +61,7 @@ def collect_action_stats(
         for kind, sample in samples.items():
             weight = sample.total / len(sample.sizes) / games
             _count(rules, kind, sample, actions, weight, player is agent)
-            facts.append(sample.facts)
-    met = sorted((a for a in actions if a.met), key=lambda a: (-a.priority, -min(a.offered, 1)))
-    table = np.concatenate(facts) if facts else np.zeros((1, len(fact_names(rules))))
-    return ActionStats(met, _clauses(rules, table, 0.3), _clauses(rules, table, 0.06))
+    return sorted((a for a in actions if a.met), key=lambda a: (-a.priority, -min(a.offered, 1)))
 
 
 def _actions(rules: Ruleset) -> list[Action]:
@@ -113,14 +100,3 @@ def _count(
             action.taken += weight * int(taken.sum())
             for turn, count in Counter(turns[offered].tolist()).items():
                 action.by_turn[turn] = action.by_turn.get(turn, 0.0) + weight * count
-
-
-def _clauses(rules: Ruleset, facts: np.ndarray, share: float) -> list[When]:
-    found = []
-    for name, values in zip(fact_names(rules), facts.T, strict=True):
-        low, high = (float(round(value)) for value in np.quantile(values, [share, 1.0 - share]))
-        if (values > low).any() and (values <= low).any():
-            found.append(When(name, "<=", low))
-        if (values < high).any() and (values >= high).any():
-            found.append(When(name, ">=", high))
-    return found

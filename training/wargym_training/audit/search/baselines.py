@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Final
 
 import numpy as np
@@ -11,18 +12,15 @@ from wargym.core.ruleset import Ruleset
 from wargym.render.scene import team_names
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Lineup, lineup_of, seats_of
-from wargym_training.audit.budget import BASELINES_SHARE, FINAL_GAMES_SHARE, SPOT_CHECK_SHARE
 from wargym_training.audit.findings import Heatmap, Pairing, Performance
 from wargym_training.audit.games.measurements import performance_of
-from wargym_training.audit.games.series import Series, extend
+from wargym_training.audit.games.series import Agents, Series, extend
 from wargym_training.audit.games.simulator import Simulator
 from wargym_training.audit.games.traces import TraceOptions, counter_slots
-from wargym_training.audit.search.self_play import mixtures
 from wargym_training.learn.evaluator import SeedStream
-from wargym_training.learn.league import League
 
 BOTS: Final = ["passive", "random", "greedy", "tactician"]
-FIRST_GAMES: Final = 1
+MAX_BASELINE_GAMES: Final = 200
 MAX_FINAL_GAMES: Final = 2_000
 
 
@@ -44,46 +42,33 @@ def _pairings(
 
 
 def play_baselines(
-    sim: Simulator, rules: Ruleset, seeds: SeedStream, budget: float
+    sim: Simulator, rules: Ruleset, seeds: SeedStream, steps: float
 ) -> list[Pairing]:
     """Every pairing of the bots."""
     bots = [AgentSpec.parse(name) for name in BOTS]
     teams = itertools.product(bots, repeat=len(rules.sides))
     lineups = [lineup_of(rules, dict(zip(rules.sides, agents, strict=True))) for agents in teams]
-    first = _pairings(
-        sim, rules, lineups, seeds.next_game_seeds(FIRST_GAMES)
-    )  # to learn what games cost
-    games = sim.games_for(budget * BASELINES_SHARE / len(lineups), at_least=0)
-    return (
-        _pairings(sim, rules, lineups, seeds.next_game_seeds(games))
-        if games > FIRST_GAMES
-        else first
-    )
+    games = min(MAX_BASELINE_GAMES, sim.games_for(steps / len(lineups), at_least=1))
+    return _pairings(sim, rules, lineups, seeds.next_game_seeds(games))
 
 
 def play_against_bots(
-    sim: Simulator, league: League, seeds: SeedStream, budget: float
+    sim: Simulator, rules: Ruleset, agents: Agents, seeds: SeedStream, steps: float
 ) -> list[Pairing]:
-    """Each side's best play against each bot."""
-    rules = league.arena.rules
+    """Each side's best play against the better bots."""
     lineups = [
-        lineup_of(rules, {"all": AgentSpec.parse(bot), side: AgentSpec.mixing("best", [(1, best)])})
-        for side, best in mixtures(league).items()
-        for bot in (BOTS[1:] if len(rules.sides) > 1 else BOTS[:1])
+        lineup_of(rules, {"all": AgentSpec.parse(bot), side: replace(best, name="best")})
+        for side, best in agents.items()
+        for bot in (BOTS[2:] if len(rules.sides) > 1 else BOTS[:1])
     ]
-    return _pairings(
-        sim,
-        rules,
-        lineups,
-        seeds.next_game_seeds(sim.games_for(budget * 2 * SPOT_CHECK_SHARE / len(lineups))),
-    )
+    games = min(MAX_BASELINE_GAMES, sim.games_for(steps / len(lineups)))
+    return _pairings(sim, rules, lineups, seeds.next_game_seeds(games))
 
 
-def play_final_mixtures(sim: Simulator, league: League, seeds: SeedStream, budget: float) -> Series:
-    """Games between the sides' Nash mixtures, scored for the first side."""
-    rules, options = league.arena.rules, TraceOptions(places=True)
-    series = Series(rules, mixtures(league), rules.sides[0], seeds.next_seed(), options)
-    extend(sim, [(series, min(MAX_FINAL_GAMES, sim.games_for(budget * FINAL_GAMES_SHARE)))])
+def play_players(sim: Simulator, rules: Ruleset, agents: Agents, seed: int, steps: float) -> Series:
+    """Games between the players, scored for the first side."""
+    series = Series(rules, agents, rules.sides[0], seed, TraceOptions(places=True))
+    extend(sim, [(series, min(MAX_FINAL_GAMES, sim.games_for(steps)))])
     return series
 
 

@@ -1,25 +1,38 @@
-"""Letting a side adapt, from its saved policies, to a restriction, a change or an opponent."""
+"""Letting a side adapt to a restriction, a change of rules or an opponent."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Final
 
 import numpy as np
 
+from wargym.core.errors import UserError
 from wargym.core.ruleset import Ruleset
 from wargym_agents.orders import Orders
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.results import Results
-from wargym_training.arena.stats import estimate
+from wargym_training.arena.stats import Estimate, estimate
 from wargym_training.audit.games.series import Agents
 from wargym_training.audit.games.simulator import Simulator
 from wargym_training.audit.search.transfer import opponent_of, transfer_policy
-from wargym_training.learn.best_response import REFERENCE_BOT, Oracle, warm_start
+from wargym_training.learn.adaptation.adapt import adapt
+from wargym_training.learn.best_response import REFERENCE_BOT, WarmStart, best_response, warm_start
 from wargym_training.learn.evaluator import Evaluator, SeedStream
-from wargym_training.learn.league import League, Population
+from wargym_training.learn.external import Learner
 
+PRETRAINED: Final = "pretrained"
 TRAINING_SEEDS: Final = 3
-SELECTION_SHARE: Final = 0.3  # of the steps, for deciding whether the new policy is the better one
+SELECTION_SHARE: Final = 0.35  # of the steps, for deciding whether the new policy is the better one
+MIN_TRAINING_GAMES: Final = 150  # fewer teach nothing, and are better spent on choosing
+RACE_ROUNDS: Final = 3
+MAX_ROUND_GAMES: Final = 400
+CLEAR_ERRORS: Final = 2.0
+
+
+def shipped_players() -> list[AgentSpec]:
+    """The strongest first."""
+    return [AgentSpec.parse(PRETRAINED), AgentSpec.parse(REFERENCE_BOT)]
 
 
 def evaluator_for(
@@ -41,26 +54,55 @@ class Adaptation:
 
 
 @dataclass(frozen=True)
+class Challenger:
+    agent: AgentSpec
+    gain: Estimate  # over the saved agent, on the games that chose it
+    score_before: float
+    shifts: list[tuple[str, float, float]]
+
+
+@dataclass(frozen=True)
 class Retrainer:
-    """Fine-tunes sides with a best-response oracle, starting from what they have learned."""
+    """Trains best responses, and keeps whichever agent does best."""
 
     sim: Simulator
-    oracle: Oracle
-    populations: dict[str, Population]  # by side
+    learner: Learner | None = None  # the user's, in place of the built-in one
+    given: Mapping[str, Sequence[AgentSpec]] = field(default_factory=dict)  # the user's players
+    evolves: bool = False  # it trains playbooks by an evolution strategy, and not networks
+    trained: dict[str, AgentSpec] = field(default_factory=dict)  # by side: where training starts
 
-    @staticmethod
-    def from_league(sim: Simulator, oracle: Oracle, league: League) -> "Retrainer":
-        """One that starts from the playbooks and warm starts of the league's populations."""
-        return Retrainer(sim, oracle, {own.side: own for own in league.populations})
+    def train(self, evaluator: Evaluator, seeds: SeedStream, steps: float) -> list[AgentSpec]:
+        """A best response; or none, if the steps are too few to learn from."""
+        name = f"{evaluator.side}-adapted"
+        if self.learner:
+            found = self.learner.respond(evaluator, WarmStart({}, []), [], steps, seeds)
+            return [evaluator.agent(found.terms, name)]
+        if evaluator.games_for(steps) < MIN_TRAINING_GAMES:
+            return []
+        if self.evolves:
+            warm = warm_start(evaluator, steps, seeds, advised=True)
+            return [evaluator.agent(best_response(evaluator, warm, [], steps, seeds).terms, name)]
+        start = self.trained.get(evaluator.side) or AgentSpec.parse(PRETRAINED)
+        return [AgentSpec(name, adapt(evaluator, start, steps, seeds))]
 
-    def for_rules(self, rules: Ruleset, seeds: SeedStream, steps: float) -> "Retrainer":
-        """With new warm starts, which know any decisions that a change to the rules brings."""
-        arena, teacher = self.sim.arena(rules), AgentSpec.parse(REFERENCE_BOT)
-        populations = {
-            side: replace(own, warm_start=warm_start(Evaluator(arena, side, teacher), steps, seeds))
-            for side, own in self.populations.items()
-        }
-        return replace(self, populations=populations)
+    def borrow(self, rules: Ruleset, agent: AgentSpec, source: str, target: str) -> list[AgentSpec]:
+        """The agent on the other side; or none, if it cannot play there."""
+        barred = [
+            own for own in self.given.get(source, []) if own not in self.given.get(target, [])
+        ]
+        borrowed = transfer_policy(rules, agent, source, target)
+        with suppress(UserError):
+            borrowed.check(rules, target)
+            if not any(part.spec in barred for part in agent.parts()):
+                return [borrowed]
+        return []
+
+    def alternatives(self, evaluator: Evaluator) -> list[AgentSpec]:
+        """What a side can turn to with no training: ready players, and its opponent's policy."""
+        rules, side = evaluator.rules, evaluator.side
+        opponent = opponent_of(rules, side)
+        borrowed = self.borrow(rules, evaluator.opponent, opponent, side) if opponent else []
+        return [*shipped_players(), *self.given.get(side, []), *borrowed]
 
     def adapt(
         self,
@@ -68,33 +110,18 @@ class Retrainer:
         saved: AgentSpec,
         seeds: SeedStream,
         steps: float,
-        hints: Sequence[Orders] = (),
+        hints: Sequence[AgentSpec] = (),
     ) -> Adaptation:
-        """The saved agent, unless another does better.
-
-        The others are a fresh best response, the scripted bot, the saved agent under each hint,
-        and the opponent's own policy.
-        """
-        rules, side, games_before = evaluator.rules, evaluator.side, self.sim.games
-        population = self.populations[side]
-        recent = list(population.playbooks.values())[::-1][:2]
-        found = self.oracle(
-            evaluator, population.warm_start, recent, steps * (1 - SELECTION_SHARE), seeds
-        )
-        agents = [saved, evaluator.agent(found.terms, f"{side}-retrained")]
-        agents += [bot for bot in [AgentSpec.parse(REFERENCE_BOT)] if bot.members != saved.members]
-        agents += [saved.under(orders) for orders in hints]
-        if opponent := opponent_of(rules, side):
-            agents.append(transfer_policy(rules, evaluator.opponent, opponent, side))
-        games = evaluator.games_for(steps * SELECTION_SHARE / len(agents))
-        results = evaluator.play(agents, seeds.next_game_seeds(games))
-        scores = [own.score(evaluator.seats) for own in results]
-        gains = [estimate(own - scores[0]) for own in scores]
-        best = max(range(len(agents)), key=lambda index: gains[index].mean - gains[index].error)
-        best = best if gains[best].mean > gains[best].error else 0
-        means = float(scores[0].mean()), float(scores[best].mean())
-        shifts = _tag_shifts(evaluator, results[0], results[best])
-        return Adaptation(agents[best], *means, self.sim.games - games_before, shifts)
+        """The saved agent, unless a best response, an alternative or a hint does better."""
+        games_before, deadline = self.sim.games, self.sim.steps + steps
+        agents = self.train(evaluator, seeds, steps * (1 - SELECTION_SHARE))
+        agents += [*self.alternatives(evaluator), *hints]
+        left = max(steps * SELECTION_SHARE, deadline - self.sim.steps)
+        best = race(evaluator, saved, agents, seeds, left)
+        before, games = best.score_before, self.sim.games - games_before
+        if best.gain.mean > best.gain.error:
+            return Adaptation(best.agent, before, before + best.gain.mean, games, best.shifts)
+        return Adaptation(saved, before, before, games, [])
 
     def retrain(
         self, rules: Ruleset, agents: Agents, seeds: SeedStream, steps: float, run: int
@@ -105,6 +132,45 @@ class Retrainer:
             evaluator = evaluator_for(self.sim, rules, retrained, side)
             retrained[side] = self.adapt(evaluator, retrained[side], seeds, share).agent
         return retrained
+
+
+def race(
+    evaluator: Evaluator,
+    saved: AgentSpec,
+    others: Sequence[AgentSpec],
+    seeds: SeedStream,
+    steps: float,
+) -> Challenger:
+    """The other agent that most surely beats the saved one. Clear losers drop out early."""
+    distinct = [saved]
+    for agent in others:
+        if all(agent.parts() != known.parts() for known in distinct):
+            distinct.append(agent)
+    agents = distinct if distinct[1:] else [saved, saved]
+    played: list[list[Results]] = [[] for _ in agents]
+    gains: dict[int, Estimate] = {}
+    running, deadline = list(range(1, len(agents))), evaluator.arena.steps + steps
+    for done in range(RACE_ROUNDS):
+        share = (deadline - evaluator.arena.steps) / (RACE_ROUNDS - done) / (len(running) + 1)
+        games = min(MAX_ROUND_GAMES, evaluator.games_for(share, least=0 if done else 4))
+        if not games:
+            break
+        lineups = [agents[at] for at in [0, *running]]
+        batch = evaluator.play(lineups, seeds.next_game_seeds(games))
+        for at, results in zip([0, *running], batch, strict=True):
+            played[at].append(results)
+        usual = Results.joined(played[0]).score(evaluator.seats)
+        for at in running:
+            gains[at] = estimate(Results.joined(played[at]).score(evaluator.seats) - usual)
+        running.sort(key=lambda at: gains[at].error - gains[at].mean)
+        best, lead = running[0], gains[running[0]]
+        bar = max(0.0, lead.mean - lead.error)
+        running = [at for at in running if gains[at].mean + CLEAR_ERRORS * gains[at].error > bar]
+        if not running or (running == [best] and lead.mean > 2 * CLEAR_ERRORS * lead.error):
+            break
+    old, new = Results.joined(played[0]), Results.joined(played[best])
+    before = float(old.score(evaluator.seats).mean())
+    return Challenger(agents[best], gains[best], before, _tag_shifts(evaluator, old, new))
 
 
 def _tag_shifts(evaluator: Evaluator, old: Results, new: Results) -> list[tuple[str, float, float]]:

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from wargym.core.errors import UserError
 from wargym_training.arena.stats import Estimate, Interval, holm
-from wargym_training.audit.confirm.testing import SIGNIFICANCE
+from wargym_training.audit.confirm.tested import SIGNIFICANCE
 from wargym_training.audit.findings import HOLDS, REVERSES, UNCLEAR, VANISHES, Scope
 from wargym_training.audit.games.evaluation import Evaluation, evaluate
 from wargym_training.audit.games.simulator import Simulator

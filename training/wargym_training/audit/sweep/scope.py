@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from wargym_training.arena.arena import seats_of
 from wargym_training.arena.stats import Estimate, estimate, holm, rate_interval
-from wargym_training.audit.confirm.testing import TestedClaim
+from wargym_training.audit.confirm.tested import TestedClaim
 from wargym_training.audit.findings import HOLDS, REVERSES, UNCLEAR, VANISHES, Finding, Scope
 from wargym_training.audit.games.evaluation import Evaluation
 from wargym_training.audit.games.metrics import METRICS, metric_bounds

@@ -1,0 +1,68 @@
+"""One flaw is one finding."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from wargym.api.loading import load_ruleset
+from wargym_training.audit.confirm import tested
+from wargym_training.audit.confirm.merging import merge_flaws, merge_twins
+from wargym_training.audit.detectors.claim import Claim
+
+
+def result(kind, side, subject=(), title="", p_value=0.0, lead_without=0.0):
+    claim = Claim(kind, side, title or f"{kind} {side}", None, lambda _: "So.", "", subject)
+    evaluation = SimpleNamespace(
+        margin=lambda: 1.0, effect=SimpleNamespace(games=100), mean=lambda *_: lead_without
+    )
+    return tested.TestedClaim(claim, evaluation, p_value)
+
+
+def kinds(merged):
+    return [[claim.kind for claim in (one.claim, *one.merged)] for one in merged]
+
+
+@pytest.mark.parametrize(("blue_army", "side"), [("space-marines-750", "all"), ("orks-750", "red")])
+def test_what_holds_for_both_colours_is_one_claim(blue_army, side):
+    rules = load_ruleset("annihilation", {"blue_army": blue_army})
+    twins = [result("dominant", s, ["run"], f"For the {s} side, run.") for s in rules.sides]
+    other = result("dominant", "blue", ["charge"], "For the blue side, charge.")
+    both, alone = merge_twins(rules, [*twins, other])
+    assert (both.claim.title, both.claim.side) == ("For either side, run.", side)
+    assert alone == other
+
+
+def test_each_heros_special_move_is_one_claim():
+    rules, tags = load_ruleset("last-stand", {}), ["special.stomp", "special.web", "upgrade.aim"]
+    merged = merge_twins(rules, [result("dominant", "hero", [tag], tag) for tag in tags])
+    assert [(one.claim.title, one.also) for one in merged] == [
+        ("special.stomp", ("special.web",)),
+        ("upgrade.aim", ()),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cause", "merged"),
+    [
+        (result("plan", "red"), [["plan", "lopsided"]]),
+        (result("plan", "red", lead_without=0.4), [["plan"], ["lopsided"]]),
+        (result("plan", "blue"), [["plan"], ["lopsided"]]),
+        (result("plan", "red", p_value=0.5), [["plan"], ["lopsided"]]),
+        (result("dominant", "red", ["overwatch"]), [["dominant"], ["lopsided"]]),
+    ],
+)
+def test_an_imbalance_is_folded_only_into_a_confirmed_exploit_that_makes_it(cause, merged):
+    assert kinds(merge_flaws([cause, result("lopsided", "red")], False)) == merged
+
+
+def test_an_imbalance_is_the_pairings_only_if_other_forces_remove_it():
+    both = [result("matchup", "all"), result("lopsided", "red")]
+    assert kinds(merge_flaws(both, True)) == [["matchup", "lopsided"]]
+    assert kinds(merge_flaws(both, False)) == [["matchup"], ["lopsided"]]
+
+
+def test_half_of_a_winning_combination_is_no_trap():
+    plan = result("plan", "red", ["prime", "fire"])
+    parts = [result("dominant", "red", ["fire"]), result("trap", "red", ["prime"])]
+    other = result("trap", "red", ["trip"])
+    assert kinds(merge_flaws([plan, *parts, other], False)) == [["plan", "dominant"], ["trap"]]

@@ -1,0 +1,190 @@
+"""Strong players for every side, by policy-space response oracles (PSRO).
+
+Unlike the usual PSRO, the populations start with the strongest players that ship, each response
+carries on from the last one's training, and each side may borrow its opponent's policy.
+"""
+
+from dataclasses import replace
+from typing import Final
+
+from wargym.core.ruleset import Ruleset
+from wargym_agents.specs import AgentSpec
+from wargym_training.arena.stats import Estimate, estimate
+from wargym_training.audit.games.metrics import metric_bounds
+from wargym_training.audit.games.series import Series, extend, play_paired
+from wargym_training.audit.games.simulator import Simulator
+from wargym_training.audit.games.stages import Stages
+from wargym_training.audit.ruleset.wording import AS_USUAL, tag_words
+from wargym_training.audit.search.populations import VALIDATED, Populations, Strategy
+from wargym_training.audit.search.retraining import (
+    CLEAR_ERRORS,
+    MIN_TRAINING_GAMES,
+    PRETRAINED,
+    Challenger,
+    Retrainer,
+    evaluator_for,
+    race,
+    shipped_players,
+)
+from wargym_training.audit.search.transfer import opponent_of
+from wargym_training.learn.adaptation.adapt import adapt_all
+from wargym_training.learn.evaluator import SeedStream
+from wargym_training.learn.league import require_opposed_sides
+
+MIN_EFFECT: Final = 0.1  # in score, where a win is +1 and a loss -1
+SHIPPED: Final = "a player that ships"
+TRAINED: Final = "trained on these rules"
+FIRST_GAMES: Final = 4
+MAX_GAMES: Final = 2_000
+# Shares of one side's steps in a round.
+TRAINING_SHARE, SELECTION_SHARE, MEASURING_SHARE = 0.5, 0.2, 0.3
+
+
+def starting_players(
+    sim: Simulator, rules: Ruleset, retrainer: Retrainer, stages: Stages, steps: float
+) -> Populations:
+    """The players that ship, and the user's."""
+    require_opposed_sides(rules)
+    seeds = stages.begin("Trying the players")
+    pretrained, scripted = shipped_players()
+    strategies = {
+        side: [
+            Strategy(pretrained, SHIPPED),
+            Strategy(scripted, SHIPPED, prior=-0.2),
+            *(Strategy(agent, "your own player") for agent in retrainer.given.get(side, [])),
+        ]
+        for side in rules.sides
+    }
+    strongest = dict.fromkeys(rules.sides, pretrained)
+    [first] = play_paired(sim, rules, [strongest], rules.sides[0], seeds.next_seed(), FIRST_GAMES)
+    sim.set_typical_length(first.results)
+    populations = Populations(sim, rules, seeds.next_seed())
+    populations.admit(strategies, steps)
+    return populations
+
+
+def least_effect(populations: Populations) -> float:
+    """The least difference in score that matters."""
+    return MIN_EFFECT * populations.unit
+
+
+def _strategy(rules: Ruleset, found: Challenger, name: str) -> Strategy:
+    """Its recipe is what it does more or less often than the player that it beat."""
+    steps = [
+        f'Choose "{tag_words(rules, tag)}" about {after:.0f} times a game, not {before:.0f}.'
+        for tag, before, after in found.shifts
+        if abs(after - before) >= max(1.0, before / 2)
+    ]
+    recipe = "\n".join([*steps, AS_USUAL]) if steps else ""
+    subject = [tag for tag, _, _ in found.shifts] if steps else []
+    return Strategy(replace(found.agent, name=name), TRAINED, recipe, subject, VALIDATED)
+
+
+def _respond(
+    populations: Populations, retrainer: Retrainer, side: str, seeds: SeedStream, steps: float
+) -> Challenger:
+    """The best reply that can be found to the other side's mixture, in most of the steps."""
+    agents = populations.agents
+    evaluator = evaluator_for(populations.sim, populations.rules, agents, side)
+    trained = retrainer.train(evaluator, seeds, steps * TRAINING_SHARE)
+    for agent in trained:
+        retrainer.trained[side] = agent
+    others = [*trained, *retrainer.alternatives(evaluator)]
+    return race(evaluator, agents[side], others, seeds, steps * SELECTION_SHARE)
+
+
+def adapt_players(
+    populations: Populations, retrainer: Retrainer, stages: Stages, steps: float, table_steps: float
+) -> None:
+    """One network learns every side at once, and joins each population.
+
+    In a mirror match neither side then has the better training. Other learners take the sides in
+    turn.
+    """
+    sim, rules, trained = populations.sim, populations.rules, retrainer.trained
+    seeds = stages.begin("Adapting the players to these rules")
+    if retrainer.learner or retrainer.evolves:
+        for side in rules.sides:
+            evaluator = evaluator_for(sim, rules, populations.agents, side)
+            for agent in retrainer.train(evaluator, seeds, steps / len(rules.sides)):
+                trained[side] = agent
+    elif sim.games_for(steps) >= MIN_TRAINING_GAMES:
+        network = adapt_all(sim.arena(rules), AgentSpec.parse(PRETRAINED), steps, seeds)
+        trained.update(dict.fromkeys(rules.sides, AgentSpec("adapted", network)))
+    joining = {side: [Strategy(agent, TRAINED, prior=0.1)] for side, agent in trained.items()}
+    populations.admit(joining, table_steps)
+
+
+def share_strategies(
+    populations: Populations, retrainer: Retrainer, stages: Stages, steps: float
+) -> None:
+    """Each side tries its opponent's mixture, and takes it up if it does better.
+
+    Otherwise the side whose search went better would seem to be favoured by the rules.
+    """
+    rules, agents, joining = populations.rules, populations.agents, {}
+    seeds = stages.begin("Letting each side try the other's play")
+    for side in rules.sides:
+        opponent = opponent_of(rules, side)
+        borrowed = retrainer.borrow(rules, agents[opponent], opponent, side) if opponent else []
+        if opponent and borrowed and borrowed[0].parts() != agents[side].parts():
+            evaluator = evaluator_for(populations.sim, rules, agents, side)
+            found = race(evaluator, agents[side], borrowed, seeds, steps / 4)
+            if found.gain.mean > found.gain.error:
+                name = f"{side}-borrowed-{len(populations.strategies[side])}"
+                agent = replace(found.agent, name=name)
+                joining[side] = [
+                    replace(populations.favourite(opponent), agent=agent, prior=VALIDATED)
+                ]
+    populations.admit(joining, steps / 2)
+
+
+def settle_players(
+    populations: Populations,
+    retrainer: Retrainer,
+    stages: Stages,
+    steps: float,
+    table_steps: float,
+    iterations: int,
+) -> dict[str, Estimate]:
+    """Add best responses until none clearly gains, or the iterations run out.
+
+    Returns what each side's last response gains over its mixture, on fresh games. That is the
+    approximate exploitability of the other side's mixture.
+    """
+    sim, rules, min_effect = populations.sim, populations.rules, least_effect(populations)
+    bounds, gains = metric_bounds(rules, "score", paired=True), {}
+    for number in range(1, iterations + 1):
+        # The first round is often the only one, so it has as much as all the others.
+        share = steps * (1.0 if number == 1 else 0.5 / (iterations - 1)) / len(rules.sides)
+        agents, found, pairs = populations.agents, {}, {}
+        for side in rules.sides:
+            seeds = stages.begin(f"Looking for better play for the {side} side")
+            found[side], seed = (
+                _respond(populations, retrainer, side, seeds, share),
+                seeds.next_seed(),
+            )
+            lineups = [agents | {side: found[side].agent}, agents]
+            pairs[side] = [Series(rules, lineup, side, seed) for lineup in lineups]
+        games = min(MAX_GAMES, sim.games_for(share * MEASURING_SHARE / 2))
+        extend(sim, [(series, games) for pair in pairs.values() for series in pair])
+        gains = {s: estimate(a.scores - b.scores, bounds=bounds) for s, (a, b) in pairs.items()}
+        joining = {
+            side: [_strategy(rules, found[side], f"{side}-{number}")]
+            for side, gain in gains.items()
+            if gain.mean > max(min_effect, CLEAR_ERRORS * gain.error)
+        }
+        if not joining or number == iterations:
+            break
+        populations.admit(joining, table_steps)
+    return gains
+
+
+def train_players(
+    sim: Simulator, rules: Ruleset, retrainer: Retrainer, stages: Stages, steps: float
+) -> dict[str, AgentSpec]:
+    """One whole training run, with no hunt for plans."""
+    populations = starting_players(sim, rules, retrainer, stages, 0.1 * steps)
+    adapt_players(populations, retrainer, stages, 0.6 * steps, 0.2 * steps)
+    share_strategies(populations, retrainer, stages, 0.1 * steps)
+    return populations.agents
