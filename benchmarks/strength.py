@@ -8,6 +8,7 @@ import argparse
 
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Arena, game_seeds, lineup_of, seats_of
+from wargym_training.arena.narrowing import narrowed, play_with_luck
 from wargym_training.arena.stats import difference_bounds, mean_interval
 from wargym_training.arena.workers import Workers
 from wargym_training.cli.flags import ruleset_from
@@ -29,10 +30,11 @@ def main():
     parser.add_argument("--set", action="append")
     parser.add_argument("--side", action="append")
     parser.add_argument("--games", type=int, default=2000)
+    parser.add_argument("--narrowed", action="store_true", help="take out some of the luck")
     parser.add_argument("--workers", type=int)
     args = parser.parse_args()
     rules, played = ruleset_from(args.scenario, args.set, None, None), {}
-    bounds = difference_bounds(rules.scenario.scores_are_results)
+    bounds = difference_bounds(rules.scenario.scores_are_results and not args.narrowed)
     specs = {name: AgentSpec.parse(name) for name in [args.baseline, args.against, *args.agents]}
     print("| side | agent | mean score | gap to the baseline | gap to the row above |")
     print("|---|---|--:|--:|--:|")
@@ -43,10 +45,11 @@ def main():
                 lineup = lineup_of(rules, {"all": specs[args.against], side: specs[name]})
                 names = tuple(agent.name for agent in lineup)  # a mirror serves every side
                 if names not in played:
-                    played[names] = Arena(rules, workers).play(
-                        lineup, game_seeds(TEST_SEED, args.games)
-                    )
-                rows.append(played[names].score(seats_of(rules, side)))
+                    seeds = game_seeds(TEST_SEED, args.games)
+                    played[names] = play_with_luck(Arena(rules, workers), lineup, seeds)
+                results, luck = played[names]
+                scores = results.score(seats_of(rules, side))
+                rows.append(narrowed(scores, luck) if args.narrowed else scores)
                 gaps = [
                     gap(rows[-1] - rows[at], bounds) if len(rows) > n else ""
                     for at, n in [(0, 1), (-2, 2)]

@@ -12,6 +12,8 @@ from wargym.core.dice import derive_seed, seeded_dice
 from wargym.core.game import Game
 from wargym.core.view import Policy, View
 from wargym_agents.luck import POINTS_AT, Luck, luck_of, no_luck
+from wargym_agents.network.forces import points_left
+from wargym_agents.pretrained import Critic
 from wargym_agents.scripted.greedy import GREED, Greedy
 from wargym_agents.scripted.scoring import TIE, FeatureWeights, ScoringAgent
 from wargym_agents.scripted.tactician import Tactician
@@ -22,39 +24,26 @@ ROLLOUTS_PER_CANDIDATE: Final = 4  # there is one candidate for this many rollou
 MAX_STEPS: Final = 2_000  # in one rollout
 MIN_LEAD: Final = 1.0  # standard errors by which an option must beat the guide's choice
 SHORT_HORIZON_WEIGHT: Final = 0.5  # the share of a rollout's value that is taken as this phase ends
-DISTANCE_WEIGHT: Final = 0.002  # what an inch nearer the objective is worth, a whole force being 1
+MATERIAL_WEIGHT: Final = 0.5  # it tells options apart where the critic thinks the game decided
 GREEDY_WEIGHTS: Final = FeatureWeights(GREED)
 
 
 def strength(game: Game, team: int) -> float:
-    """The points that a team has left, a wounded model counting in part."""
-    return sum(
-        (model.profile.points or 1) * model.wounds / max(1, model.profile.wounds)
-        for unit in game.units
-        if unit.team == team and not unit.gone
-        for model in unit.models
-    )
+    return sum(points_left(unit) for unit in game.units if unit.team == team and not unit.gone)
 
 
-def distance_to_go(game: Game, team: int) -> float:
-    """The mean distance from a team's units to their objectives."""
-    goals = [(unit.lead, game.rules.scenario.objective(game, unit)) for unit in game.force(team)]
-    gaps = [goal.distance(model.x, model.y) for model, goal in goals if goal is not None]
-    return sum(gaps) / max(1, len(gaps))
-
-
-def heuristic(game: Game, seat: int, start: tuple[float, float]) -> float:
-    """The score so far, and the share of each force left, luck aside. `start` is by team."""
-    rules = game.rules
-    team = rules.seats[seat].team
-    luck = luck_of(game)
+def leaf_value(critic: Critic, view: View, start: tuple[float, float]) -> float:
+    """The critic's value and the share of each force left, luck aside. `start` is by team."""
+    game, teams = view._game, (view.team, 1 - view.team)
+    luck = [luck_of(game)[POINTS_AT + team] for team in teams]
     own, theirs = (
-        (strength(game, t) + luck[POINTS_AT + t]) / max(1.0, start[t]) for t in (team, 1 - team)
+        (strength(game, team) + lost) / max(1.0, start[team])
+        for team, lost in zip(teams, luck, strict=True)
     )
-    if game.outcome is not None:
-        return game.outcome.scores[rules.seat_names[seat]] + own - theirs
-    score = rules.scenario.unfinished_scores(game)[seat]
-    return score + own - theirs - DISTANCE_WEIGHT * distance_to_go(game, team)
+    value = critic.value(view) + MATERIAL_WEIGHT * (own - theirs)
+    if game.outcome is None and game.rules.scenario.scores_are_results:
+        value += critic.stake(view) * (luck[0] - luck[1])
+    return value
 
 
 class Search(Policy):
@@ -63,6 +52,7 @@ class Search(Policy):
     def __init__(self, rollouts: int = ROLLOUTS, guide: Policy | None = None) -> None:
         self.rollouts = rollouts
         self.guide = guide or Greedy()
+        self.critic = Critic()
         self.rng = random.Random(0)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -112,7 +102,7 @@ class Search(Policy):
                 start = strength(root, 0), strength(root, 1)
                 for option in [default, *challengers]:
                     short, long = (
-                        heuristic(game, view.seat_index, start)
+                        leaf_value(self.critic, View(game, view.seat_index), start)
                         for game in self._rollout(root, option, options[option])
                     )
                     values[option].append(

@@ -40,7 +40,6 @@ def main():
             while run.done < run.updates:
                 line = run.train_a_while()
                 run.save(checkpoint)
-                run.network().save(args.runs / f"{name}.json")
                 print(f"{time.process_time() / 60:.1f} CPU-minutes here:", line, flush=True)
             run.network().save(args.out / f"{name}.json")
 

@@ -50,7 +50,8 @@ def random_armies(scenario, factions, points, seeds):
 
 
 def _armies(scenario, rng):
-    points = rng.choices([500, 750, 1000], [0.35, 0.55, 0.1])[0]
+    # A small game costs less, and each of its decisions shows more in the result.
+    points = rng.choices([500, 750, 1000], [0.66, 0.3, 0.04])[0]
     factions = rng.choice(TRAINING_PAIRS)
     if scenario != "everywhere" and rng.random() < 0.25:
         return {"red_army": f"{factions[0]}-{points}", "blue_army": f"{factions[1]}-{points}"}
@@ -69,7 +70,7 @@ def _varied(scenario, rng, always=(), sometimes=()):
 
 
 def _battle(rng):
-    scenario = rng.choices(["mission", "containment", "everywhere"], [0.62, 0.19, 0.19])[0]
+    scenario = rng.choices(["mission", "containment", "everywhere"], [0.7, 0.18, 0.12])[0]
     if scenario == "mission":
         scenario = MISSIONS[rng.choice(TRAINING_MISSIONS)]
     elif rng.random() < USUAL_SHARE:
@@ -118,7 +119,7 @@ class Stream:
 
 
 STREAMS = {
-    "battles": Stream(_battle, 64_000, 48, 32, 0.5, shares_sides=True),
+    "battles": Stream(_battle, 120_000, 48, 32, 0.55, shares_sides=True),
     "monster-mash": Stream(_monster_mash, 40_000, 24, 16, 0.4),
     "zombies": Stream(_zombies, 14_000, 32, 16, 0.4),
     "last-stand": Stream(_last_stand, 12_000, 32, 16, 0.5),

@@ -7,6 +7,7 @@ import numpy as np
 
 from wargym.data.files import write_atomically
 from wargym.scenarios.mission.scenario import Mission
+from wargym_agents.loading import load_policy
 from wargym_agents.network.file import Network, pack_arrays, unpack_arrays
 from wargym_agents.network.general import COLUMN, MARK
 from wargym_agents.network.player import ANY
@@ -44,49 +45,51 @@ class Pretraining:
         self.name, self.stream, self.workers, self.device = name, stream, workers, device
         self.updates = max(1, games // (GAMES_PER_RULESET * RULESETS_PER_UPDATE))
         self.done = 0
-        drawn = [stream.draw(Random(f"{name} {n}")) for n in range(NAMING_RULESETS)]
-        self.sample = drawn[:CALIBRATION_RULESETS]
-        named = []
-        for rules in {rules.name: rules for rules in drawn}.values():
-            if isinstance(rules.scenario, Mission):
-                named += filter(_is_general, named_inputs(rules))
-            else:
-                named += named_inputs(rules)
-                named += [SIDE + rules.sides[0]] * (
-                    stream.shares_sides and "red" not in rules.sides
-                )
-        self.names = names_for(drawn, named)
-        self.roles = [ANY] if stream.shares_sides else self.sample[0].sides
+        self.roles = [ANY] if stream.shares_sides else stream.draw(Random(0)).sides
         scenario = ANY if stream.shares_sides else name
         training = {"method": "ppo", "stream": name, "games": games}
         sides = dict.fromkeys(self.roles, TACTICIAN_PRIOR)
         self.playbook = Playbook(scenario=scenario, sides=sides, training=training)
-        sizes = {"state_dim": stream.state_dim, "option_dim": stream.option_dim} | CRITIC_SIZES
-        self.blank = blank_weights(self.names, sizes)
-        self.models, self.past = {}, []
+        self.names, self.models, self.past = None, {}, []
+
+    def _blank(self):
+        sizes = {"state_dim": self.stream.state_dim, "option_dim": self.stream.option_dim}
+        return blank_weights(self.names, sizes | CRITIC_SIZES)
+
+    def _named_inputs(self, rules):
+        if isinstance(rules.scenario, Mission):
+            return list(filter(_is_general, named_inputs(rules)))
+        has_roles = self.stream.shares_sides and "red" not in rules.sides
+        return named_inputs(rules) + [SIDE + rules.sides[0]] * has_roles
 
     def network(self, averaged=True):
         weights = {role: model.export(averaged) for role, model in self.models.items()}
         return Network(self.playbook, self.names, weights)
 
-    def _calibration_games(self, weights):
-        network = Network(self.playbook, self.names, weights)
-        games = [
-            [(Matchup(tuple(r.sides), None), 3 * n + k) for k in range(3)]
-            for n, r in enumerate(self.sample)
-        ]
-        jobs = [RolloutJob(r.recipe, network, g) for r, g in zip(self.sample, games, strict=True)]
+    def _calibration_games(self, rulesets, weights):
+        network, jobs = Network(self.playbook, self.names, weights), []
+        for number, rules in enumerate(rulesets[:CALIBRATION_RULESETS]):
+            games = [(Matchup(tuple(rules.sides), None), 3 * number + at) for at in range(3)]
+            jobs.append(RolloutJob(rules.recipe, network, games))
         return by_role(self.workers.run(jobs))
 
     def start(self):
-        are_results, rng = self.sample[0].scenario.scores_are_results, np.random.default_rng(0)
-        buffers = self._calibration_games(dict.fromkeys(self.roles, self.blank))
-        first = {r: initial_weights(self.blank, b, are_results, rng) for r, b in buffers.items()}
-        for role, buffer in self._calibration_games(first).items():
+        drawn = [self.stream.draw(Random(f"{self.name} {n}")) for n in range(NAMING_RULESETS)]
+        scenarios = {rules.name: rules for rules in drawn}.values()
+        self.names = names_for(drawn, [n for rules in scenarios for n in self._named_inputs(rules)])
+        are_results, rng = drawn[0].scenario.scores_are_results, np.random.default_rng(0)
+        blank = self._blank()
+        buffers = self._calibration_games(drawn, dict.fromkeys(self.roles, blank))
+        first = {
+            role: initial_weights(blank, one, are_results, rng) for role, one in buffers.items()
+        }
+        for role, buffer in self._calibration_games(drawn, first).items():
             stats = InputStats.from_rollouts(buffer, first[role])
             self.models[role] = PPO(first[role], stats, self.device)
 
     def save(self, path):
+        """Beside the checkpoint goes the network so far, which has the names of the inputs."""
+        self.network().save(path.with_suffix(".json"))
         groups = {f"model:{role}": to_arrays(model) for role, model in self.models.items()}
         for number, network in enumerate(self.past):
             groups |= {f"past:{number}:{role}": one for role, one in network.sides.items()}
@@ -94,10 +97,11 @@ class Pretraining:
         write_atomically(path, pack_arrays(groups | {"run": {"progress": progress}}))
 
     def resume(self, path):
+        self.names = load_policy(path.with_suffix(".json")).names
         groups = unpack_arrays(path.read_bytes(), path)
         self.done, updates, n_past = groups["run"]["progress"].tolist()
         for role in self.roles:
-            self.models[role] = PPO(self.blank, InputStats.identity(self.blank), self.device)
+            self.models[role] = PPO(self._blank(), InputStats.identity(self._blank()), self.device)
             if updates != self.updates or not load_arrays(
                 self.models[role], groups[f"model:{role}"]
             ):

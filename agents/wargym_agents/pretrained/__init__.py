@@ -9,10 +9,12 @@ from wargym.core.view import Policy, View
 from wargym.scenarios.mission.scenario import Mission
 from wargym_agents.loading import load_policy
 from wargym_agents.network.file import Network
+from wargym_agents.network.forces import points_left
 from wargym_agents.network.player import NetworkPlayer
 
 FOLDER: Final = Path(__file__).parent
 GENERAL: Final = "battles"
+CASUALTY_SLOPE: Final = 4.0  # by regression of battles' results on their luck
 
 
 @cache
@@ -78,3 +80,8 @@ class Critic:
         """The score that the view's seat can expect between equals, whoever is to act."""
         outcome = view._game.outcome
         return self._pretrained.value(view) if outcome is None else outcome.scores[view.seat]
+
+    def stake(self, view: View) -> float:
+        """About what a point's worth of casualties does to the value, where games are won or lost."""
+        points = sum(points_left(unit) for unit in view.units if not unit.gone)
+        return CASUALTY_SLOPE * (1.0 - self.value(view) ** 2) / max(1.0, points)

@@ -23,6 +23,7 @@ from wargym_training.arena.arena import (
     play_games,
     seats_of,
 )
+from wargym_training.arena.narrowing import narrowed, play_with_luck
 from wargym_training.arena.results import Floats, Results
 
 # What a search maximises in each game, given the results and the learner's seats.
@@ -90,6 +91,11 @@ class Evaluator:
     def values(self, agents: Sequence[AgentSpec], seeds: list[int]) -> list[Floats]:
         """The objective for each agent, game by game."""
         return [self.objective(results, self.seats) for results in self.play(agents, seeds)]
+
+    def narrowed_scores(self, agent: AgentSpec, seeds: list[int]) -> Floats:
+        """Each game's score, less some of its luck. Only their mean stands for anything."""
+        results, luck = play_with_luck(self.arena, self.lineup(agent), seeds)
+        return narrowed(results.score(self.seats), luck)
 
     def best(self, candidates: Sequence[Terms], seeds: list[int]) -> Terms:
         """The one that does best on these seeds; the earliest on a tie."""

@@ -24,6 +24,7 @@ from wargym_training.learn.experience.starting import named_inputs, network_of, 
 MIN_GAMES: Final = 40  # with fewer it changes nothing
 FEW_GAMES: Final = 3_000  # a run of so many takes steps of 0.7 times the full size
 GAMES_PER_STEP: Final = 300
+MIN_STEPS: Final = 8  # if there are the games for it, as one step cannot reverse a habit
 MAX_STEPS: Final = 40
 JOBS_PER_STEP: Final = 12
 GAMES_PER_JOB: Final = 10, 100  # at least, and at most
@@ -95,7 +96,7 @@ def _adapt(
     roles = {role_of(side, network.sides) or side for side in sides}
     steppers = {role: Stepper(network.sides[role], crossed) for role in sorted(roles)}
     total = max(0, games_left())
-    n_steps = min(MAX_STEPS, math.ceil(total / GAMES_PER_STEP))
+    n_steps = max(1, min(MIN_STEPS, total // MIN_GAMES), min(MAX_STEPS, total // GAMES_PER_STEP))
     for left in range(n_steps, 0, -1):
         network = replace(
             network, sides=network.sides | {r: s.weights for r, s in steppers.items()}

@@ -16,11 +16,11 @@ from wargym_agents.network.position import SUMMARY
 from wargym_agents.network.weights import Array
 from wargym_training.learn.experience.rollouts import RolloutBuffer
 
-GAE_HORIZON_TURNS: Final = 1.0  # over which the product of the lambdas falls to 1/e
+GAE_HORIZON_TURNS: Final = 0.5  # over which the product of the lambdas falls to 1/e
 MAX_MONTE_CARLO_WEIGHT: Final = 0.7
 SET_UP_MONTE_CARLO_WEIGHT: Final = 1.0  # the same, before the first turn
 HALF_WEIGHT_FREQUENCY: Final = 2.0  # uses of an action's tag in a game, which halve that weight
-SAME_KIND_WEIGHT: Final = 0.15  # what each other decision of its kind adds to that frequency
+SAME_KIND_WEIGHT: Final = 0.4  # what each other decision of its kind adds to that frequency
 POINTS_COLUMNS: Final = [SUMMARY.index("own:points"), SUMMARY.index("enemy:points")]
 
 

@@ -137,7 +137,7 @@ class MaskableTrainer(Trainer):
         model = MaskablePPO(
             OptionPolicy,
             env,
-            learning_rate=1e-3,
+            learning_rate=3e-3,
             n_steps=N_STEPS,
             batch_size=512,
             n_epochs=2,

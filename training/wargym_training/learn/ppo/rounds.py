@@ -186,7 +186,7 @@ class Trainer(ABC):
             [(EVAL_BOT_SHARE, AgentSpec.parse(REFERENCE_BOT)), (1.0 - EVAL_BOT_SHARE, self.start)],
         )
         seeds = game_seeds(self.eval_seed, self.eval_games)
-        scores = Evaluator(self.arena, side, opponent).values([agent], seeds)[0]
+        scores = Evaluator(self.arena, side, opponent).narrowed_scores(agent, seeds)
         self.log(side, EVAL, {"score": float(scores.mean())})
         return scores
 

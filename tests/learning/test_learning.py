@@ -171,12 +171,12 @@ def test_a_league_trains_both_sides_against_every_type_of_opponent(duel, monkeyp
     )
     sides = ["knight", "rogue"]
     start = untrained(duel.rules, book(knight=WAITS, rogue=WAITS))
-    score(duel, start)
+    passive = AgentSpec.parse("passive")
+    assert score(Evaluator(duel.arena, "knight", passive), start) == 0.0
     config = TrainerConfig(start, sides, None, 30_000)
     policy = PPOTrainer(duel.arena, config, SeedStream(0), MetricsLogger()).learn()
     opponents = {"tactician", "greedy", "start", "past"}
     assert met == {((s,), name) for s in sides for name in opponents} | {(tuple(sides), None)}
-    passive = AgentSpec.parse("passive")
     assert [score(Evaluator(duel.arena, s, passive), policy) > 0.9 for s in sides] == [True, True]
 
 
@@ -266,8 +266,10 @@ def test_an_advantage_leaves_out_what_the_dice_did():
     )
 
 
-@pytest.mark.parametrize(("length", "turns"), [(6, 1.0), (28, 4.0)])
-def test_an_advantage_fades_over_a_turn_or_a_seventh_of_a_game_and_stays_in_it(length, turns):
+@pytest.mark.parametrize(("length", "turns"), [(6, 0.5), (28, 2.0)])
+def test_an_advantage_fades_over_half_a_turn_or_longer_in_a_long_game_and_stays_in_it(
+    length, turns
+):
     buffer = games_of([length, length], [0.0, 1.0])
     advantages = compute_advantages(buffer, knowing_nothing(buffer))
     assert not advantages[:length].any()

@@ -1,0 +1,99 @@
+"""What a general network and its critic read: each input by its name, and nothing hidden."""
+
+import pytest
+
+import wargym
+from tests.loaders import SAMPLES
+from tests.scenarios.everywhere.test_secrecy import midgame, secrets
+from wargym.core.view import View
+from wargym_agents import make_agent
+from wargym_agents.pretrained import Critic, shipped_for
+
+SCENARIOS = ["seize-ground", "containment", "everywhere", "monster-mash", "zombies", "last-stand"]
+
+
+def encoded(game):
+    """The state's inputs, and each option's features, by name."""
+    bound = shipped_for(game.rules).player().binding(game.rules)
+    encoder = bound.encoder
+    encoder.encode(View(game, game.decision.seat_index))
+    assert encoder.state.at == len(bound.names.inputs)
+    assert encoder.options.at == len(game.decision.options) * len(bound.names.features)
+    state = dict(zip(bound.names.inputs, encoder.state.array.tolist(), strict=True))
+    return state, [dict(zip(bound.names.features, row, strict=True)) for row in encoder.rows]
+
+
+def played_until(scenario, is_time, seed=0, **settings):
+    game, bot = wargym.new_game(scenario, seed, **settings), make_agent("tactician")
+    while not is_time(game):
+        game.apply(bot.act(game.view(game.decision.seat)))
+    return game
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_every_name_gets_one_number(scenario):
+    game = played_until(scenario, lambda game: game.turn >= 2 and game.decision.kind == "shoot")
+    state, options = encoded(game)
+    assert (state["set_up"], state["own_shooting"], state["unit:placed"]) == (0.0, 1.0, 1.0)
+    assert [one["is_pass"] for one in options[:2]] == [1.0, 0.0]
+    assert max(one["prior_best"] for one in options) == 1.0
+
+
+def test_a_move_shows_the_marker_that_it_would_take_and_a_shot_its_target():
+    def may_claim(game):
+        return game.decision.kind == "move" and any(o["claim_here"] for o in encoded(game)[1])
+
+    game = played_until("seize-ground", may_claim)
+    markers = [zone.shape for zone in game.table.zones if zone.is_objective]
+    for option, features in zip(game.decision.options, encoded(game)[1], strict=True):
+        if features["claim_here"] and option.has_place:
+            assert min(marker.distance(option.x, option.y) for marker in markers) < 5.0
+    game = played_until("annihilation", lambda g: any(o.target >= 0 for o in g.decision.options))
+    for option, features in zip(game.decision.options, encoded(game)[1], strict=True):
+        assert features["target_vehicle"] == game.unit(option.target).is_vehicle
+        assert (features["bounty_killed"] > 0) == (option.target >= 0 and features["damage"] > 0)
+
+
+def test_a_pair_of_counters_is_read_as_own_and_enemy_by_either_colour():
+    def asked(seat):
+        return lambda game: game.turn >= 1 and game.decision.seat == seat
+
+    for side, other in [("red", "blue"), ("blue", "red")]:
+        game = played_until("containment", asked(f"{side}_0"))
+        state, counters = encoded(game)[0], game.counters
+        assert state["counter:own_is_attacker"] == counters[f"{side}_is_attacker"]
+        assert state["counter:enemy_is_attacker"] == counters[f"{other}_is_attacker"]
+
+
+@pytest.mark.slow
+def test_neither_the_network_nor_the_critic_can_see_what_the_blips_are():
+    game, agent, critic = midgame(0), make_agent("pretrained"), Critic()
+    twins = [game.view("defender_0").sample(seed) for seed in range(4)]
+    assert len({tuple(secrets(twin).values()) for twin in twins}) > 1
+    weakened = game.clone()
+    for id in secrets(weakened).values():
+        del weakened.unit(id).models[1:]
+    views = [one.view("defender_0") for one in [game, weakened, *twins]]
+    assert len({(critic.value(view), *agent.scores(view)) for view in views}) == 1
+    assert critic.value(weakened.view("attacker_0")) != critic.value(game.view("attacker_0"))
+
+
+def test_the_critic_favours_the_larger_army_from_either_seat_and_gives_the_result_at_the_end():
+    game = played_until("annihilation", lambda game: game.turn == 2, red_army="orks-1500")
+    red, blue = (Critic().value(game.view(seat)) for seat in game.seats)
+    assert red > 0.3 > -0.3 > blue
+    game = played_until("monster-mash", lambda game: game.over)
+    assert {s: Critic().value(game.view(s)) for s in game.seats} == game.outcome.scores
+
+
+def test_a_stored_general_network_plays_and_an_older_one_has_no_critic():
+    game = wargym.new_game(f"{SAMPLES / 'duel.py'}:Duel", 0)
+    while game.decision.seat != "knight_0":
+        game.apply(0)
+    agent, view = make_agent(SAMPLES / "network-v3.json"), game.view("knight_0")
+    assert game.decision.options[agent.act(view)].tag == "strike"
+    assert -1.0 < agent.value(view) < 1.0
+    with pytest.raises(wargym.UserError, match="no critic"):
+        make_agent(SAMPLES / "network-v2.json").value(
+            wargym.new_game("monster-mash").view("troops_0")
+        )
