@@ -23,6 +23,7 @@ from wargym_training.audit.hunt.proposals import Proposer
 from wargym_training.audit.hunt.stage import hunt_plans
 from wargym_training.audit.hunt.trials import Candidate, Trials
 from wargym_training.audit.hunt.vocabulary import Vocabulary
+from wargym_training.audit.output import OutputFolder
 from wargym_training.audit.search.context import AuditContext
 
 TACTICIAN = AgentSpec.parse("tactician")
@@ -60,22 +61,25 @@ def faulty():
     return load_ruleset(DUEL, RARE_HITS, [Feint(FAIR.kinds["bout"])])
 
 
-def hunt(rules, games, workers=None):
+def hunt(rules, games, folder, workers=None):
     sim, agents = Simulator(workers or Workers(1)), dict.fromkeys(rules.sides, STRIKER)
     [usual] = play_paired(sim, rules, [agents], "knight", 0, 200)
-    context = AuditContext(sim, rules, None, Stages(0), None, None, agents, usual, 0.1)
+    output = OutputFolder(folder, [])
+    context = AuditContext(sim, rules, None, Stages(0), output, None, agents, usual, 0.1)
     steps, before = games * sim.steps_per_game, sim.steps
     found = hunt_plans(context, steps)
     assert sim.steps - before <= 1.05 * steps
     return found
 
 
-def test_it_finds_a_combination_and_shows_each_step_in_a_replay(faulty):
-    found = hunt(faulty, 1500)
+def test_it_finds_a_combination_and_shows_each_step_in_a_replay(faulty, tmp_path):
+    found = hunt(faulty, 1500, tmp_path)
     [claim] = found.claims
     assert (claim.kind, claim.side) == ("plan", "knight")
     assert {"feint", "lunge"} <= set(claim.subject)
-    agents = {"knight": found.agents["knight"][0], "rogue": STRIKER}
+    [saved] = tmp_path.glob("policies/*.toml")
+    agents = {"knight": AgentSpec.parse(saved), "rogue": STRIKER}
+    assert agents["knight"].parts()[0].plan == found.agents["knight"][0].parts()[0].plan
     [series] = play_paired(Simulator(Workers(1)), faulty, [agents], "knight", 5, 100)
     assert series.scores.mean() > 0.6
     won = series.results.seeds[series.scores.argmax()]
@@ -86,20 +90,20 @@ def test_it_finds_a_combination_and_shows_each_step_in_a_replay(faulty):
     assert [replay.events[moment.event].tag for moment in moments] == ["feint", "lunge"]
 
 
-def test_a_fair_game_has_no_plan():
-    assert hunt(FAIR, 800).claims == []
+def test_a_fair_game_has_no_plan(tmp_path):
+    assert hunt(FAIR, 800, tmp_path).claims == []
 
 
-def test_a_small_budget_says_that_nothing_was_searched(faulty):
-    found = hunt(faulty, 20)
+def test_a_small_budget_says_that_nothing_was_searched(faulty, tmp_path):
+    found = hunt(faulty, 20, tmp_path)
     assert (found.agents, found.claims) == ({}, [])
     assert "too small" in found.not_searched[0]
 
 
 def test_a_resumed_hunt_plays_nothing_twice(faulty, tmp_path, monkeypatch):
-    hunt(faulty, 150, Journal(Workers(1), tmp_path, {"the work": "a hunt"}))
+    hunt(faulty, 150, tmp_path, Journal(Workers(1), tmp_path, {"the work": "a hunt"}))
     monkeypatch.setattr(PlanJob, "run", None)
-    hunt(faulty, 150, Journal(Workers(1), tmp_path, {"the work": "a hunt"}))
+    hunt(faulty, 150, tmp_path, Journal(Workers(1), tmp_path, {"the work": "a hunt"}))
 
 
 def test_steps_that_never_arise_are_pruned_but_their_waits_stay():

@@ -62,7 +62,8 @@ def place_words(where: Where) -> str:
     if role := role_in(word):
         whose = "enemy" if word.startswith("enemy") else "friendly"
         return f"the nearest {whose} {_unit_words([role], 'unit')}"
-    return PLACES.get(word) or (spelt(word) if word[-1:].isdigit() else f"the {spelt(word)}")
+    is_whole = word[-1:].isdigit() or word.startswith("the-")
+    return PLACES.get(word) or (spelt(word) if is_whole else f"the {spelt(word)}")
 
 
 def _until_words(rules: Ruleset, until: Until) -> str:

@@ -26,6 +26,7 @@ OUTPUT_FILES: Final = [
     *[FINDINGS_FILE, REPORT_FILE],
     *[
         "policies/*.json",
+        "policies/*.toml",
         "armies/*.toml",
         "replays/*.json",
         "experiments/*.json",

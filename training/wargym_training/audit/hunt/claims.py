@@ -1,11 +1,14 @@
 """`plan`: a plan beats good ordinary play by a wide margin, even after the opponent adapts."""
 
+import zlib
+from pathlib import PurePath
 from typing import Final
 
 import numpy as np
 
 from wargym.core.ruleset import Ruleset
 from wargym.render.replay import Replay
+from wargym_agents.plan.file import USUAL_BASE, save_plan
 from wargym_agents.plan.stages import Plan
 from wargym_agents.plan.wording import place_words, plan_recipe, plan_steps, steps_taken
 from wargym_agents.specs import AgentSpec
@@ -13,7 +16,7 @@ from wargym_training.audit.detectors.claim import Claim
 from wargym_training.audit.findings import Moment
 from wargym_training.audit.games.experiments import Criterion, Experiment
 from wargym_training.audit.hunt.observing import FIRED, event_columns
-from wargym_training.audit.hunt.trials import Candidate
+from wargym_training.audit.hunt.trials import Candidate, key_of
 from wargym_training.audit.search.context import AuditContext
 
 WIDE_MARGIN: Final = 3.0  # of the least effect that matters
@@ -44,11 +47,22 @@ def _moments(rules: Ruleset, plan: Plan, side: str, replay: Replay) -> list[Mome
     return list(moments.values())
 
 
+def _save(context: AuditContext, side: str, found: Candidate) -> str:
+    """As a file that a person can edit. It is named for its content, as a side may have several."""
+    name = f"{side}-plan-{zlib.crc32(key_of(found.plan)) % 10_000}"
+    base = USUAL_BASE
+    if found.base.source != AgentSpec.parse(USUAL_BASE).source:
+        base = PurePath(context.folder.save_agent(found.base, f"{name}-base")).name
+    path = f"policies/{name}.toml"
+    save_plan(context.folder.path / path, found.plan, base, plan_recipe(context.rules, found.plan))
+    return path
+
+
 def plan_claim(
     context: AuditContext, side: str, agent: AgentSpec, found: Candidate, usual: Candidate
 ) -> Claim:
     """Usual play meets the same adapted opponent, so it is no answer that both can use the plan."""
-    rules, plan = context.rules, found.plan
+    rules, plan, path = context.rules, found.plan, _save(context, side, found)
     tags = [tag for group in plan for stage in group.stages for tag in stage.take]
     return Claim(
         "plan",
@@ -72,7 +86,8 @@ def plan_claim(
         ),
         lambda evaluation: (
             f"Against an opponent who has had the chance to adapt, it {evaluation.describe()} with "
-            f"the plan, and {evaluation.describe(1)} without, over {evaluation.games:,} games each."
+            f"the plan, and {evaluation.describe(1)} without, in {evaluation.games:,} games each. "
+            f"To edit the plan or play against it, use the agent {path}."
         ),
         plan_recipe(rules, plan),
         list(dict.fromkeys([*_rules_set_off(rules, found, usual), *tags])),

@@ -28,7 +28,8 @@ from wargym_training.audit.hunt.trials import Candidate, Events
 NOVELTY: Final = 3.0  # how much more a goal weighs if usual play never comes near it
 ECHO: Final = 0.12  # and how much less, if it is just what follows from taking one option
 COUNTER: Final = 2.0  # games are won on counters
-VISITORS: Final = 12
+RARE: Final = 10.0  # games: a goal that so many have reached unsought weighs half
+VISITORS: Final = 12  # the latest plans to reach a goal, which are crossed with its elite
 SELDOM: Final = 0.06  # an event that is in fewer of the usual games is a goal however small
 LEAD_WEIGHTS: Final = {"points": 0.2, "wounds": 0.1}
 PRIOR_GAMES: Final = 3.0
@@ -150,7 +151,7 @@ class Goals:
         # A loss says little, since the first half of a winning combination is often a cost.
         hope = np.maximum(0.0, hope) + 0.25 * np.minimum(0.0, hope)
         control = (self.returns + 0.3) / (self.tries + 1.0)  # low if only luck reaches it
-        rarity = self.novelty / (self.hits - self.returns + PRIOR_GAMES) ** 0.3
+        rarity = self.novelty / (self.hits - self.returns + RARE)
         rarity *= np.where(self.echoes, ECHO, 1.0)
         return np.asarray(np.exp(GREED * hope) * control * rarity / (1.0 + self.stale / PATIENCE))
 

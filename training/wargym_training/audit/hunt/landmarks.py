@@ -4,6 +4,7 @@ from typing import Final
 
 from wargym.core.errors import plain_name
 from wargym.core.game import Game
+from wargym.core.terrain import CLEARED
 from wargym.core.units import Unit
 from wargym.rules.missions.vocabulary.filters import NAMED, SLOTS, TYPES
 from wargym_agents.plan.following.places import Place, unnumbered
@@ -38,7 +39,7 @@ def _roles(game: Game, units: list[Unit]) -> list[str]:
 def landmarks_of(game: Game, side: str) -> set[str]:
     team, table = game.rules.team_of(side), game.table
     own = [unit for unit in game.units if unit.team == team and not unit.gone]
-    sites = {unnumbered(piece.name) for piece in table.pieces}
+    sites = {unnumbered(piece.name) for piece in table.pieces if piece.ground is not CLEARED}
     sites |= {unnumbered(zone.name) for zone in table.zones}
     sites |= {plain_name(zone.name) for zone in table.zones if not zone.is_objective}
     sites |= {p for p in OPTIONAL_PLACES for u in own[:1] if Place(p, game.rules).spots(game, u)}

@@ -137,6 +137,7 @@ class Mutator:
             (18, lambda: in_order(_with_group(plan, number, self._recast(plan[number])))),
             (18, lambda: _with_group(plan, number, self._retimed(plan[number], marks))),
             (24, lambda: _with_stage(plan, number, at, **self._altered(plan[number].stages[at]))),
+            (14, lambda: _with_group(plan, number, self._relocated(plan[number]))),
             (10, lambda: in_order([*plan, self.proposer.group()])),
             (8, lambda: in_order([*plan, *(g for g in pruned(mate) if g not in plan)])),
             (10, lambda: [self._chained(plan[number], rng.choice(pruned(mate) or plan), marks)]),
@@ -178,6 +179,12 @@ class Mutator:
         ]
         [sequel] = self.rng.choices(sequels, [5, 3, 2] if last.go_to else [2, 7, 1])
         return Group([*self._ended(group, marks), sequel], group.units, group.count)
+
+    def _relocated(self, group: Group) -> Group:
+        """The same, once it has got to some place."""
+        going = self.proposer.journey(self.proposer.place(), group.stages[0].alone)
+        stages = group.stages[1:] if group.stages[0].until.arrived else group.stages
+        return Group([going.ending(Until(arrived=True)), *stages], group.units, group.count)
 
     def _recast(self, group: Group) -> Group:
         """The same stages for other units, or for more or fewer."""

@@ -26,7 +26,7 @@ def in_order(plan: Plan) -> Plan:
 
 
 def simplest_plans(words: Vocabulary) -> Iterator[Plan]:
-    """One instruction for the whole army, or two options together or in turn."""
+    """For the whole army: one instruction, a wait at a place, or two options."""
     untaken = sorted(words.untaken, key=lambda tag: -words.untaken[tag])
     stages = [Stage(take=[tag]) for tag in untaken if words.untaken[tag] >= 0.1]
     stages += [Stage(avoid=[tag]) for tag, weight in words.taken.items() if weight >= 0.1]
@@ -41,6 +41,9 @@ def simplest_plans(words: Vocabulary) -> Iterator[Plan]:
     stages += [Stage(target=[role]) for role in words.enemy_roles]
     stages += [Stage(away_from="enemy"), Stage(away_from="friend", beyond=12.0)]
     yield from ([group_of(EVERYONE, stage)] for stage in stages)
+    for place in dict.fromkeys(words.chief_places):
+        going = Stage(go_to=place, run=True, until=Until(arrived=True))
+        yield [group_of(EVERYONE, going, Stage(hold_fire=True, stand_still=True))]
     rivals = [(first, second) for first in untaken for second in words.rivals.get(first, ())]
     for (first, second), times in product(rivals[:PAIRED_TAGS], range(1, words.last_turn - 1)):
         preparing = Stage(take=[first], until=Until(times=times))
@@ -79,6 +82,9 @@ class Proposer:
             return self.rng.choice(rivals)
         return self._weighted(self.words.untaken)
 
+    def tags(self) -> list[str]:
+        return list(dict.fromkeys(self.tag() for _ in range(self.rng.choice([1, 2]))))
+
     def _weighted(self, weights: dict[str, float]) -> str:
         return self.rng.choices(list(weights), list(weights.values()))[0] if weights else "pass"
 
@@ -106,11 +112,11 @@ class Proposer:
         who, place = self.words.errands.deal()
         going = self.journey(self.place() if rng.random() < 0.1 else place, rng.random() < 0.4)
         arriving, draw = going.ending(Until(arrived=True)), rng.random()
-        if draw < 0.65:
+        if draw < 0.55:
             return group_of(who, going)
-        if draw < 0.77:
-            return group_of(who, arriving, replace(going, take=[self.tag()]))
-        if draw < 0.89:
+        if draw < 0.72:
+            return group_of(who, arriving, replace(going, take=self.tags()))
+        if draw < 0.84:
             return group_of(who, arriving, Stage(stand_still=True, hold_fire=rng.random() < 0.6))
         if draw < 0.95:
             return group_of(who, arriving, self.journey(self.place()))
@@ -118,8 +124,7 @@ class Proposer:
 
     def habit(self) -> Group:
         """Take one or two options, always or at some time."""
-        tags = list(dict.fromkeys(self.tag() for _ in range(self.rng.choice([1, 1, 2]))))
-        return self.timed(group_of(self.who(), Stage(take=tags)))
+        return self.timed(group_of(self.who(), Stage(take=self.tags())))
 
     def sequence(self) -> Group:
         """Do or forgo one thing for a while, and then do another."""

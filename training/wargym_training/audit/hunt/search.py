@@ -1,6 +1,7 @@
 """The search for one side's plans: coverage-guided fuzzing, with a race for whatever wins."""
 
 import heapq
+import math
 from collections import deque
 from collections.abc import Iterable
 from random import Random
@@ -19,7 +20,7 @@ from wargym_training.learn.evaluator import SeedStream
 
 NEW_PLANS: Final = 32  # in a round
 MAX_RACE: Final = 32  # games
-LEAST_GAIN: Final = 0.3  # a plan plays on while it gains this much
+LEAST_GAIN: Final = 0.35  # a plan plays on while it gains this much
 PLAIN_GAIN: Final = 0.6  # or this much, if nothing unusual happens in most of its games
 RETRIES: Final = 3  # games that an elite may be given, to tell whether it reached its goal by luck
 PRIOR_GAMES: Final = 6.0  # how strongly a plan is presumed to be no better than usual play
@@ -94,6 +95,8 @@ class PlanSearch:
         return bool(gains)
 
     def _bar(self, candidate: Candidate) -> float:
+        if not any(candidate.used):  # it has been usual play, and any gain is luck
+            return math.inf
         shares = self.goals.reached(np.array(candidate.events)).mean(axis=0)
         return LEAST_GAIN if (shares[~self.goals.echoes] >= 0.5).any() else PLAIN_GAIN
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import product
 from random import Random
 from typing import Final, Generic, TypeVar
 
@@ -93,4 +94,4 @@ class Vocabulary:
             ]
             for tag in notable
         }
-        self.errands = Deck([(who, place) for who in self.whos for place in self.places], rng)
+        self.errands = Deck(list(product(self.whos, [*self.places, *self.chief_places])), rng)
