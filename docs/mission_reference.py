@@ -8,18 +8,18 @@ from msgspec import inspect
 from wargym.rules.missions.parts.abilities import GIFTS
 from wargym.rules.missions.parts.zones import DEPLOYMENTS
 from wargym.rules.missions.vocabulary import areas, counts, filters, sides, timing
-from wargym.scenarios.mission.content import form
+from wargym.scenarios.mission.content import form, form_values, part_forms
 from wargym.scenarios.mission.content.tuning import fields_of, key_texts
 from wargym_training.cli.scenarios.rules import value_text
 
 Table = Callable[[list[str], list[list[str]]], str]
 INNER = {
-    "if": form.ConditionForm,
-    "placed": form.PlacedForm,
-    "hits": form.HitsForm,
-    "scatter": form.ScatterForm,
-    "push": form.PushForm,
-    "spawn": form.SpawnForm,
+    "if": part_forms.ConditionForm,
+    "placed": part_forms.PlacedForm,
+    "hits": part_forms.HitsForm,
+    "scatter": part_forms.ScatterForm,
+    "push": part_forms.PushForm,
+    "spawn": part_forms.SpawnForm,
 }
 MOST_LISTED = 8
 
@@ -27,7 +27,7 @@ MOST_LISTED = 8
 def values(schema: inspect.Type) -> str:
     match schema:
         case inspect.UnionType(types=members):
-            if any(getattr(member, "cls", None) is form.Dice for member in members):
+            if any(getattr(member, "cls", None) is form_values.Dice for member in members):
                 return 'a number, or a roll such as `"D3+2"`'
             return " or ".join(filter(None, map(values, members)))
         case inspect.IntType(ge=low, le=high) | inspect.FloatType(ge=low, le=high):

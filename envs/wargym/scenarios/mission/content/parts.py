@@ -17,7 +17,8 @@ from wargym.rules.missions.vocabulary.areas import EDGES, FIXED_AREAS, HOME_AREA
 from wargym.rules.missions.vocabulary.counts import UNIT_THINGS
 from wargym.rules.missions.vocabulary.filters import ANY_UNITS
 from wargym.rules.missions.vocabulary.part import Part
-from wargym.scenarios.mission.content import form as forms
+from wargym.scenarios.mission.content import part_forms as forms
+from wargym.scenarios.mission.content.form_values import Form
 from wargym.scenarios.mission.content.vocabulary import (
     AREA_WORDS,
     UNIT_WORDS,
@@ -37,7 +38,7 @@ EARLY: Final = (timing.BEFORE_ZONES, timing.BEFORE_DEPLOYMENT)
 NOTHING: Final = "nothing"
 
 
-def _one_at_most(form: forms.Form, keys: list[str], place: Place) -> None:
+def _one_at_most(form: Form, keys: list[str], place: Place) -> None:
     given = [key for key in keys if getattr(form, key) not in (None, {}, [], False)]
     if len(given) > 1:
         raise place.error(f"{given[0]} and {given[1]} do not go together.", key=given[1])

@@ -19,12 +19,12 @@ from wargym.rules.missions.vocabulary.counts import (
 from wargym.rules.missions.vocabulary.filters import ANY_UNITS, NOT, SLOTS, STATES, TYPES, Units
 from wargym.rules.missions.vocabulary.sides import BOTH
 from wargym.rules.missions.vocabulary.timing import ONCE_A_GAME, Roll, Timing
-from wargym.scenarios.mission.content.form import (
+from wargym.scenarios.mission.content.form import MissionForm
+from wargym.scenarios.mission.content.form_values import Dice
+from wargym.scenarios.mission.content.part_forms import (
     AbilityForm,
     ConditionForm,
-    Dice,
     EventForm,
-    MissionForm,
     ScoreForm,
     Timed,
 )
