@@ -33,6 +33,7 @@ COMPILED = [
     "agents/wargym_agents/luck.py",
     "agents/wargym_agents/mixed.py",
     "agents/wargym_agents/playbook/player.py",
+    "agents/wargym_agents/plan/following/*.py",
     *[
         f"agents/wargym_agents/network/{name}.py"
         for name in ["compact", "contests", "encoder", "forces", "general", "position", "scorer"]
