@@ -18,6 +18,7 @@ from wargym.core.declarations import Counter
 from wargym.core.errors import EngineError
 from wargym.core.units import NO_MARKS, NO_MODEL, NOBODY
 from wargym.core.view import View
+from wargym.observe.layout import DAMAGE, ROW
 from wargym.rules.movement.space import in_order
 
 
@@ -97,3 +98,19 @@ def test_what_would_overrun_or_spoil_an_observation_is_refused():
     game.decision.options.extend(game.decision.options * 64)
     with pytest.raises(EngineError, match="past 64 options"):
         game.view(game.decision.seat).observation()
+
+
+def test_kept_rows_are_those_that_would_be_worked_out_afresh():
+    game = wargym.new_game("seize-ground", 0)
+    views = [View(game, seat) for seat in range(2)]
+    for number in range(120):
+        view = views[game.decision.seat_index]
+        count = len(game.decision.options)
+        if number % 2:
+            view.numbers()
+        else:
+            view.rows(1 << DAMAGE)
+        kept = np.array(list(view.rows())[: count * ROW], np.float32).reshape(count, ROW)
+        assert np.array_equal(kept, view.features())
+        view.rows()
+        game.apply(number % count)

@@ -10,8 +10,8 @@ from typing import Any, Final, NamedTuple
 
 import cloudpickle
 
-from wargym.api.environments.actions import whole_number
 from wargym.api.plugins import Reference, installed
+from wargym.core.decisions import whole_number
 from wargym.core.errors import IllegalActionError, UserError, find_name, plain_name, quoted
 from wargym.core.ruleset import Ruleset
 from wargym.core.view import Policy, View

@@ -61,7 +61,7 @@ def test_two_squads_take_a_marker_each_though_one_is_nearer_to_both():
     table.add(1, BOY, *row(30, 46, 5))
     choice(table, squads[0])
     plan = Plan(table.game.view("red_0"))
-    assert [plan.fronts[plan.by_unit[s.id].errand].goal.shape.x for s in squads] == [30, 48]
+    assert [plan.fronts[plan.party(s.id).errand].goal.shape.x for s in squads] == [30, 48]
 
 
 def test_a_mob_stays_at_home_while_its_friends_attack():

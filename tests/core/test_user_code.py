@@ -11,7 +11,7 @@ import wargym
 from tests.playing import play_on
 from tests.table import Table, dummy, soldier
 from wargym.api.loading import load_ruleset
-from wargym.core.game import MAX_DECISIONS_IN_A_TURN
+from wargym.core.running.endless import MAX_DECISIONS_IN_A_TURN
 from wargym.rules.catalogue import base_rules
 from wargym.rules.wounds.attacks import ToWound
 from wargym.rules.wounds.casualties import Allocation

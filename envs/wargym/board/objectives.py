@@ -9,7 +9,7 @@ from wargym.core.ruleset import Ruleset
 from wargym.core.terrain import Zone
 from wargym.core.units import Unit
 from wargym.rules.missions.endings import HOLDING_RANGE, Scoring
-from wargym.rules.missions.goals import TOUCH, Goal, Prospects
+from wargym.rules.missions.goals import TOUCH, Goal, Prospects, holder_of_goal
 from wargym.rules.missions.vocabulary.board import NO_TEAM, markers_of
 
 # A rule with one of these as a part of its id says how the game is won.
@@ -76,8 +76,8 @@ def _contests(game: Game, scoring: Scoring, unit: Unit) -> bool:
 
 def read_objectives(game: Game, team: int, known: frozenset[int]) -> tuple[Objective, ...]:
     """A mission's goals, or else the zones that a scenario calls objectives."""
-    mission = Prospects(game, team)
-    found = [_read_goal(game, g, _holder(mission.holder(g), team), known) for g in mission.goals]
+    goals = Prospects(game, team).goals
+    found = [_read_goal(game, g, _holder(holder_of_goal(game, g), team), known) for g in goals]
     if not markers_of(game):
         found += [_read_zone(game, z, team, known) for z in game.table.zones if z.is_objective]
     return tuple(found)

@@ -6,6 +6,8 @@ None of them changes once a game is at rest, so clones share them.
 from __future__ import annotations
 
 import copy
+import math
+import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Final, final
 
@@ -197,3 +199,13 @@ class Appraisal:
 
     def clear(self) -> None:
         self.damage = self.finishes = self.risk = self.worth = 0.0
+
+
+def whole_number(action: Any) -> int | None:
+    """The value of an integer, or of an integer array or tensor of size one. Otherwise None."""
+    if hasattr(action, "item") and math.prod(getattr(action, "shape", ())) == 1:
+        action = action.item()
+    try:
+        return None if isinstance(action, bool) else operator.index(action)
+    except TypeError:
+        return None

@@ -107,14 +107,14 @@ class Dice:
     def total(self, stream: int, count: int) -> int:
         """The sum of `count` D6."""
         result = 0
-        for _ in range(count):
+        for _die in range(count):
             result += self.roll(stream, 6)
         return result
 
     def highest(self, stream: int, count: int) -> int:
         """The highest of `count` D6."""
         best = 0
-        for _ in range(count):
+        for _die in range(count):
             best = max(best, self.roll(stream, 6))
         return best
 

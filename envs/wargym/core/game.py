@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Sequence
-from typing import Any, Final, SupportsIndex, cast, final
+from typing import Any, Final, SupportsIndex, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from wargym.core.decisions import ENGINE, MAX_OPTIONS, Decision, Option, Step
+from wargym.core.decisions import ENGINE, MAX_OPTIONS, Decision, Option, Step, whole_number
 from wargym.core.declarations import BEHAVIOUR, MORE, PASS, PHASE, TURN, Counter, Kind, Mark
 from wargym.core.dice import Dice, seeded_dice
 from wargym.core.errors import EngineError, IllegalActionError, UserError, quoted, unknown
@@ -19,7 +18,7 @@ from wargym.core.outcome import Outcome
 from wargym.core.profiles import Profile
 from wargym.core.rule import Rule
 from wargym.core.ruleset import Ruleset
-from wargym.core.settings import BASE
+from wargym.core.running.endless import MAX_DECISIONS_IN_A_TURN, SUSPECTS, ends_endless_turn
 from wargym.core.terrain import NO_PIECE, Piece, Table
 from wargym.core.units import (
     DEPARTED,
@@ -35,8 +34,6 @@ from wargym.core.units import (
 from wargym.core.view import View
 
 MAX_STEPS_BETWEEN_CHOICES: Final = 1_000_000
-MAX_DECISIONS_IN_A_TURN: Final = 10_000
-SUSPECTS: Final = 100
 SET_UP: Final = "set-up"
 DRAW: Final = -1
 OWNER: Final = -2  # in place of a seat: whoever commands the unit
@@ -124,11 +121,9 @@ class Game:
 
     def apply(self, index: SupportsIndex) -> None:
         """Take an option, and play on to the next decision. A bad index changes nothing."""
-        try:
-            is_boxed = getattr(index, "shape", None) == (1,)  # as a network gives one action
-            number = operator.index(cast(Any, index)[0] if is_boxed else index)
-        except TypeError:
-            raise self._illegal(index) from None
+        number = index if isinstance(index, int) else whole_number(index)
+        if number is None:
+            raise self._illegal(index)
         self.pick(number)
 
     def pick(self, index: int) -> None:
@@ -251,7 +246,7 @@ class Game:
         stack = self.stack
         queued = self.queued
         slot = ENGINE
-        for _ in range(MAX_STEPS_BETWEEN_CHOICES):
+        for _step in range(MAX_STEPS_BETWEEN_CHOICES):
             while queued:
                 stack.append(queued.pop())
             if self.outcome is not None:
@@ -307,30 +302,13 @@ class Game:
         if self.turn != self.counted_turn:
             self.counted_turn = self.turn
             self.step_limit = self.steps + MAX_DECISIONS_IN_A_TURN - SUSPECTS
-        elif self.steps > self.step_limit and self._ends_endless_turn(option):
+        elif self.steps > self.step_limit and ends_endless_turn(self, option):
             return
         if option.slot != ENGINE:
             rule = self.rules.by_slot[option.slot]
             rule.choose(self, self.unit(decision.unit_id), decision, option)
         elif option.sort.serial == MORE.serial:
             self.decision = decision.with_options(option.data)
-
-    def _ends_endless_turn(self, option: Option) -> bool:
-        """Watch the last choices before the limit, to say which rule keeps the turn going."""
-        slots: list[int] = [] if self.steps == self.step_limit + 1 else self.recall("suspects", [])
-        slots = [*slots, option.slot]
-        self.remember("suspects", slots)
-        if len(slots) < SUSPECTS:
-            return False
-        rules = [self.rules.listed[slot] for slot in slots if slot != ENGINE] or self.rules.listed
-        rules = [rule for rule in rules if self.rules.origin_of(rule) != BASE] or rules
-        rule = max(rules, key=rules.count)
-        self.abandon(
-            rule,
-            f"Turn {self.turn} has taken {MAX_DECISIONS_IN_A_TURN:,} decisions, as {rule.id} can "
-            "be used again and again. The game is left unfinished.",
-        )
-        return True
 
     def finish(
         self,
@@ -408,15 +386,9 @@ class Game:
             else:
                 self.recorder.noted.append(rule.id)
 
-    def note_rule(self, sort: type[Rule]) -> None:
+    def note_rule(self, which: type[Rule] | str) -> None:
         """`note` for a rule that another carries out. A scenario may have left it out."""
-        rule = self.rules.find(sort)
-        if rule is not None:
-            self.note(rule)
-
-    def note_id(self, id: str) -> None:
-        """`note_rule`, for a rule that a data file names."""
-        rule = self.rules.find(id)
+        rule = self.rules.find(which)
         if rule is not None:
             self.note(rule)
 

@@ -70,8 +70,8 @@ class Piece:
 
     def __init__(self, id: int, ground: Ground, shape: Shape) -> None:
         self.id = id
-        self.ground = ground
-        self.shape = shape
+        self.ground: Final = ground
+        self.shape: Final = shape
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Piece, (self.id, self.ground, self.shape)
@@ -95,7 +95,7 @@ class Zone:
 
     def __init__(self, name: str, shape: Shape, is_objective: bool = False) -> None:
         self.name = name
-        self.shape = shape
+        self.shape: Final = shape
         self.is_objective = is_objective
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -152,12 +152,12 @@ class Table:
             self.opaque + [p for p in self.screens if not p.ground.opaque]
         )
         self.opaque_end: i64 = SCREEN_SIZE * len(self.opaque)
-        self.solid_index = _index_of(self.solids)
-        self.rough_index = _index_of(self.rough)
-        self.shelter_index = _index_of(self.shelters)
-        self.area_index = _index_of(self.areas)
-        self.storey_index = _index_of(self.storeyed)
-        self.target_index = _index_of(self.targets)
+        self.solid_index: Final = _index_of(self.solids)
+        self.rough_index: Final = _index_of(self.rough)
+        self.shelter_index: Final = _index_of(self.shelters)
+        self.area_index: Final = _index_of(self.areas)
+        self.storey_index: Final = _index_of(self.storeyed)
+        self.target_index: Final = _index_of(self.targets)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Table, (self.width, self.depth, self.pieces, self.zones)
@@ -236,9 +236,13 @@ class Table:
         return NO_PIECE
 
     def shelters_within(self, x: float, y: float, reach: float) -> list[Piece]:
-        pieces = self.shelters
-        near = self.shelter_index.near(x, y, reach)
-        return [pieces[index] for index in near if pieces[index].shape.distance(x, y) <= reach]
+        found: list[Piece] = []
+        index = self.shelter_index.next_near(0, x, y, reach)
+        while index >= 0:
+            if self.shelters[index].shape.distance(x, y) <= reach:
+                found.append(self.shelters[index])
+            index = self.shelter_index.next_near(index + 1, x, y, reach)
+        return found
 
 
 def outward(edge: int) -> tuple[float, float]:

@@ -257,7 +257,7 @@ class Unit:
         for model in self.models:
             x += model.x
             y += model.y
-        count = max(1, len(self.models))
+        count = max(1.0, float(len(self.models)))
         return x / count, y / count
 
     def box(self) -> tuple[float, float, float, float]:

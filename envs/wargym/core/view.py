@@ -28,10 +28,10 @@ class Observer:
     def observation(self, game: Game, seat: int) -> Any:
         raise NotImplementedError
 
-    def numbers(self, game: Game, seat: int) -> vec[float]:
+    def numbers(self, view: View, game: Game) -> vec[float]:
         raise NotImplementedError
 
-    def rows(self, game: Game, decision: Decision, wanted: int) -> vec[float]:
+    def rows(self, view: View, game: Game, decision: Decision, wanted: int) -> vec[float]:
         raise NotImplementedError
 
     def feature_table(self, game: Game, decision: Decision) -> Any:
@@ -148,7 +148,8 @@ class View:
     @property
     def units(self) -> list[Unit]:
         """Every unit that it may know of, wherever that is."""
-        return [self.unit(unit.id) for unit in self._game.units if self._knows(unit)]
+        units = self._copies() if self._is_detached else self._game.units
+        return [units[unit.id] for unit in self._game.units if self._knows(unit)]
 
     def unit(self, id: int) -> Unit:
         """A unit by id; NOBODY if there is none, or if this seat may not know it."""
@@ -208,7 +209,7 @@ class View:
 
     def numbers(self) -> vec[float]:
         """`observation` for compiled callers, good only until the next call."""
-        return self._game.rules.observer.numbers(self._game, self.seat_index)
+        return self._game.rules.observer.numbers(self, self._game)
 
     def features(self) -> Any:
         """A float32 array with a row of features for each option."""
@@ -217,9 +218,10 @@ class View:
     def rows(self, wanted: int = EVERY_FEATURE) -> vec[float]:
         """`features` for compiled callers: flat, and good only until the next call.
 
-        `wanted` has a bit for each feature that is needed; the others may be left at zero.
+        `wanted` has a bit for each feature that is needed; the others may be left at zero. What
+        this view's last call, or `numbers`, found for the same decision is not worked out again.
         """
-        return self._game.rules.observer.rows(self._game, self._pending(), wanted)
+        return self._game.rules.observer.rows(self, self._game, self._pending(), wanted)
 
     def sample(self, seed: int) -> Game:
         """A whole game that fits what this seat knows, with fresh dice."""

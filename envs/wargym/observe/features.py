@@ -92,10 +92,10 @@ class Situation:
         placed = unit.on_table or unit.status == CARRIED
         x = anchor.x if placed else table.width / 2.0
         y = anchor.y if placed else table.depth / 2.0
-        self.game = game
-        self.unit = unit
+        self.game: Final = game
+        self.unit: Final = unit
         self.wanted = wanted
-        self.anchor = anchor
+        self.anchor: Final = anchor
         self.placed = placed
         self.x = x
         self.y = y
@@ -235,8 +235,13 @@ class Situation:
             row[at + CAN_SHOOT] = 0.0
 
     def _spacing(self, x: float, y: float) -> float:
-        least = FAR
+        step = length(x - self.x, y - self.y)
+        beyond = SPACED + 2.0 * self.anchor.radius + 1.0
+        least = beyond * beyond
         for near in self.friends:
+            clear = near.gap - step
+            if clear > 0.0 and clear * clear > least:
+                break  # the rest are further off
             dx = near.x - x
             dy = near.y - y
             least = min(least, dx * dx + dy * dy)

@@ -1,5 +1,6 @@
 """The observation vector: context and counters, the nearest entities, and a row for each option."""
 
+import math
 from typing import Any, Final, final
 
 import numpy as np
@@ -9,7 +10,7 @@ from mypy_extensions import i64
 from wargym.core.decisions import MAX_OPTIONS, Decision
 from wargym.core.errors import EngineError
 from wargym.core.game import Game
-from wargym.core.geometry import FAR, clamp
+from wargym.core.geometry import clamp
 from wargym.core.ruleset import Ruleset
 from wargym.core.terrain import NO_SAVE, STOREY, Table
 from wargym.core.units import NOBODY, Unit
@@ -31,10 +32,8 @@ from wargym.observe.layout import (
     TERRAIN_SLOTS,
 )
 from wargym.observe.surroundings import Neighbour
-from wargym.rules.movement.space import ranking
 from wargym.rules.wounds.estimates import gun_reach
 
-FIRST_SEARCH: Final = 8.0  # for the nearest terrain; it widens until there is enough
 FLOAT32: Final[Any] = np.dtype(np.float32)
 
 
@@ -56,25 +55,43 @@ class VectorObserver(Observer):
         self.array: Any = as_array(self.vector)
         self.used: i64 = 0
         self.option_rows = vec[float]([0.0] * (MAX_OPTIONS * ROW))
+        # Who last asked for `option_rows`, about what, and the features that they hold.
+        self.reader: View | None = None
+        self.decision: Decision | None = None
+        self.known = 0
+        self.terrain = vec[i64]([0] * TERRAIN_SLOTS)  # the nearest shelters, and how far off
+        self.gaps = vec[float]([0.0] * TERRAIN_SLOTS)
 
-    def rows(self, game: Game, decision: Decision, wanted: int) -> vec[float]:
+    def rows(self, view: View, game: Game, decision: Decision, wanted: int) -> vec[float]:
+        if view is not self.reader or decision is not self.decision or wanted & ~self.known:
+            self._fill_rows(game, decision, wanted)
+            self.reader, self.decision, self.known = view, decision, wanted
+        return self.option_rows
+
+    def _fill_rows(self, game: Game, decision: Decision, wanted: int) -> None:
+        self.reader = None
         rows = self.option_rows
         _clear(rows, size_of(decision))
         team = game.rules.seats[decision.seat_index].team
         Situation(game, game.unit(decision.unit_id), team, wanted).fill(decision, rows, 0, True)
-        return rows
 
     def feature_table(self, game: Game, decision: Decision) -> Any:
-        flat = as_array(self.rows(game, decision, EVERY_FEATURE))
+        self._fill_rows(game, decision, EVERY_FEATURE)
+        flat = as_array(self.option_rows)
         return flat.reshape(MAX_OPTIONS, ROW)[: len(decision.options)].astype(np.float32)
 
     def observation(self, game: Game, seat: int) -> Any:
         self.write(game, seat, True)
         return self.written()
 
-    def numbers(self, game: Game, seat: int) -> vec[float]:
-        self.write(game, seat, True)
-        return self.vector
+    def numbers(self, view: View, game: Game) -> vec[float]:
+        self.write(game, view.seat_index, True)
+        vector, rows = self.vector, self.option_rows
+        for at in range(self.used - OPTIONS_AT):
+            rows[at] = vector[OPTIONS_AT + at]
+        self.reader, self.known = view, EVERY_FEATURE
+        self.decision = game.decision if self.used > OPTIONS_AT else None
+        return vector
 
     def written(self) -> Any:
         """A fresh float32 array of the last observation written."""
@@ -97,19 +114,21 @@ class VectorObserver(Observer):
         vector = self.vector
         _clear(vector, self.used)
         around = Situation(game, unit, view.team, EVERY_FEATURE)
-        self.used = OPTIONS_AT + (0 if decision is None else size_of(decision))
+        self.used = OPTIONS_AT
+        if decision is not None:
+            self.used += size_of(decision)
         self._context(game, view, unit, around)
-        at = COUNTERS_AT
+        at: i64 = COUNTERS_AT
         for counter in self.counters:
             vector[at] = clamp(view.count(counter) / counter.scale, -LIMIT, LIMIT)
             at += 1
         friends = around.friends
         _units(vector, ENTITIES_AT, around.enemies, ENEMY_SLOTS, 1, around)
         _units(vector, ENTITIES_AT + ENEMY_SLOTS * ENTITY_SIZE, friends, FRIEND_SLOTS, 0, around)
-        _terrain(vector, OPTIONS_AT - TERRAIN_SLOTS * ENTITY_SIZE, game.table, around)
+        self._terrain(OPTIONS_AT - TERRAIN_SLOTS * ENTITY_SIZE, game.table, around.x, around.y)
         if decision is not None:
             vector[3] = 1.0
-            vector[7] = self.kinds.get(decision.kind, 0.0)
+            vector[7] = self.kinds.get(decision.kind) or 0.0
             vector[8] = float(len(decision.options)) / MAX_OPTIONS
             around.fill(decision, vector, OPTIONS_AT, option_features)
 
@@ -122,7 +141,7 @@ class VectorObserver(Observer):
         vector[2] = float(view.is_own_turn)
         vector[4] = view.seat_index / 4.0
         vector[5] = float(view.team)
-        vector[6] = self.phases.get(game.phase, 0.0)
+        vector[6] = self.phases.get(game.phase) or 0.0
         vector[9] = table.width / 72.0
         vector[10] = table.depth / 72.0
         own_side = around.own_side()
@@ -141,10 +160,45 @@ class VectorObserver(Observer):
         vector[23] = float(unit.moved)
         vector[24] = float(unit.inside >= 0)
         vector[25] = float(game.over)
-        at = 26
+        at: i64 = 26
         for trait in self.traits:
             vector[at] = float(unit.anyone_has(trait))
             at += 1
+
+    def _find_terrain(self, table: Table, x: float, y: float) -> i64:
+        """Fill `terrain` and `gaps`, nearest first, and return how many there are."""
+        nearest, gaps = self.terrain, self.gaps
+        count: i64 = 0
+        reach = math.inf
+        index = table.shelter_index.next_near(0, x, y, reach)
+        while index >= 0:
+            gap = table.shelters[index].shape.distance(x, y)
+            if gap < reach:
+                count = min(count + 1, i64(TERRAIN_SLOTS))
+                at = count - 1
+                while at > 0 and gaps[at - 1] > gap:
+                    nearest[at], gaps[at] = nearest[at - 1], gaps[at - 1]
+                    at -= 1
+                nearest[at], gaps[at] = index, gap
+                reach = gaps[count - 1] if count == TERRAIN_SLOTS else reach
+            index = table.shelter_index.next_near(index + 1, x, y, reach)
+        return count
+
+    def _terrain(self, at: i64, table: Table, x: float, y: float) -> None:
+        """Terrain uses the same slots: toughness for impassable, melee for being a target."""
+        vector = self.vector
+        for rank in range(self._find_terrain(table, x, y)):
+            piece = table.shelters[self.terrain[rank]]
+            shape = piece.shape
+            ground = piece.ground
+            vector[at + 2] = 1.0
+            _where(vector, at, shape.x - x, shape.y - y, ground.height, self.gaps[rank])
+            vector[at + 7] = shape.bound / 10.0
+            vector[at + 9] = float(ground.impassable)
+            vector[at + 10] = (NO_SAVE - ground.cover) / 5.0
+            vector[at + 12] = float(ground.target)
+            vector[at + 14] = float(ground.difficult)
+            at += ENTITY_SIZE
 
 
 def size_of(decision: Decision) -> i64:
@@ -184,33 +238,4 @@ def _units(
         vector[at + 13] = float(unit.locked)
         vector[at + 14] = float(unit.falling_back or unit.grounded > 0) - float(unit.inside >= 0)
         vector[at + 15] = float(profile.is_leader)
-        at += ENTITY_SIZE
-
-
-def _terrain(vector: vec[float], at: i64, table: Table, around: Situation) -> None:
-    """Terrain uses the same slots: toughness for impassable, melee for being a target."""
-    x, y = around.x, around.y
-    reach = FIRST_SEARCH
-    while True:
-        near = table.shelter_index.near(x, y, reach)
-        gaps = vec[float]([table.shelters[index].shape.distance(x, y) for index in near])
-        order = ranking(gaps)
-        if len(near) == len(table.shelters) or not reach < FAR:
-            break
-        enough = len(near) >= TERRAIN_SLOTS
-        if enough and gaps[order[TERRAIN_SLOTS - 1]] <= reach:
-            break
-        reach = gaps[order[TERRAIN_SLOTS - 1]] if enough else 2.0 * reach
-    for rank in range(min(i64(TERRAIN_SLOTS), i64(len(order)))):
-        index = order[rank]
-        piece = table.shelters[near[index]]
-        shape = piece.shape
-        ground = piece.ground
-        vector[at + 2] = 1.0
-        _where(vector, at, shape.x - x, shape.y - y, ground.height, gaps[index])
-        vector[at + 7] = shape.bound / 10.0
-        vector[at + 9] = float(ground.impassable)
-        vector[at + 10] = (NO_SAVE - ground.cover) / 5.0
-        vector[at + 12] = float(ground.target)
-        vector[at + 14] = float(ground.difficult)
         at += ENTITY_SIZE

@@ -1,5 +1,6 @@
 """The units round a decision, summed up once so that each option's features are cheap."""
 
+import math
 from typing import Final, final
 
 from librt.vecs import vec
@@ -50,16 +51,19 @@ class Side:
     """One team's units on the table, from a point of view, in one pass over their models."""
 
     def __init__(self, units: list[Unit], skipping: Unit, x: float, y: float) -> None:
-        found: list[Neighbour] = []
+        found = [_neighbour(unit, x, y) for unit in units]
         models = wounds = 0
-        for unit in units:
-            near = _neighbour(unit, x, y)
-            models += len(unit.models)
+        kept: i64 = len(found)
+        gaps = vec[float]([0.0] * kept)
+        at: i64 = 0
+        for near in found:
+            models += len(near.unit.models)
             wounds += near.wounds
-            if unit is not skipping:
-                found.append(near)
-        order = ranking(vec[float]([near.gap for near in found]))
-        self.nearest = [found[order[at]] for at in range(min(i64(MOST_WEIGHED), i64(len(order))))]
+            gaps[at] = math.inf if near.unit is skipping else near.gap
+            kept -= i64(near.unit is skipping)
+            at += 1
+        order = ranking(gaps)
+        self.nearest = [found[order[rank]] for rank in range(min(i64(MOST_WEIGHED), kept))]
         self.models = models
         self.wounds = wounds
 

@@ -11,7 +11,7 @@ from wargym.observe.full_layout import FullLayout
 from wargym.observe.rows import Rows
 from wargym.observe.unit_rows import UnitRows
 from wargym.observe.vocabulary import id_of
-from wargym.rules.missions.goals import HOLD, Goal, kept_goals
+from wargym.rules.missions.goals import Goal, holder_of_goal, kept_goals
 from wargym.rules.missions.vocabulary.board import (
     IN_PLAY,
     NO_TEAM,
@@ -20,8 +20,6 @@ from wargym.rules.missions.vocabulary.board import (
     markers_of,
     zones_of,
 )
-from wargym.rules.missions.vocabulary.counts import ground_holder
-from wargym.rules.missions.vocabulary.holding import marker_holder
 
 GOAL_COLUMNS: Final = 9
 MARKER_COLUMNS: Final = 9
@@ -29,14 +27,6 @@ MARKER_COLUMNS: Final = 9
 
 def _sign(owner: int, team: int) -> float:
     return 0.0 if owner == NO_TEAM else 1.0 if owner == team else -1.0
-
-
-def _holder(game: Game, goal: Goal) -> int:
-    if goal.marker < 0:
-        return ground_holder(game, goal.count, goal.plot) if goal.sort == HOLD else NO_TEAM
-    if goal.sort != HOLD and goal.carrier < 0:
-        return NO_TEAM
-    return marker_holder(game, markers_of(game)[goal.marker], goal.units, goal.count.contested_by)
 
 
 @final
@@ -134,7 +124,7 @@ class ZoneRows:
         rows.real(goal.pays * 0.1)
         rows.real(goal.denies * 0.1)
         rows.flag(goal.every_turn)
-        rows.put(_sign(_holder(game, goal), team))
+        rows.put(_sign(holder_of_goal(game, goal), team))
         rows.put(id_of(goal.count.thing))
         rows.flag("scoring" in goal.units.states)
         rows.flag(goal.wholly)

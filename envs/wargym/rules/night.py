@@ -37,7 +37,7 @@ def set_night(game: Game, is_dark: bool) -> None:
 
 def is_night(game: Game) -> bool:
     """Any game may be asked, whether or not it has the rule."""
-    return bool(game.recall(NIGHT.name, False))
+    return game.recall(NIGHT.name, False) is True
 
 
 def _distance(game: Game, unit: Unit, target: Unit) -> float:

@@ -94,9 +94,10 @@ class TurnSequence(Rule):
 
     def _decide(self, game: Game, unit: Unit, kind: Kind, may_wait: bool) -> None:
         game.ask_now(kind, unit)
-        order = game.rules.find(UnitOrder)
-        if may_wait and isinstance(order, UnitOrder) and MAY_WAIT.of(game):
-            order.offer_waiting(game, unit)
+        if may_wait and game.decision is not None:
+            order = game.rules.find(UnitOrder)
+            if isinstance(order, UnitOrder) and MAY_WAIT.of(game):
+                order.offer_waiting(game, unit)
 
     def _hand_over(self, game: Game) -> None:
         for unit in game.units:
@@ -133,7 +134,7 @@ class UnitOrder(Rule):
         """Where in the stack the units that have yet to act end; the later, the lower."""
         slot, stack = game.rule(TurnSequence).slot, game.stack
         at = len(stack)
-        while at > 0 and stack[at - 1].slot == slot and stack[at - 1].name in ("act", "decide"):
+        while at > 0 and _is_action(stack[at - 1], slot):
             at -= 1
         return at
 
@@ -142,12 +143,14 @@ class UnitOrder(Rule):
         decision = game.decision
         if decision is None or len(decision.options) >= MAX_OPTIONS:
             return
-        if _is_in_squadron(unit):
-            return
-        for step in game.stack[self._queue_end(game) :]:
+        slot = game.rule(TurnSequence).slot
+        for step in reversed(game.stack):
+            if not _is_action(step, slot):
+                return
             other = game.units[step.unit_id]
             if other is not unit and other.seat == unit.seat and other.is_free and not other.done:
-                decision.add(self, WAIT)
+                if not _is_in_squadron(unit):
+                    decision.add(self, WAIT)
                 return
 
     def waiting(self, game: Game) -> list[Unit]:
@@ -194,6 +197,10 @@ class UnitOrder(Rule):
             stack.append(Step(slot, "decide", unit.id, 0, decision.sort))
             stack.append(called)
         game.note(self)
+
+
+def _is_action(step: Step, sequence_slot: int) -> bool:
+    return step.slot == sequence_slot and (step.name == "act" or step.name == "decide")
 
 
 def _is_in_squadron(unit: Unit) -> bool:

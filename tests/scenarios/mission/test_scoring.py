@@ -3,6 +3,7 @@ import pytest
 from tests.scenarios.mission.field import BLUE, CENTRE, KILLS, RED, Field
 from tests.table import row
 from wargym.rules.missions import prospects
+from wargym.rules.missions.goals import holder_of_goal
 from wargym.rules.units.characters import join
 from wargym.rules.vehicles.transport import embark
 
@@ -213,7 +214,8 @@ def test_prospects_say_what_pays_where_and_for_whom():
     field.game.turn = 3
     seen = prospects(field.game.view("blue_0"))
     (goal,) = seen.goals
-    assert (goal.pays, goal.denies, goal.every_turn, seen.holder(goal)) == (7, 7, True, RED)
+    assert (goal.pays, goal.denies, goal.every_turn) == (7, 7, True)
+    assert holder_of_goal(field.game, goal) == RED
     assert (goal.claimants, goal.contesters) == ([holder.id], [holder.id, boss.id])
     assert (seen.kill_worth, seen.life_worth, seen.turns_left) == ([2, 0], [0, 2], 2)
     assert field.game.rules.scenario.objective(field.game, boss).x == 36

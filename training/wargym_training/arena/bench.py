@@ -34,9 +34,9 @@ def rate(burst: Burst, seconds: float) -> list[float]:
     return [float(value) for value in np.median(windows, axis=0)]
 
 
-def batch_burst(rules: Ruleset, seed: int) -> Burst:
-    """It counts decisions, model actions and games, with full observations."""
-    batch = Batch(rules, BATCH, seed, illegal="raise")
+def batch_burst(rules: Ruleset, seed: int, observation: str = "compact") -> Burst:
+    """It counts decisions, model actions and games, and builds every observation."""
+    batch = Batch(rules, BATCH, seed, illegal="raise", observation=observation)
     # Put the games out of step, as they are in a long run, so that every phase is timed.
     choose = random.Random(seed)
     lengths = [len(_positions(rules, seed + number)) for number in range(3)]

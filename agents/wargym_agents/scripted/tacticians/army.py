@@ -157,7 +157,9 @@ class ArmyTactician(ScoringAgent):
     def scores_with_bonus(self, view: View, unit: Unit, weights: FeatureWeights) -> list[float]:
         scores = weights.scores(view)
         for index, option in enumerate(view.asked().options):
-            scores[index] += self.option_bonus(view, unit, option)
+            bonus = self.option_bonus(view, unit, option)
+            if bonus != 0.0:
+                scores[index] += bonus
         return scores
 
     def place_scores(self, view: View, unit: Unit, weights: FeatureWeights) -> list[float]:

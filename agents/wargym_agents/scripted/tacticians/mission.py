@@ -2,6 +2,8 @@
 
 from typing import Final, final
 
+from librt.vecs import vec
+
 from wargym.core.decisions import Option
 from wargym.core.geometry import FAR, clamp, heading, length
 from wargym.core.units import Unit
@@ -70,11 +72,11 @@ class MissionTactician(ArmyTactician):
         return plan
 
     def party(self, view: View, unit: Unit) -> Party:
-        return self.plan(view).by_unit[unit.id]
+        return self.plan(view).party(unit.id)
 
     def _bounty(self, view: View, unit: Unit) -> float:
         """What the mission adds to a unit's worth, as a multiple of that."""
-        return self.plan(view).bounties.get(unit.id, 0.0) / worth_of(unit)
+        return self.plan(view).bounty_on(unit) / worth_of(unit)
 
     def priority(self, view: View, target: Unit) -> float:
         return clamp(1.0 + self._bounty(view, target), 0.0, MOST_PRIORITY)
@@ -110,20 +112,23 @@ class MissionTactician(ArmyTactician):
             return scores
         is_placed = party.unit.on_table
         prey = self._prey(view, party) if party.errand == NOT_SENT else None
-        losses: list[float] = []
-        for option in options:
+        losses = vec[float]([0.0] * len(options))
+        for index, option in enumerate(options):
             x, y = (option.x, option.y) if option.has_place else (party.x, party.y)
             if not (option.has_place or is_placed):
-                losses.append(-1.0)
+                losses[index] = -1.0
             elif prey is not None:
                 reach = 0.0 if weights is BRAWL else 0.75 * longest_range(party.fighter)
-                losses.append(0.05 * max(0.0, length(prey.x - x, prey.y - y) - reach))
-            else:
-                losses.append(0.0 if party.errand == NOT_SENT else self._loss(view, party, option))
+                losses[index] = 0.05 * max(0.0, length(prey.x - x, prey.y - y) - reach)
+            elif party.errand != NOT_SENT:
+                losses[index] = self._loss(view, party, option)
         # Only differences count, or a far goal would make every place worse than the reserves.
-        least = min([FAR, *[loss for loss in losses if loss >= 0.0]])
-        for index, loss in enumerate(losses):
-            scores[index] -= max(0.0, loss - least)
+        least = FAR
+        for loss in losses:
+            least = min(least, loss) if loss >= 0.0 else least
+        for index in range(len(options)):
+            if losses[index] > least:
+                scores[index] = scores[index] - (losses[index] - least)
         if party.errand != NOT_SENT:
             self._shortcuts(view, party, scores)
         return scores
@@ -157,8 +162,7 @@ class MissionTactician(ArmyTactician):
         most = 0.0
         for enemy in plan.enemies:
             if enemy.unit.on_table and plan.is_marked(enemy, plan.enemies):
-                bounty = plan.bounties[enemy.unit.id]
-                lure = bounty / (12.0 + length(enemy.x - party.x, enemy.y - party.y))
+                lure = enemy.bounty / (12.0 + length(enemy.x - party.x, enemy.y - party.y))
                 if lure > most and can_harm(party.fighter, enemy.unit):
                     best, most = enemy, lure
         return best

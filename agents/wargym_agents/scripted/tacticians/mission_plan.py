@@ -8,10 +8,11 @@ up, is sent there, and so on until no unit adds anything.
 import math
 from typing import Final, final
 
-from mypy_extensions import mypyc_attr
+from librt.vecs import vec
+from mypy_extensions import i64, mypyc_attr
 
 from wargym.core.game import SET_UP
-from wargym.core.geometry import FAR, Shape, clamp, length
+from wargym.core.geometry import Shape, clamp, length
 from wargym.core.units import CARRIED, INERT, NOBODY, Unit
 from wargym.core.view import View
 from wargym.rules.missions.goals import ENTER, HOLD, TOUCH, Goal, Prospects, prospects
@@ -50,16 +51,17 @@ def body_of(view: View, unit: Unit) -> Unit:
 
 def extent_of(unit: Unit) -> float:
     """About how far a unit in close order reaches from its middle."""
-    return unit.lead.radius + 0.5 * math.sqrt(len(unit.models) - 1.0)
+    return unit.lead.radius + 0.5 * math.sqrt(float(len(unit.models)) - 1.0)
 
 
 def gap_at(goal: Goal, x: float, y: float, margin: float) -> float:
     """How far a point is from being `margin` inside a goal's reach."""
     shape = goal.shape
     if shape.is_round or margin <= goal.reach:
-        span = shape.distance(x, y)
         if shape.is_round:
             span = length(x - shape.x, y - shape.y) - shape.half_width
+        else:
+            span = shape.distance(x, y)
         gap = span - goal.reach + min(margin, goal.reach + shape.half_width / 2.0)
     else:
         inset = min(margin - goal.reach, min(shape.half_width, shape.half_depth))
@@ -90,15 +92,17 @@ class Party:
         is_active = view.is_own_turn == (unit.team == view.team)
         has_played = not is_active and outlook.moves_last != (unit.team == view.team)
         moves = runs = float(outlook.least_turns_left)
-        if view.phase != SET_UP and (has_played or is_active):
-            is_early = is_active and view.phase == "movement"
+        phase = view.phase
+        if phase != SET_UP and (has_played or is_active):
+            is_early = is_active and phase == "movement"
             moves -= float(not is_early or unit.moved)
-            runs -= float(not is_early and (has_played or view.phase != "shooting" or unit.ran))
-        held_up = float(not unit.is_free and (unit.on_table or view.phase != SET_UP))
+            runs -= float(not is_early and (has_played or phase != "shooting" or unit.ran))
+        held_up = float(not unit.is_free and (unit.on_table or phase != SET_UP))
         self.moves = max(0.0, moves - held_up)
         self.runs = max(0.0, runs - held_up)
         self.claims = 0  # a bit for each goal
         self.contests = 0
+        self.bounty = 0.0  # what its death is worth to its enemy, beyond its cost
         self.errand = NOT_SENT
         self.gap = 0.0  # from its errand's goal
         self.worth = 0.0  # what the errand adds
@@ -195,72 +199,98 @@ class Plan:
         outlook = self.outlook = prospects(view)
         self.own: list[Party] = []
         self.enemies: list[Party] = []
-        self.by_unit: dict[int, Party] = {}
-        self._gather(view)
+        self.by_unit: list[Party | None] = [None] * len(outlook.kill_worth)
+        members = self._gather(view)
         goals = outlook.goals
-        stakes = (sum(outlook.kill_worth, 0.0) + sum(outlook.life_worth, 0.0)) / 2.0
+        stakes = (_total(outlook.kill_worth) + _total(outlook.life_worth)) / 2.0
         for goal in goals:
             times = min(SEVERAL, float(len(goal.claimants))) if goal.sort == ENTER else 1.0
             stakes += times * (goal.pays + goal.denies) / 2.0
-        armies = sum([party.points for party in self.own + self.enemies], 0.0) / 2.0
+        armies = _points_in(self.enemies, _points_in(self.own, 0.0)) / 2.0
         # Army points to one of the mission's. Models are worth less as the end nears.
         self.rate = STAKES * (0.7 + 2.3 / outlook.turns_left) * armies / max(stakes, 1.0e-6)
         self.fronts = [
             Front(goal, self.rate, goal.sort == TOUCH and view.unit(goal.carrier).team == view.team)
             for goal in goals
         ]
-        # What each party's death is worth to its enemy, beyond its cost.
-        self.bounties = {party.unit.id: 0.0 for party in self.own + self.enemies}
-        for id, party in self.by_unit.items():
-            share = 1.0 if id == party.unit.id or party.unit.lead.profile.seats == 0 else 0.3
-            worth = outlook.kill_worth[id] + outlook.life_worth[id]
-            self.bounties[party.unit.id] += share * worth * self.rate
+        for unit in members:
+            party = self.party(unit.id)
+            share = 1.0 if unit is party.unit or party.unit.lead.profile.seats == 0 else 0.3
+            worth = outlook.kill_worth[unit.id] + outlook.life_worth[unit.id]
+            party.bounty += share * worth * self.rate
         for index, front in enumerate(self.fronts):
             self._enter(front, index)
-        pulls = [self._foresee(view, enemy) for enemy in self.enemies]
-        for number, enemy in enumerate(self.enemies):
-            self._price(enemy, pulls[number])
+        count: i64 = len(goals)
+        pulls = vec[float]([0.0] * (count * i64(len(self.enemies))))
+        for number in range(i64(len(self.enemies))):
+            self._foresee(view, self.enemies[number], pulls, number * count)
+        for number in range(i64(len(self.enemies))):
+            self._price(self.enemies[number], pulls, number * count)
         self._share_out(view)
+
+    def party(self, unit_id: int) -> Party:
+        """The one that a unit travels in."""
+        party = self.by_unit[unit_id]
+        assert party is not None
+        return party
+
+    def bounty_on(self, unit: Unit) -> float:
+        """Its party's, if it is the head of one."""
+        party = self._find(unit.id)
+        return party.bounty if party is not None and party.unit.id == unit.id else 0.0
+
+    def _find(self, unit_id: int) -> Party | None:
+        return self.by_unit[unit_id] if unit_id >= 0 else None
 
     def is_marked(self, party: Party, army: list[Party]) -> bool:
         """Whether its bounty stands out, from its cost and from those of the rest of its army."""
-        bounty = self.bounties[party.unit.id]
+        bounty = party.bounty
         if bounty < STANDS_OUT * worth_of(party.unit):
             return False
-        others = sum([self.bounties[other.unit.id] for other in army], 0.0) - bounty
+        others = _total([other.bounty for other in army]) - bounty
         return bounty * (len(army) - 1) > 2.5 * others
 
-    def _gather(self, view: View) -> None:
-        units = [u for u in view.units if not u.gone and u.status != INERT and u.models]
+    def _gather(self, view: View) -> list[Unit]:
+        """Form the parties. Returns the units that are in one."""
+        members: list[Unit] = []
         riders: list[Unit] = []
-        for unit in units:
-            if body_of(view, unit).id not in (unit.id, NOBODY.id):
+        for unit in view.units:
+            if unit.gone or unit.status == INERT or not unit.models:
+                continue
+            body = body_of(view, unit).id
+            if body != unit.id and body != NOBODY.id:
                 riders.append(unit)
             else:
-                party = self.by_unit[unit.id] = Party(view, unit, self.outlook)
+                party = Party(view, unit, self.outlook)
+                self.by_unit[unit.id] = party
+                members.append(unit)
                 (self.own if unit.team == view.team else self.enemies).append(party)
         for unit in riders:
-            host = self.by_unit.get(body_of(view, unit).id)
+            host = self._find(body_of(view, unit).id)
             if host is not None:
+                members.append(unit)
                 self.by_unit[unit.id] = host
                 if unit.carrier >= 0:
                     host.fighter = unit
                     host.points += points_of(unit)
                     if host.pace == 0.0:
                         host.pace, host.haste = WALK, RUN
+        return members
 
     def _enter(self, front: Front, index: int) -> None:
         """Note who may claim a goal, who may contest it, and who carries it."""
         goal = front.goal
         for id in goal.claimants:
-            if id in self.by_unit:
-                self.by_unit[id].claims |= 1 << index
+            party = self._find(id)
+            if party is not None:
+                party.claims |= 1 << index
         for id in goal.contesters:
-            if id in self.by_unit:
-                self.by_unit[id].contests |= 1 << index
-        carrier = self.by_unit.get(goal.carrier)
+            party = self._find(id)
+            if party is not None:
+                party.contests |= 1 << index
+        carrier = self._find(goal.carrier)
         if carrier is not None:
-            self.bounties[carrier.unit.id] += max(front.pays, front.denies)
+            carrier.bounty += max(front.pays, front.denies)
 
     def _chance(self, party: Party, front: Front, gap: float) -> float:
         """That it gets there in time; for a goal that pays each turn, the share that it gets."""
@@ -280,73 +310,109 @@ class Plan:
             chance *= max(0.0, 1.0 - 0.6 * turns / outlook.turns_left)
         return chance / (1.0 + 0.12 * turns)
 
-    def _foresee(self, view: View, enemy: Party) -> list[float]:
-        """Share an enemy among the goals that it is near. Returns its chance of being at each."""
-        pulls: list[float] = []
+    def _foresee(self, view: View, enemy: Party, pulls: vec[float], at: i64) -> None:
+        """Share an enemy among the goals that it is near, and note its chance of being at each."""
+        most, total = 0.01, 0.0
         for index, front in enumerate(self.fronts):
             gap = enemy.gap_to(view, front.goal, index)
             nearness = max(0.0, 1.0 - gap / CONTENDING_RANGE)
-            pulls.append(self._chance(enemy, front, gap) * nearness * nearness)
-        spread = max([0.01, *pulls]) * math.sqrt(max(1.0, sum(pulls, 0.0)))
+            pull = self._chance(enemy, front, gap) * nearness * nearness
+            pulls[at + index] = pull
+            most, total = max(most, pull), total + pull
+        spread = most * math.sqrt(max(1.0, total))
         for index, front in enumerate(self.fronts):
-            pull = pulls[index] = pulls[index] * pulls[index] / spread
+            pull = pulls[at + index] * pulls[at + index] / spread
+            pulls[at + index] = pull
             front.enemy_force += pull * enemy.points
             if enemy.claims >> index & 1:
                 front.enemy_claimants += pull
                 front.enemy_claim += (1.0 - front.enemy_claim) * min(0.9, 1.5 * pull)
-        return pulls
 
-    def _price(self, enemy: Party, pulls: list[float]) -> None:
+    def _price(self, enemy: Party, pulls: vec[float], at: i64) -> None:
         """Add to an enemy's bounty its share in taking goals, and in keeping them from us."""
         lateness = 0.3 + 0.7 / self.outlook.least_turns_left
         for index, front in enumerate(self.fronts):
             at_stake = 0.0
             if enemy.contests >> index & 1:
-                at_stake += front.pays * enemy.points / max(1.0, enemy.points, front.enemy_force)
+                force = max(1.0, max(enemy.points, front.enemy_force))
+                at_stake += front.pays * enemy.points / force
             if enemy.claims >> index & 1:
                 rivals = 1.0 if front.goal.sort == ENTER else max(1.0, front.enemy_claimants)
                 at_stake += front.denies / rivals
-            at_stake *= 0.7 * pulls[index] * (1.0 if front.is_urgent else lateness)
-            self.bounties[enemy.unit.id] += at_stake
+            at_stake *= 0.7 * pulls[at + index] * (1.0 if front.is_urgent else lateness)
+            enemy.bounty += at_stake
 
-    def _cost(self, party: Party, front: Front, gap: float, has_long_guns: bool) -> float:
+    def _cost(self, party: Party, front: Front, gap: float, share: float) -> float:
         """The fighting that a party gives up: long guns by moving, the rest by standing idle."""
-        if has_long_guns:
-            share = 0.3 if is_battery(party.unit) else 0.08
+        if share > 0.0:
             return share * party.points * gap / max(1.0, party.pace)
         quiet = FOOTHOLD / (FOOTHOLD + front.enemy_force)
         return IDLING * party.points * quiet * self.outlook.turns_left
 
     def _share_out(self, view: View) -> None:
-        count = len(self.fronts)
-        gaps: list[float] = []
-        chances: list[float] = []
-        costs: list[float] = []
-        for party in self.own if count else []:
-            has_long_guns = party.fighter is party.unit and not is_outranged(party.unit, LONG_GUN)
+        count: i64 = len(self.fronts)
+        if count == 0:
+            return
+        # These have a row for each party, and a column for each front.
+        size = count * i64(len(self.own))
+        gaps, chances = vec[float]([0.0] * size), vec[float]([0.0] * size)
+        costs, gains = vec[float]([0.0] * size), vec[float]([0.0] * size)
+        at: i64 = 0
+        for party in self.own:
+            share = _share_lost_by_moving(party)
             for index, front in enumerate(self.fronts):
                 gap = party.gap_to(view, front.goal, index)
                 is_barred = front.goal.sort == ENTER and not party.claims >> index & 1
                 if front.goal.sort == TOUCH:
-                    is_barred = self.by_unit.get(front.goal.carrier) is party
-                gaps.append(gap)
-                chances.append(0.0 if is_barred else self._chance(party, front, gap))
-                costs.append(self._cost(party, front, gap, has_long_guns))
-        gains = [-FAR] * len(gaps)
-        changed = list(range(count))
-        while changed:
-            best = -1
-            for number, party in enumerate(self.own):
-                if party.errand != NOT_SENT:
-                    continue
-                for index in changed:
-                    at = number * count + index
-                    gains[at] = self.fronts[index].gain(party, index, chances[at]) - costs[at]
-                for at in range(number * count, number * count + count):
-                    if gains[at] > (LEAST_GAIN if best < 0 else gains[best]):
-                        best = at
-            changed = [] if best < 0 else [best % count]
-            for index in changed:
-                party = self.own[best // count]
-                party.gap = gaps[best]
-                self.fronts[index].send(party, index, chances[best])
+                    is_barred = self._find(front.goal.carrier) is party
+                gaps[at] = gap
+                chances[at] = 0.0 if is_barred else self._chance(party, front, gap)
+                costs[at] = self._cost(party, front, gap, share)
+                gains[at] = front.gain(party, index, chances[at]) - costs[at]
+                at += 1
+        best = self._best(gains)
+        while best >= 0:
+            party, index = self.own[best // count], int(best % count)
+            front = self.fronts[index]
+            party.gap = gaps[best]
+            front.send(party, index, chances[best])
+            at = best % count
+            for party in self.own:
+                if party.errand == NOT_SENT:
+                    gains[at] = front.gain(party, index, chances[at]) - costs[at]
+                at += count
+            best = self._best(gains)
+
+    def _best(self, gains: vec[float]) -> i64:
+        """The place of the greatest gain by a party that is still free, or -1 if none is enough."""
+        count: i64 = len(self.fronts)
+        best: i64 = -1
+        row: i64 = 0
+        most = LEAST_GAIN
+        for party in self.own:
+            if party.errand == NOT_SENT:
+                for at in range(row, row + count):
+                    if gains[at] > most:
+                        best, most = at, gains[at]
+            row += count
+        return best
+
+
+def _share_lost_by_moving(party: Party) -> float:
+    """Of its cost, for each turn. It is 0 for a party with no long guns."""
+    if party.fighter is not party.unit or is_outranged(party.unit, LONG_GUN):
+        return 0.0
+    return 0.3 if is_battery(party.unit) else 0.08
+
+
+def _total(numbers: list[float]) -> float:
+    total = 0.0
+    for number in numbers:
+        total += number
+    return total
+
+
+def _points_in(parties: list[Party], start: float) -> float:
+    for party in parties:
+        start += party.points
+    return start

@@ -118,6 +118,6 @@ def _write_off_score(view: View, plan: Plan, index: int) -> float:
     if index == 0:
         return 0.0
     unit = view.unit(view.asked().options[index].value)
-    is_spent = 3 * len(unit.models) <= unit.size and not plan.by_unit[unit.id].leads
+    is_spent = 3 * len(unit.models) <= unit.size and not plan.party(unit.id).leads
     is_free = plan.outlook.life_worth[unit.id] <= 0.0
     return 1.0 if is_spent and is_free and plan.outlook.turns_left >= 2.0 else -1.0

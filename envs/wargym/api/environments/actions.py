@@ -1,26 +1,15 @@
 """Reading a learner's actions, and what becomes of one that is outside the mask."""
 
 import logging
-import math
-import operator
 from typing import Any, Final
 
 import numpy as np
 
+from wargym.core.decisions import whole_number
 from wargym.core.errors import IllegalActionError, UserError, find_name, quoted
 from wargym.core.game import Game
 
 LOG: Final = logging.getLogger("wargym")
-
-
-def whole_number(action: Any) -> int | None:
-    """The value of an integer, or of an integer array or tensor of size one. Otherwise None."""
-    if hasattr(action, "item") and math.prod(getattr(action, "shape", ())) == 1:
-        action = action.item()
-    try:
-        return None if isinstance(action, bool) else operator.index(action)
-    except TypeError:
-        return None
 
 
 def checked_action(game: Game, action: object) -> int:

@@ -27,9 +27,9 @@ class Router:
     """
 
     def __init__(self, table: Table, radius: float) -> None:
-        self.table = table
+        self.table: Final = table
         self.radius = radius
-        self.discs = Discs()
+        self.discs: Final = Discs()
         self.ghosts: Discs | None = None  # discs that may be crossed, but not stopped in
         self.walls: list[Shape] = []
         self.rough: list[Piece] = []
@@ -56,11 +56,13 @@ class Router:
         self.add_solids(x, y, reach)
         table = self.table
         reach += self.radius
-        for index in table.rough_index.near(x, y, reach):
+        index = table.rough_index.next_near(0, x, y, reach)
+        while index >= 0:
             piece = table.rough[index]
             if piece.shape.distance(x, y) <= reach:
                 self.rough.append(piece)
                 self.may_be_dangerous = self.may_be_dangerous or piece.ground.dangerous
+            index = table.rough_index.next_near(index + 1, x, y, reach)
 
     def add_solids(self, x: float, y: float, reach: float) -> None:
         """`add_terrain`, for one that rough ground does not hinder."""
@@ -212,7 +214,7 @@ class Router:
         self, blocker: i64, ux: float, uy: float, side: float, limit: float
     ) -> tuple[float, float, float]:
         """A clear leg past one side of an obstacle and of any behind it; length 0 if none."""
-        for _ in range(MAX_SWERVES):
+        for _swerve in range(MAX_SWERVES):
             vx, vy, span = self._tangent(blocker, side)
             if vx * ux + vy * uy < SHARPEST_TURN:
                 break

@@ -54,7 +54,7 @@ class Eye:
         self, table: Table, x: float, y: float, feet: float, eye: float, ignoring: int = -1
     ) -> None:
         ground = table.elevation(x, y)
-        self.table = table
+        self.table: Final = table
         self.pieces = table.pieces
         self.discs = table.sight_lines  # round the pieces that may be in the way, the opaque first
         self.opaque_end = table.opaque_end

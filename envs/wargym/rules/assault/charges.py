@@ -48,6 +48,12 @@ def may_charge_at(unit: Unit, target: int) -> bool:
     return unit.shot_at == -1 or unit.shot_at == target
 
 
+def at_best_roll(move: Move) -> Move:
+    """Lengthen a charge by the most that its dice can show."""
+    move.distance += 6.0 * move.dice
+    return move
+
+
 def first_contact(game: Game, move: Move, target: int) -> Spot | None:
     """Where the closest model that can reach the target would meet it."""
     unit = move.unit
@@ -57,6 +63,8 @@ def first_contact(game: Game, move: Move, target: int) -> Spot | None:
         return reach_shape(game, move, unit.nearest_to(shape.x, shape.y), shape)
     enemy = game.units[target]
     allow_contact(move, [enemy])
+    if len(unit.models) == 1:
+        return reach_enemy(game, move, unit.models[0], [enemy])
     gaps = [enemy.gap_to_model(model) for model in unit.models]
     for index in in_order(gaps)[:MARKS_TRIED]:
         spot = reach_enemy(game, move, unit.models[index], [enemy])
@@ -69,8 +77,7 @@ def offer_charges(
     game: Game, rule: Rule, unit: Unit, decision: Decision, targets: list[int], tag: Tag
 ) -> None:
     """Offer each target that the best roll would reach. `charge` carries one out."""
-    move = plan_move(game, unit, "charge")
-    move.distance += 6.0 * move.dice
+    move = at_best_roll(plan_move(game, unit, "charge"))
     for target in targets:
         if may_charge_at(unit, target):
             offer_charge(game, rule, decision, move, target, tag)
@@ -112,8 +119,7 @@ def charge(
     """Make an assault move, reaching `others` too if it can. Short of the target, nobody moves."""
     unit = move.unit
     fixed = move.distance
-    move.distance += 6.0 * move.dice
-    spot = first_contact(game, move, target)
+    spot = first_contact(game, at_best_roll(move), target)
     if spot is not None:
         move.tested = move.always_slowed or spot.difficult or _mired(game, unit)
         best = move.distance

@@ -15,6 +15,7 @@ from wargym.rules.assault.charges import (
     CHARGE,
     CHARGE_AT,
     Charge,
+    at_best_roll,
     can_charge,
     charge,
     offer_charge,
@@ -77,8 +78,7 @@ class MultipleCharge(Rule):
 
     def _offer_with(self, game: Game, unit: Unit, decision: Decision, single: Option) -> None:
         target = game.units[single.target]
-        move = plan_move(game, unit, "charge")
-        move.distance += 6.0 * move.dice
+        move = at_best_roll(plan_move(game, unit, "charge"))
         span = BRIDGED * min(3, len(unit.models) - 1)
         near = [
             enemy
@@ -144,8 +144,7 @@ class DisembarkedTarget(Rule):
 
     def offer(self, game: Game, unit: Unit, decision: Decision) -> None:
         if unit.has(BROKE_OPEN.name) and can_charge(game, unit):
-            move = plan_move(game, unit, "charge")
-            move.distance += 6.0 * move.dice
+            move = at_best_roll(plan_move(game, unit, "charge"))
             for enemy in game.enemies(unit):
                 if self._rode_in(unit, enemy):
                     offer_charge(game, game.rule(Charge), decision, move, enemy.id, CHARGE_AT)

@@ -82,10 +82,11 @@ def turns_left(game: Game) -> tuple[int, float, int]:
         return left, float(left), left
     least = most = 1
     mean = chance = 1.0
+    shortest, go_on = SHORTEST.of(game), GO_ON.of(game)
     for turn in range(game.turn, LONGEST.of(game)):
-        late = turn - SHORTEST.of(game)
+        late = turn - shortest
         if late >= 0:
-            chance *= max(0, 7 - GO_ON.of(game) - late) / 6.0
+            chance *= max(0, 7 - go_on - late) / 6.0
         least += chance == 1.0
         most += chance > 0.0
         mean += chance

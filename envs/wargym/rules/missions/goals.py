@@ -8,13 +8,13 @@ from __future__ import annotations
 
 from typing import Any, Final, final
 
-from wargym.core.game import BARE_TABLE, Game
+from wargym.core.game import BARE_TABLE, SET_UP, Game
 from wargym.core.geometry import Shape, disc
 from wargym.core.terrain import Table
-from wargym.core.units import INERT, Unit
+from wargym.core.units import INERT, NO_IDS, Unit
 from wargym.core.view import View
 from wargym.rules.missions.endings import turns_left
-from wargym.rules.missions.ledger import Ledger, Payer, ledger_of, worth_of
+from wargym.rules.missions.ledger import Ledger, Payer, ledger_of, worth_by
 from wargym.rules.missions.vocabulary.areas import Area, is_at, plots_of, reach_of
 from wargym.rules.missions.vocabulary.board import IN_PLAY, NO_TEAM, Plot, markers_of
 from wargym.rules.missions.vocabulary.counts import (
@@ -40,13 +40,22 @@ HOLD: Final = "hold"  # with a claimant in reach, and no enemy contester
 ENTER: Final = "enter"  # each claimant inside pays, and nobody contests
 TOUCH: Final = "touch"  # by ending a move in reach
 CAPTIVE_REACH: Final = 1.0
+NO_COUNT: Final = Count("")
 
 
 @final
 class Goal:
     """A place that pays. `pays` is for having it from now to the end, and `denies` the enemy's."""
 
-    def __init__(self, name: str, sort: str, shape: Shape, reach: float, units: Units) -> None:
+    def __init__(
+        self,
+        name: str,
+        sort: str,
+        shape: Shape,
+        reach: float,
+        units: Units,
+        plot: Plot | None = None,
+    ) -> None:
         self.name = name
         self.sort = sort
         self.shape = shape
@@ -59,15 +68,22 @@ class Goal:
         self.carrier = -1
         self.marker = -1  # its place among the markers
         self.only = -1  # the one unit that may claim it
-        self.count = Count("")
-        self.plot = Plot(shape)
+        self.count = NO_COUNT
+        self.plot = Plot(shape) if plot is None else plot
         # Only `prospects` fills in these two.
-        self.claimants: list[int] = []
-        self.contesters: list[int] = []
+        self.claimants = NO_IDS
+        self.contesters = NO_IDS
 
     def __reduce__(self) -> tuple[Any, ...]:
         made = (self.name, self.sort, self.shape, self.reach, self.units)
         return Goal, made, self.__getstate__()
+
+    def copy(self) -> Goal:
+        twin = Goal(self.name, self.sort, self.shape, self.reach, self.units, self.plot)
+        twin.wholly, twin.every_turn, twin.count = self.wholly, self.every_turn, self.count
+        twin.pays, twin.denies = self.pays, self.denies
+        twin.carrier, twin.marker, twin.only = self.carrier, self.marker, self.only
+        return twin
 
     def suits(self, game: Game, unit: Unit) -> bool:
         return unit.id == self.only if self.only >= 0 else self.units.matches(game, unit)
@@ -78,27 +94,30 @@ class Prospects:
     """A mission as one seat stands in it. The two lists of worths are by unit id."""
 
     def __init__(self, game: Game, team: int) -> None:
-        self.goals = goals_of(game, team)
-        self._game = game
+        self.goals = _own_goals(game, team)
         _enlist(game, self.goals, team)
-        worths = [worth_of(game, unit, team) for unit in game.units]
-        self.kill_worth = [0.0 if u.team == team else worths[u.id] for u in game.units]
-        self.life_worth = [worths[u.id] if u.team == team else 0.0 for u in game.units]
+        ledger: Ledger = ledger_of(game.rules)
+        bodies = [marker for marker in markers_of(game) if marker.body >= 0]
+        self.kill_worth = [0.0] * len(game.units)
+        self.life_worth = [0.0] * len(game.units)
+        for unit in game.units:
+            worth = worth_by(game, ledger, bodies, unit, team)
+            if worth != 0.0:
+                (self.life_worth if unit.team == team else self.kill_worth)[unit.id] = worth
         self.least_turns_left, self.turns_left, self.most_turns_left = turns_left(game)
         self.moves_last = game.first != team
-        ledger: Ledger = ledger_of(game.rules)
         self.lead = 0.0
         for name, worth in ledger.worths.items():
             self.lead += worth * (points_of(game, name, team) - points_of(game, name, 1 - team))
 
-    def holder(self, goal: Goal) -> int:
-        """The team that has one of its goals now, or NO_TEAM. Ask before the game moves on."""
-        if goal.sort != HOLD:
-            return NO_TEAM if goal.carrier < 0 else self._game.units[goal.carrier].team
-        if goal.marker < 0:
-            return ground_holder(self._game, goal.count, goal.plot)
-        marker = markers_of(self._game)[goal.marker]
-        return marker_holder(self._game, marker, goal.units, goal.count.contested_by)
+
+def holder_of_goal(game: Game, goal: Goal) -> int:
+    """The team that has a goal now, or NO_TEAM."""
+    if goal.marker < 0:
+        return ground_holder(game, goal.count, goal.plot) if goal.sort == HOLD else NO_TEAM
+    if goal.sort != HOLD and goal.carrier < 0:
+        return NO_TEAM
+    return marker_holder(game, markers_of(game)[goal.marker], goal.units, goal.count.contested_by)
 
 
 def prospects(view: View) -> Prospects:
@@ -140,8 +159,21 @@ def goals_of(game: Game, team: int) -> list[Goal]:
                     goal.pays += gain
                 else:
                     goal.denies += gain
-    goals = list(found.values())
-    prize_pool = max([1.0, *[goal.pays for goal in goals]])
+    return _with_captives(game, list(found.values()), team)
+
+
+def _own_goals(game: Game, team: int) -> list[Goal]:
+    """`goals_of`, but sooner. The kept ones miss a role being taken, and a captive being freed."""
+    if game.phase == SET_UP:
+        return goals_of(game, team)
+    paid = [goal.copy() for goal in kept_goals(game, team) if goal.count.thing]
+    return _with_captives(game, paid, team)
+
+
+def _with_captives(game: Game, goals: list[Goal], team: int) -> list[Goal]:
+    prize_pool = 1.0
+    for paid in goals:
+        prize_pool = max(prize_pool, paid.pays)
     for unit in game.units:
         if unit.status == INERT:
             # Its middle model stands for the unit.
@@ -172,8 +204,7 @@ def _sites(game: Game, ledger: Ledger, count: Count, team: int) -> list[Goal]:
 def _area_sites(game: Game, area: Area, team: int, sort: str, units: Units) -> list[Goal]:
     goals: list[Goal] = []
     for plot in plots_of(game, area.name, team):
-        goal = Goal(area.name, sort, plot.shape, reach_of(game, area, plot), units)
-        goal.plot = plot
+        goal = Goal(area.name, sort, plot.shape, reach_of(game, area, plot), units, plot)
         goal.wholly = area.wholly
         goals.append(goal)
     return goals
@@ -208,19 +239,29 @@ def _marker_sites(game: Game, ledger: Ledger, count: Count, team: int) -> list[G
 
 def _enlist(game: Game, goals: list[Goal], team: int) -> None:
     """Fill in who may claim and contest each goal. Most goals share their filters."""
-    units = [unit for unit in game.units if not unit.gone and unit.status != INERT]
     fitting: dict[Units, list[int]] = {}
     for goal in goals:
-        for sort in [goal.units, goal.count.contested_by]:
-            if sort not in fitting:
-                fitting[sort] = [unit.id for unit in units if sort.matches(game, unit)]
-        goal.claimants = [
-            id
-            for id in (fitting[goal.units] if goal.only < 0 else [goal.only])
-            if (goal.pays if game.units[id].team == team else goal.denies) > 0.0
-        ]
+        ids = _fitting(game, goal.units, fitting) if goal.only < 0 else [goal.only]
+        if goal.pays > 0.0 and goal.denies > 0.0:
+            goal.claimants = ids
+        else:
+            goal.claimants = [
+                id
+                for id in ids
+                if (goal.pays if game.units[id].team == team else goal.denies) > 0.0
+            ]
         if goal.sort == HOLD:
-            goal.contesters = fitting[goal.count.contested_by]
+            goal.contesters = _fitting(game, goal.count.contested_by, fitting)
+
+
+def _fitting(game: Game, sort: Units, known: dict[Units, list[int]]) -> list[int]:
+    ids = known.get(sort)
+    if ids is None:
+        ids = [
+            u.id for u in game.units if not u.gone and u.status != INERT and sort.matches(game, u)
+        ]
+        known[sort] = ids
+    return ids
 
 
 @final

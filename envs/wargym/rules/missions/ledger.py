@@ -127,9 +127,13 @@ def ledger_of(rules: Ruleset) -> Ledger:
 
 def worth_of(game: Game, unit: Unit, team: int) -> float:
     """What a team gains if an enemy unit dies, or loses if one of its own does."""
+    return worth_by(game, ledger_of(game.rules), markers_of(game), unit, team)
+
+
+def worth_by(game: Game, ledger: Ledger, markers: list[Marker], unit: Unit, team: int) -> float:
+    """`worth_of`, for those who ask about many units. Only markers with a body matter."""
     if unit.gone:
         return 0.0
-    ledger: Ledger = ledger_of(game.rules)
     total = 0.0
     for prize in ledger.unit_prizes:
         count = prize.stake.counted
@@ -138,12 +142,12 @@ def worth_of(game: Game, unit: Unit, team: int) -> float:
                 if is_side(game, prize.payer.side, earner):
                     size = weight_of(game, count, unit) * (1.0 if count.by is None else CREDIT)
                     if "model" in count.thing:
-                        size *= len(unit.models)
+                        size *= float(len(unit.models))
                     elif count.thing == "victory-point":
                         size *= cost_of(game, unit)
                     gain = prize.stake.worth * size * (-1.0 if count.thing in LIVING else 1.0)
                     total += gain if (earner == team) != prize.for_enemy else -gain
-    for marker in markers_of(game):
+    for marker in markers:
         if marker.body == unit.id:
             total += _body_worth(game, ledger, marker) * (-1.0 if unit.team == team else 1.0)
     return -total if unit.team == team else total

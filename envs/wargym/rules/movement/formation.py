@@ -1,10 +1,10 @@
 """Placing a squad's models once its destination is chosen, always legally."""
 
 import math
-from typing import Final
+from typing import Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from wargym.core.actions import Move
 from wargym.core.game import Game
@@ -39,6 +39,43 @@ def pitch(unit: Unit, spread: bool) -> float:
     return 2.0 * unit.lead.radius + (SPREAD_GAP if spread else TIGHT_GAP)
 
 
+@final
+@mypyc_attr(acyclic=True)
+class Squad:
+    """Several models and what lies round them, which all the moves that they might make share."""
+
+    def __init__(self, game: Game, move: Move, z: float) -> None:
+        anchor = anchor_of(move.unit)
+        models = nearest_first(move.unit.models, anchor.x, anchor.y)
+        extent = models[-1].gap_to(anchor.x, anchor.y) + 2.0 * widest_radius(move.unit)
+        squares = 0.0
+        for model in models:
+            dx, dy = model.x - anchor.x, model.y - anchor.y
+            squares += dx * dx + dy * dy
+        self.move = move
+        self.z = z
+        self.anchor = anchor
+        self.models = models
+        self.router = survey(game, move, anchor.x, anchor.y, move.distance + extent, z)
+        self.spacing = max(math.sqrt(squares / float(len(models))), TINY)
+
+    def arrange(self, x: float, y: float, limit: float, spread: bool) -> list[Spot]:
+        router, move, anchor, models, z = self.router, self.move, self.anchor, self.models, self.z
+        wanted = pitch(move.unit, spread) * math.sqrt(PACKING * float(len(models)))
+        scale = clamp(wanted / self.spacing, 0.4, 2.0)
+        for share in SHORTENING:
+            if steer(router, move, anchor, x, y, z, max(limit * share, abs(anchor.z - z))):
+                spots = [Spot(anchor, router, z)]
+                if _follow(router, move, models, spots, scale):
+                    return spots
+                spots = spots[:1]
+                if share == 1.0 and move.purpose != "fall-back":  # nobody who flees hangs back
+                    if _string_out(router, move, models, spots, z):
+                        _catch_up(router, move, spots)
+                        return spots
+        return []
+
+
 def arrange(
     game: Game, move: Move, x: float, y: float, z: float, limit: float, spread: bool
 ) -> list[Spot]:
@@ -47,33 +84,11 @@ def arrange(
     `limit` binds the anchor, and `move.distance` the rest. A formation that does not fit is
     compressed, then strung out, and then the move is shortened.
     """
-    unit = move.unit
-    anchor = anchor_of(unit)
-    if len(unit.models) == 1:
-        router = survey(game, move, anchor.x, anchor.y, limit, z)
-        return [Spot(anchor, router, z)] if steer(router, move, anchor, x, y, z, limit) else []
-
-    models = nearest_first(unit.models, anchor.x, anchor.y)
-    extent = models[-1].gap_to(anchor.x, anchor.y) + 2.0 * widest_radius(unit)
-    router = survey(game, move, anchor.x, anchor.y, move.distance + extent, z)
-    squares = 0.0
-    for model in models:
-        dx, dy = model.x - anchor.x, model.y - anchor.y
-        squares += dx * dx + dy * dy
-    count = len(models)
-    wanted = pitch(unit, spread) * math.sqrt(PACKING * count)
-    scale = clamp(wanted / max(math.sqrt(squares / count), TINY), 0.4, 2.0)
-    for share in SHORTENING:
-        if steer(router, move, anchor, x, y, z, max(limit * share, abs(anchor.z - z))):
-            spots = [Spot(anchor, router, z)]
-            if _follow(router, move, models, spots, scale):
-                return spots
-            spots = spots[:1]
-            if share == 1.0 and move.purpose != "fall-back":  # nobody who flees hangs back
-                if _string_out(router, move, models, spots, z):
-                    _catch_up(router, move, spots)
-                    return spots
-    return []
+    if len(move.unit.models) != 1:
+        return Squad(game, move, z).arrange(x, y, limit, spread)
+    model = move.unit.models[0]
+    router = survey(game, move, model.x, model.y, limit, z)
+    return [Spot(model, router, z)] if steer(router, move, model, x, y, z, limit) else []
 
 
 def arrange_line(

@@ -15,10 +15,10 @@ from wargym.rules.movement.formation import LINE_GAP, arrange_line
 from wargym.rules.movement.phase import MOVE, BasicMove, allowance
 from wargym.rules.movement.space import anchor_of, nearest_enemy
 from wargym.rules.movement.travel import (
+    is_cut_short,
     log_position,
     plan_move,
     put_down,
-    roll_distance,
     start_move,
 )
 
@@ -68,7 +68,7 @@ class Line(Rule):
         if goal is not None:
             pitch = 2.0 * anchor.radius + LINE_GAP
             distance = goal.distance(anchor.x, anchor.y)
-            if NEAR_GOAL < distance <= pitch * len(unit.models):
+            if NEAR_GOAL < distance <= pitch * float(len(unit.models)):
                 ux, uy = heading(goal.x - anchor.x, goal.y - anchor.y)
                 step = plan_move(game, unit, "move", allowance(decision)).distance / 2.0
                 step = min(step, length(goal.x - anchor.x, goal.y - anchor.y) / 2.0)
@@ -90,11 +90,8 @@ class Line(Rule):
         ux, uy = heading(option.aim_x - option.x, option.aim_y - option.y)
         is_centred = option.sort.serial == SCREEN.serial
         spots = arrange_line(game, move, option.x, option.y, ux, uy, is_centred)
-        if spots and move.slowed:
-            move.tested = move.always_slowed or any(spot.difficult for spot in spots)
-            allowed = move.distance
-            if roll_distance(game, move) < allowed:
-                spots = arrange_line(game, move, option.x, option.y, ux, uy, is_centred)
+        if spots and is_cut_short(game, move, spots):
+            spots = arrange_line(game, move, option.x, option.y, ux, uy, is_centred)
         if not spots:
             game.log(self, unit, "finds no room for a line")
             return

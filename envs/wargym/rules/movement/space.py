@@ -91,7 +91,7 @@ def steer(
     if not model.profile.is_vehicle:
         return _route(router, move, model, x, y, z, limit)
     # A hull travels lengthways, as a base of its own width, and backs off until it can park.
-    for _ in range(PARKING_TRIES):
+    for _try in range(PARKING_TRIES):
         if _route(router, move, model, x, y, z, limit) and _park(router, model):
             return True
         limit = router.travelled - 1.0

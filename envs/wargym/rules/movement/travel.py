@@ -43,6 +43,15 @@ def roll_distance(game: Game, move: Move) -> float:
     return max(0.0, move.distance)
 
 
+def is_cut_short(game: Game, move: Move, spots: list[Spot]) -> bool:
+    """Roll for the terrain on the way to some spots, and say whether that leaves less distance."""
+    if not move.slowed:
+        return False
+    move.tested = move.always_slowed or any(spot.difficult for spot in spots)
+    allowed = move.distance
+    return roll_distance(game, move) < allowed
+
+
 def travel(
     game: Game,
     move: Move,
@@ -56,11 +65,8 @@ def travel(
     spots = arrange(game, move, x, y, z, min(limit, move.distance), spread)
     if not spots:
         return False
-    if move.slowed:
-        move.tested = move.always_slowed or any(spot.difficult for spot in spots)
-        allowed = move.distance
-        if roll_distance(game, move) < allowed:
-            spots = arrange(game, move, x, y, z, min(limit, move.distance), spread)
+    if is_cut_short(game, move, spots):
+        spots = arrange(game, move, x, y, z, min(limit, move.distance), spread)
     put_down(game, move, spots)
     return True
 

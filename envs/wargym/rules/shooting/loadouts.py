@@ -23,16 +23,20 @@ def loadouts(unit: Unit) -> list[list[Weapon]]:
     """
     if len(unit.models) == 1:
         return _sets_of(unit.models[0])
-    others: dict[str, Weapon] = {}
+    others: list[list[Weapon]] = []
     armed = False
     last = NO_MODEL.profile
     for model in unit.models:
         if model.profile is not last:
             last = model.profile
             armed = armed or len(last.guns) > 0
-            for gun in last.guns[guns_at_once(model) :]:
-                others.setdefault(gun.name, gun)
-    return [MAIN_GUNS, *[[gun] for gun in others.values()]] if armed else []
+            for index in range(guns_at_once(model), len(last.guns)):
+                gun = last.guns[index]
+                if not any(other[0].name == gun.name for other in others):
+                    others.append([gun])
+    if armed:
+        others.insert(0, MAIN_GUNS)
+    return others
 
 
 def _sets_of(model: Model) -> list[list[Weapon]]:

@@ -74,7 +74,7 @@ def roll_hits(game: Game, rule: Rule, attack: Attack, needed: int, second_chance
     team = attack.unit.team
     needed = max(2, min(6, needed - attack.hit_bonus))
     hits = attack.shots if attack.auto_hit else 0
-    for _ in range(attack.shots - hits):
+    for _miss in range(attack.shots - hits):
         roll = dice.d6(team)
         hit = roll >= needed
         if not hit and (roll <= attack.reroll_hits_to or second_chance > 0):
@@ -136,7 +136,7 @@ def wound_roll(attack: Attack) -> int:
 def _roll_wounds(game: Game, attack: Attack, volley: Volley, count: int) -> None:
     needed, usual = wound_roll(attack), attack.wound()
     wounds = 0
-    for _ in range(count):
+    for _hit in range(count):
         wound = _roll_wound(game, attack, needed, usual)
         if wound is not None:
             volley.add(attack.target, wound)

@@ -12,7 +12,7 @@ from wargym.core.settings import WRITTEN, Number, Switch
 from wargym.core.units import Unit
 from wargym.rules.missions.forming import form_up
 from wargym.rules.missions.muster import waiting
-from wargym.rules.movement.formation import arrange
+from wargym.rules.movement.formation import Squad
 from wargym.rules.movement.phase import MOVE, RUN, Coherency
 from wargym.rules.movement.space import anchor_of
 from wargym.rules.movement.travel import plan_move
@@ -111,7 +111,8 @@ class Divide(Rule):
             x = anchor_of(unit).x + LEAST_RUN
             options = [option for option in options if not option.has_place or option.x >= x]
         elif decision.kind != JOIN.name and unit.has(DUE_AT.name):
-            onward = [option for option in options if _goes_far_enough(game, unit, option)]
+            surveyed: list[Squad] = []
+            onward = [o for o in options if _goes_far_enough(game, unit, o, surveyed)]
             # It is blocked if its only ways on are to board, to split up or to leave the table.
             if any(not (option.shelters or option.tag == LEAVE_UNIT.name) for option in onward):
                 options = onward
@@ -132,7 +133,7 @@ def _ride_ends_at(game: Game, transport: Unit) -> float:
     return transport.lead.x + (0.0 if transport.moved else _full_move(game, transport) / 2.0)
 
 
-def _goes_far_enough(game: Game, unit: Unit, option: Option) -> bool:
+def _goes_far_enough(game: Game, unit: Unit, option: Option, surveyed: list[Squad]) -> bool:
     """Whether the middle of a unit's models can end where it is due, if the dice allow."""
     due = unit.marks[DUE_AT.name] / 100.0
     transport = carrier_of(game, unit)
@@ -149,7 +150,20 @@ def _goes_far_enough(game: Game, unit: Unit, option: Option) -> bool:
     if len(unit.models) == 1:
         return True
     # An option shows where one model would end, and the rest may be left strung out behind it.
+    squad = _squad_for(game, unit, option, surveyed)
+    spots = squad.arrange(option.aim_x, option.aim_y, option.reach, option.spread)
+    total = 0.0
+    for spot in spots:
+        total += spot.x
+    return len(spots) > 0 and total >= due * float(len(spots))
+
+
+def _squad_for(game: Game, unit: Unit, option: Option, surveyed: list[Squad]) -> Squad:
+    """Most options can share one survey."""
     move = plan_move(game, unit, "move")
     move.distance = max(move.distance, option.reach)
-    spots = arrange(game, move, option.aim_x, option.aim_y, option.z, option.reach, option.spread)
-    return len(spots) > 0 and sum([spot.x for spot in spots]) >= due * len(spots)
+    for squad in surveyed:
+        if squad.z == option.z and squad.move.distance == move.distance:
+            return squad
+    surveyed.append(Squad(game, move, option.z))
+    return surveyed[-1]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, Final, final
 
 from wargym.core.errors import find_name
@@ -55,25 +56,31 @@ class Boost:
         self.melee_weapons = list(melee_weapons)  # these replace the hero's own
 
     def on(self, profile: Profile, rolled_attacks: int = 0) -> Profile:
-        kept = profile.guns if self.melee_weapons else profile.weapons
-        return Profile(
-            profile.name,
-            ws=min(profile.ws + self.ws, MAX_STAT),
-            bs=min(profile.bs + self.bs, MAX_STAT),
-            strength=min(profile.strength + self.strength, MAX_STAT),
-            toughness=min(profile.toughness + self.toughness, MAX_STAT),
-            wounds=min(profile.wounds + self.wounds, MAX_WOUNDS),
-            initiative=min(profile.initiative + self.initiative, MAX_STAT),
-            attacks=min(profile.attacks + self.attacks + rolled_attacks, MAX_STAT),
-            leadership=profile.leadership,
-            save=min(profile.save, self.save),
-            invulnerable=min(profile.invulnerable, self.invulnerable),
-            points=profile.points,
-            base=profile.base,
-            height=profile.height,
-            weapons=kept + self.weapons + self.melee_weapons,
-            traits=profile.traits | self.traits,
-        )
+        after: Profile = _boosted(self, profile, rolled_attacks)
+        return after
+
+
+@lru_cache(maxsize=1024)
+def _boosted(boost: Boost, profile: Profile, rolled_attacks: int) -> Profile:
+    kept = profile.guns if boost.melee_weapons else profile.weapons
+    return Profile(
+        profile.name,
+        ws=min(profile.ws + boost.ws, MAX_STAT),
+        bs=min(profile.bs + boost.bs, MAX_STAT),
+        strength=min(profile.strength + boost.strength, MAX_STAT),
+        toughness=min(profile.toughness + boost.toughness, MAX_STAT),
+        wounds=min(profile.wounds + boost.wounds, MAX_WOUNDS),
+        initiative=min(profile.initiative + boost.initiative, MAX_STAT),
+        attacks=min(profile.attacks + boost.attacks + rolled_attacks, MAX_STAT),
+        leadership=profile.leadership,
+        save=min(profile.save, boost.save),
+        invulnerable=min(profile.invulnerable, boost.invulnerable),
+        points=profile.points,
+        base=profile.base,
+        height=profile.height,
+        weapons=kept + boost.weapons + boost.melee_weapons,
+        traits=profile.traits | boost.traits,
+    )
 
 
 @final

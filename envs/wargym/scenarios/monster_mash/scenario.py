@@ -119,18 +119,19 @@ class MonsterMash(Scenario):
         self, game: Game, unit: Unit, option: Option, x: float, y: float, row: vec[float], at: int
     ) -> None:
         radius = unit.lead.radius if unit.id >= 0 else 0.5
-        for piece in game.table.targets:
+        table = game.table
+        index = table.target_index.next_near(0, x, y, radius + 4.0)
+        while index >= 0:
+            piece = table.targets[index]
             shape = piece.shape
-            near = shape.bound + radius + 4.0
-            if abs(shape.x - x) > near or abs(shape.y - y) > near:
-                continue
             if piece.ground.opaque:
                 if shape.distance(x, y) - radius <= 4.0:
                     row[at + 2] = 1.0
             elif length(shape.x - x, shape.y - y) - radius < blast_radius_of(piece):
                 row[at] = 1.0
+            index = table.target_index.next_near(index + 1, x, y, radius + 4.0)
         monster = the_monster(game)
         if unit.team == TROOPS and monster.on_table and not option.shelters and option.z == 0.0:
             row[at + 1] = float(monster.lead.gap_to(x, y) - radius <= FEAR_RANGE.of(game))
-        width = game.table.width
+        width = table.width
         row[at + 3] = 2.0 * min(x, width - x) / width

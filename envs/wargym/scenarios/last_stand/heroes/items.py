@@ -45,7 +45,7 @@ class Auras(Rule):
         for item, aura in auras_over(game, unit):
             if aura.attacks > 0:
                 blow.attacks += aura.attacks
-                game.note_id(item.rule)
+                game.note_rule(item.rule)
 
     def modify_attack(self, game: Game, attack: Attack, volley: Volley) -> None:
         if not attack.melee:
@@ -54,7 +54,7 @@ class Auras(Rule):
             if aura.ws + aura.strength > 0:
                 attack.skill += aura.ws
                 attack.strength += aura.strength
-                game.note_id(item.rule)
+                game.note_rule(item.rule)
         for _, aura in auras_over(game, attack.target):
             attack.target_skill_bonus += aura.ws
 

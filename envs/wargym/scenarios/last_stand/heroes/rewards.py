@@ -141,7 +141,7 @@ def give_item(game: Game, hero: Unit, item: Item) -> None:
     update_sheet(game, hero, sheet)
     game.note(game.rule(Drop), hero, "takes {name}", name=item.name)
     if item.rule == HOUSE_ITEMS and not item.powers and item.aura is None:
-        game.note_id(item.rule)
+        game.note_rule(item.rule)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)

@@ -1,0 +1,1 @@
+"""Starting a game, and stopping one whose turn will not end."""
