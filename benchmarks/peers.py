@@ -1,4 +1,4 @@
-"""Time each scenario beside SMAX, MAgent2, OpenSpiel and PettingZoo, on one core, in one run.
+"""Time each scenario, and two battles, beside SMAX, MAgent2, OpenSpiel and PettingZoo, on one core.
 
     python -m venv .peers && .peers/bin/pip install -r benchmarks/peer-requirements.txt
     python benchmarks/peers.py .peers/bin/python
@@ -23,6 +23,14 @@ SCENARIOS = {
     "Zombies, free horde": ("zombies", FREE),
     "The Last Stand, free horde": ("last-stand", FREE),
 }
+BATTLES = {
+    f"{points:,}-point battle, full observation": (
+        "seize-ground",
+        {"red_army": f"space-marines-{points}", "blue_army": f"orks-{points}"},
+        "full",
+    )
+    for points in (750, 1500)
+}
 SMAX, MAGENT, BACKGAMMON, CONNECT_FOUR = "SMAX 27m_vs_30m", "MAgent2", "backgammon", "connect four"
 PEERS = {
     SMAX: ("smax", "27m_vs_30m", 16),
@@ -43,7 +51,9 @@ def make_burst(name, *arguments):
     from wargym.api.loading import load_ruleset
     from wargym_training.arena.bench import aec_burst, batch_burst
 
-    return (batch_burst if name == "batch" else aec_burst)(load_ruleset(*arguments), 0)
+    scenario, settings, *observation = arguments
+    burst = batch_burst if name == "batch" else aec_burst
+    return burst(load_ruleset(scenario, settings), 0, *observation)
 
 
 def serve(recipe):
@@ -112,7 +122,15 @@ def report(peers, batches, loops):
         ]
         for name, batch in batches.items()
     ]
-    show(["times (middle half of rounds)", SMAX, MAGENT, BACKGAMMON, CONNECT_FOUR], rows)
+    show(["times (middle half of rounds)", BATTLES = {
+    f"{points:,}-point battle, full observation": (
+        "seize-ground",
+        {"red_army": f"space-marines-{points}", "blue_army": f"orks-{points}"},
+        "full",
+    )
+    for points in (750, 1500)
+}
+SMAX, MAGENT, BACKGAMMON, CONNECT_FOUR], rows)
 
 
 def main():
@@ -128,8 +146,9 @@ def main():
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     peers = {name: Entrant(name, args.python, recipe) for name, recipe in PEERS.items()}
+    games = SCENARIOS | BATTLES
     batches, loops = (
-        {name: Entrant(name, sys.executable, [way, *game]) for name, game in SCENARIOS.items()}
+        {name: Entrant(name, sys.executable, [way, *game]) for name, game in games.items()}
         for way in ("batch", "aec")
     )
     entrants = [*batches.values(), *peers.values(), *loops.values()]

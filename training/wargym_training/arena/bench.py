@@ -63,8 +63,8 @@ def batch_burst(rules: Ruleset, seed: int, observation: str = "compact") -> Burs
     return burst
 
 
-def aec_burst(rules: Ruleset, seed: int) -> Burst:
-    env = WargymEnv(rules, illegal="raise")
+def aec_burst(rules: Ruleset, seed: int, observation: str = "compact") -> Burst:
+    env = WargymEnv(rules, illegal="raise", observation=observation)
     env.reset(seed=seed)
     choose = random.Random(seed)
 
@@ -72,11 +72,11 @@ def aec_burst(rules: Ruleset, seed: int) -> Burst:
         count = 0
         env.reset()
         for _ in env.agent_iter():
-            observation, _, terminated, truncated, _ = env.last()
-            if terminated or truncated or observation is None:
+            seen, _, terminated, truncated, _ = env.last()
+            if terminated or truncated or seen is None:
                 env.step(None)
                 continue
-            legal = observation["action_mask"].nonzero()[0]
+            legal = seen["action_mask"].nonzero()[0]
             env.step(int(legal[choose.randrange(len(legal))]))
             count += 1
         return [count]
