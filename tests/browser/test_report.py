@@ -36,7 +36,7 @@ def test_the_first_screen_tells_the_whole_story_and_each_step_leads_into_the_gam
         "#plan-1 .recipe": "Then have it stand still.",
         "#plan-1 .sure": "76% won would very likely settle between 71% and 81%",
         "#plan-1 .scope": "It goes away with orks-500 against tyranids-500.",
-        "#plan-1 .change": "went from 76% won to 40%",
+        "#plan-1 .change": '40% for "with the trick", and 37% for "playing as usual"',
     }.items():
         expect(page.locator(place)).to_contain_text(words)
         expect(page.locator(place)).to_be_in_viewport(ratio=1)

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wargym_agents.orders import Orders
+from wargym_agents.plan.wording import tag_words
 from wargym_training.audit.detectors.claim import Claim
 from wargym_training.audit.games.evaluation import Evaluation
 from wargym_training.audit.games.experiments import Criterion, Experiment
 from wargym_training.audit.games.series import Series
-from wargym_training.audit.ruleset.wording import orders_recipe, tag_words
+from wargym_training.audit.ruleset.wording import orders_recipe
 from wargym_training.audit.search.action_stats import OWN, Action
 from wargym_training.audit.search.context import AuditContext
 from wargym_training.audit.search.populations import Populations

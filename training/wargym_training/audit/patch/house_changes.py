@@ -8,9 +8,10 @@ from typing import Final
 from wargym.api.loading import build_ruleset
 from wargym.api.plugins import Source, rules_in
 from wargym.core.ruleset import Ruleset
+from wargym_agents.plan.wording import tag_words
 from wargym_training.audit.patch.change import Change
 from wargym_training.audit.ruleset.provenance import own_tags, owners
-from wargym_training.audit.ruleset.wording import rule_name, tag_words
+from wargym_training.audit.ruleset.wording import rule_name
 
 DROPPING: Final = '''\
 """A patch that Wargym wrote. Give it with --house-rules, after your own files."""

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from copy import copy
 from typing import Final
 
 from msgspec.structs import replace
 
 from wargym.core.errors import UserError
-from wargym_training.arena.arena import seats_of
 from wargym_training.audit.confirm.tested import TestedClaim
 from wargym_training.audit.games.evaluation import Evaluation, evaluate, successive_halving
-from wargym_training.audit.games.experiments import agents_of
+from wargym_training.audit.games.experiments import Condition, agents_of, profile_of
+from wargym_training.audit.games.series import Agents, play_paired
 from wargym_training.audit.patch.change import Change
 from wargym_training.audit.patch.flaws import Symptom, new_flaws, symptoms
 from wargym_training.audit.patch.setting_changes import nearby_changes
@@ -19,11 +18,25 @@ from wargym_training.audit.search.context import AuditContext
 
 FIRST_ROUND: Final = 10  # games; with fewer, luck picks the changes that go on
 FINALISTS: Final = 3
-REFINING: Final = 0.3  # of the steps
+BEFORE: Final = 0.05  # of a patch's steps, for ordinary play under the unchanged rules
+MAX_GAMES_BEFORE: Final = 1_000
+REFINING: Final = 0.3  # of the race's steps
 SAFE_MARGIN: Final = 0.5  # past this, only smallness counts
 SIZE_PENALTY: Final = 0.12  # for doubling a number, as a share of the finding
 FAVOURITISM: Final = ("lopsided", "matchup", "first-turn")  # kinds that a change can reverse
 MOST_OF_THE_WAY: Final = 1 / 3  # of the finding's margin is left
+
+
+def _ordinary_condition(conditions: list[Condition], players: Agents) -> int | None:
+    """Beside a recipe, even free play may face an opponent who has copied that recipe."""
+    has_recipe = any(condition.fixed for condition in conditions)
+    free = [
+        number
+        for number, c in enumerate(conditions)
+        if not (c.orders or c.fixed or c.settings or c.scenario)
+        and (not has_recipe or all(profile == profile_of(players) for profile in c.profiles))
+    ]
+    return free[-1] if free else None
 
 
 class Race:
@@ -33,27 +46,26 @@ class Race:
     side, in which a new flaw would show.
     """
 
-    def __init__(self, context: AuditContext, tested: TestedClaim, seed: int) -> None:
+    def __init__(self, context: AuditContext, tested: TestedClaim, seed: int, steps: float) -> None:
         self.context = context
         self.original = tested.evaluation
         self.changes: dict[Evaluation, Change] = {}
         self._has_favourite = tested.claim.kind in FAVOURITISM
         experiment = self.original.experiment.minimal()
-        conditions = list(experiment.conditions)
-        free = [
-            number
-            for number, c in enumerate(conditions)
-            if not (c.orders or c.fixed or c.settings or c.scenario)
-        ]
-        if not free:
-            conditions.append(context.condition("ordinary play", experiment.side))
         # A matchup's last figure is its gap. To help one side in every pairing would not close it.
         criteria = experiment.criteria[-1:] if self._has_favourite else experiment.criteria
+        conditions, players = list(experiment.conditions), context.general or context.agents
+        if (ordinary := _ordinary_condition(conditions, players)) is not None:
+            self.games_before = self.original.series[ordinary]
+        else:
+            ordinary, side = len(conditions), experiment.side
+            conditions.append(Condition("ordinary play", [profile_of(players)]))
+            games = min(MAX_GAMES_BEFORE, context.sim.games_for(steps * BEFORE))
+            self.games_before = play_paired(
+                context.sim, context.rules, [players], side, seed, games
+            )
+        self.ordinary = ordinary
         self.experiment = replace(experiment, conditions=conditions, criteria=criteria, seed=seed)
-        self.ordinary = free[-1] if free else len(conditions) - 1
-        usual = copy(context.games)
-        usual.side, usual.seats = experiment.side, seats_of(context.rules, experiment.side)
-        self.games_before = self.original.series[self.ordinary] if free else [usual]
         self._before = symptoms(self.games_before, context)
 
     def flaws(self, evaluation: Evaluation, errors: float) -> dict[str, float]:
@@ -98,7 +110,8 @@ class Race:
     ) -> list[Evaluation]:
         sim = self.context.sim
         deadline, running = sim.steps + steps, list(known)
-        each = FIRST_ROUND * len(self.experiment.conditions) * sim.steps_per_game
+        own = sum(not condition.scenario for condition in self.experiment.conditions)
+        each = FIRST_ROUND * own * sim.steps_per_game
         for change in changes:
             if (len(running) - len(known) + 1) * each > steps / 2 and running:
                 break
@@ -132,9 +145,11 @@ class Race:
             tried = [evaluation.rules.recipe for evaluation in self.changes]
             if rules.seat_names == old.seat_names and rules.recipe not in tried:
                 evaluation = Evaluation(rules, experiment, experiment.seed)
-                for condition, runs in zip(experiment.conditions, evaluation.series, strict=True):
+                for at, condition in enumerate(experiment.conditions):
+                    if condition.scenario:  # no change touches another mission's games
+                        evaluation.series[at] = next(iter(self.changes), evaluation).series[at]
                     for side, agent in agents_of(condition.profiles[0]).items():
-                        agent.check(runs[0].rules, side)
+                        agent.check(evaluation.series[at][0].rules, side)
                 self.changes[evaluation] = change
                 return evaluation
         return None

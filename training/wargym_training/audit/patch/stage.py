@@ -7,9 +7,11 @@ from typing import Final
 from msgspec.structs import replace
 
 from wargym.api.loading import changed_settings
+from wargym.core.ruleset import Ruleset
 from wargym.data.shell import command_line
+from wargym.rules.missions.parts.scores import Victory
 from wargym_training.audit.confirm.tested import MIN_GAMES, TestedClaim
-from wargym_training.audit.findings import Finding, Patch, PatchAttempt
+from wargym_training.audit.findings import Finding, Patch, PatchAttempt, RuleInvolved
 from wargym_training.audit.games.evaluation import Evaluation
 from wargym_training.audit.games.measurements import measurement_of, performance_of, performances_of
 from wargym_training.audit.output import OutputFolder
@@ -21,11 +23,12 @@ from wargym_training.audit.patch.mission_data import content_of, edited_mission,
 from wargym_training.audit.patch.race import Race
 from wargym_training.audit.patch.saving import house_rules_file, save_change
 from wargym_training.audit.patch.setting_changes import far_changes, undoing_changes
-from wargym_training.audit.patch.verification import TRAINING, Trial, try_out
+from wargym_training.audit.patch.verification import TRAINING, Trial, next_exploit, try_out
+from wargym_training.audit.ruleset.provenance import own_rules, owners
 from wargym_training.audit.search.context import AuditContext
 
-RACING: Final = 0.45  # of a patch's steps
-TRIALS: Final = (0.6, 1.0)  # of what is then left, for the winner and for any second try
+RACING: Final = 0.4  # of a patch's steps
+TRIALS: Final = (0.65, 1.0)  # of what is then left, for the winner and for any second try
 LARGER_BUDGET: Final = "A larger --budget"
 # What an organiser can still do, where no change to the rules was found.
 ADVICE: Final = {
@@ -79,18 +82,21 @@ def _with_patch(
 ) -> Finding:
     sim = context.sim
     deadline = sim.steps + steps
-    race = Race(context, tested, context.stages.begin("Trying changes to the rules").next_seed())
     test_games = sim.games_for(steps * (1 - RACING) * TRIALS[0] * (1 - TRAINING))
-    if test_games < MIN_GAMES * len(race.experiment.conditions):
+    if test_games < MIN_GAMES * len(tested.evaluation.experiment.minimal().conditions):
         why = f"This budget is too small to test a change. {LARGER_BUDGET} will look for one."
         return replace(finding, no_patch=why)
 
+    seed = context.stages.begin("Trying changes to the rules").next_seed()
+    race = Race(context, tested, seed, steps)
     finalists = race.finalists(candidate_changes(context, tested, finding), steps * RACING)
     trials: dict[Evaluation, Trial] = {}
     for finalist, share in zip(finalists, TRIALS, strict=False):
         trial = trials[finalist] = try_out(race, finalist, (deadline - sim.steps) * share)
         if trial.passed:
-            finding = replace(finding, patch=_patch(race, trial, finding))
+            patch = _patch(race, trial, finding)
+            patch.next_exploit = next_exploit(race, trial, deadline - sim.steps)
+            finding = replace(_with_rules_changed(finding, context.rules, trial), patch=patch)
             break
 
     played = sorted((e for e in race.changes if e.games), key=race.objective, reverse=True)
@@ -107,6 +113,23 @@ def _with_patch(
     why = "" if finding.patch else _why_none(len(attempts), list(trials.values()))
     advice = f" {ADVICE[finding.kind]}" if why and finding.kind in ADVICE else ""
     return replace(finding, attempts=attempts, no_patch=why + advice)
+
+
+def _with_rules_changed(finding: Finding, rules: Ruleset, trial: Trial) -> Finding:
+    """A rule that had to change is involved in the flaw, unless it only names the winner."""
+    texts = {rule.id: rule.text for rule in trial.evaluation.rules.active}
+    ids = [id for name in trial.change.settings for id in owners(rules, name)[:1]]
+    ids += [rule.id for rule in own_rules(rules) if texts.get(rule.id) != rule.text]
+    new = [
+        id
+        for id in dict.fromkeys(ids)
+        if id not in finding.subject and not isinstance(rules.by_id[id], Victory)
+    ]
+    return replace(
+        finding,
+        rules=[*finding.rules, *(RuleInvolved(id, "changing it removes the flaw") for id in new)],
+        subject=list(dict.fromkeys([*finding.subject, *new, *trial.change.settings])),
+    )
 
 
 def _outcome(trial: Trial) -> str:

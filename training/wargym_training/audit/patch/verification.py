@@ -4,6 +4,7 @@ The finding's own test is the control. Whoever could refute the finding was retr
 the race has already shown the change at work with no training at all.
 """
 
+import dataclasses
 import math
 from dataclasses import dataclass
 from typing import Final
@@ -19,6 +20,7 @@ from wargym_training.audit.games.experiments import (
     agents_of,
     profile_of,
 )
+from wargym_training.audit.hunt.stage import hunt_plans
 from wargym_training.audit.patch.change import Change
 from wargym_training.audit.patch.race import Race
 from wargym_training.audit.search.retraining import TRAINING_SEEDS
@@ -62,6 +64,21 @@ def try_out(race: Race, finalist: Evaluation, steps: float) -> Trial:
     unmet = _unmet_criterion(race.original, evaluation)
     flaws = list(race.flaws(evaluation, 1.0))
     return Trial(race.changes[finalist], evaluation, training_games, unmet, flaws)
+
+
+def next_exploit(race: Race, trial: Trial, steps: float) -> str:
+    """A short hunt for plans under the changed rules, in words; nothing if none could be made."""
+    evaluation, sim = trial.evaluation, race.context.sim
+    agents = agents_of(evaluation.experiment.conditions[race.ordinary].profiles[0])
+    games, games_before = evaluation.series[race.ordinary][0], sim.games
+    changed = dataclasses.replace(
+        race.context, rules=evaluation.rules, agents=agents, general=agents, games=games
+    )
+    for claim in hunt_plans(changed, steps).claims:
+        recipe = " ".join(claim.recipe.splitlines())
+        return f"Unconfirmed: with it, the {claim.side} side may gain by this plan. {recipe}"
+    played = sim.games - games_before
+    return f"A short search of {played:,} games found no new exploit." * bool(played)
 
 
 def _played_by(experiment: Experiment, starts: list[Profile], adapted: list[Profile]) -> Experiment:

@@ -8,12 +8,12 @@ import numpy as np
 from wargym.core.ruleset import Ruleset
 from wargym.render.moments import moment_of
 from wargym.render.replay import Replay
+from wargym_agents.plan.wording import tag_words
 from wargym_training.arena.arena import lineup_of, replay_game
 from wargym_training.audit.confirm.tested import TestedClaim
 from wargym_training.audit.detectors.claim import Claim
 from wargym_training.audit.findings import Moment
 from wargym_training.audit.games.series import Agents
-from wargym_training.audit.ruleset.wording import tag_words
 
 MAX_WATCHED: Final = 12
 CATCH_ALL: Final = "In every"  # how a recipe's last line starts, which is no step

@@ -49,7 +49,7 @@ def _flaw_lines(audit: Audit, finding: Finding) -> list[str]:
     results = [f"{way.name}: {words.result_words(audit, way)}." for way in finding.showings[:2]]
     change = [finding.no_patch or words.NO_CHANGE]
     if patch := finding.patch:
-        change = [patch.text, words.patch_words(audit, finding, patch)]
+        change = [patch.text, f"{words.patch_words(audit, finding, patch)} {patch.next_exploit}"]
     parts = {
         f"For {finding.player}" if results else "Evidence": [
             *filter(None, [words.happening_words(finding)]),

@@ -25,6 +25,8 @@ from wargym_training.audit.ruleset.changes import format_change
 
 # Kinds whose point is not who wins, so that their own evidence must be told.
 NOT_ABOUT_WINS: Final = ("farm", "lottery", "blowout", "inversion", "timing")
+ACROSS_FORCES: Final = ("matchup", "list")  # their games are not between the players who adapt
+GAPS: Final = ("plan", "first-turn", "matchup", "dominant")  # between two ways of playing
 MAX_NAMED: Final = 2
 SCOPE_WORDS: Final = {
     REVERSES: "It turns the other way with",
@@ -169,8 +171,11 @@ def patch_words(audit: Audit, finding: Finding, patch: Patch) -> str:
     old, new = patch.balance_before, patch.balance_after
     if patch.showings and finding.showings:
         old, new = finding.showings[0], patch.showings[0]
-    if finding.kind in NOT_ABOUT_WINS:
+    if finding.kind in (*NOT_ABOUT_WINS, "trivial", "trap"):
         effect = "the flaw had gone"
+    elif finding.kind in GAPS and len(patch.showings) > 1 and audit.scores_are_results:
+        one, other = (f'{shares(way)["won"]}% for "{way.name}"' for way in patch.showings[:2])
+        effect = f"wins were then {one}, and {other}"
     elif not audit.scores_are_results:
         effect = f'"{old.name}" went from a mean score of {old.score:.2f} to {new.score:.2f}'
     else:
@@ -178,7 +183,8 @@ def patch_words(audit: Audit, finding: Finding, patch: Patch) -> str:
         name = max(["won", "drawn", "unfinished"], key=lambda n: before[n] - after[n])
         effect = f'"{old.name}" went from {before[name]}% {name} to {after[name]}%'
     harm = ", and no new flaw showed" * bool(patch.checked)
-    return f"Tested in {new.games:,} fresh games after the players had adapted: {effect}{harm}."
+    adapted = " after the players could adapt" * (finding.kind not in ACROSS_FORCES)
+    return f"Tested in {new.games:,} fresh games{adapted}: {effect}{harm}."
 
 
 def impact_words(audit: Audit, impact: RuleImpact) -> str:

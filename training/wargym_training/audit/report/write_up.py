@@ -3,6 +3,7 @@
 from collections import Counter
 
 from wargym.core.ruleset import Ruleset
+from wargym_agents.plan.wording import tag_words
 from wargym_training.audit.confirm.attribution import find_causes, rules_involved
 from wargym_training.audit.confirm.tested import TestedClaim
 from wargym_training.audit.detectors.claim import Claim
@@ -16,7 +17,7 @@ from wargym_training.audit.games.simulator import Simulator
 from wargym_training.audit.output import OutputFolder
 from wargym_training.audit.report.examples import example_game
 from wargym_training.audit.ruleset.changes import format_change
-from wargym_training.audit.ruleset.wording import sentence, tag_words
+from wargym_training.audit.ruleset.wording import sentence
 from wargym_training.audit.search.context import AuditContext
 from wargym_training.audit.search.transfer import opponent_of
 

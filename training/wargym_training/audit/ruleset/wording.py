@@ -6,8 +6,8 @@ from typing import Any, Final
 
 from wargym.core.rule import Rule
 from wargym.core.ruleset import Ruleset
-from wargym.observe.layout import FEATURES
 from wargym_agents.orders import Order, Orders
+from wargym_agents.plan.wording import feature_words, tag_words
 from wargym_agents.playbook.book import Term, Terms, When
 from wargym_agents.playbook.player import ANY_OTHER, FACTS
 from wargym_training.audit.ruleset.changes import format_value
@@ -51,18 +51,6 @@ def setting_words(rules: Ruleset, name: str, value: Any) -> str:
     new, old = (f"{each}{'+' * is_roll}" for each in (new, old))
     change = f"{subject}: {new}" + (f", in place of {old}" if now is not None else "")
     return f"{change}{f' ({note})' * (bool(note) and now is not None)}.{f' {more}.' * bool(more)}"
-
-
-def tag_words(rules: Ruleset, name: str) -> str:
-    # An option's own label goes on to name a place or a target.
-    text = next((tag.text for tag in rules.tags if tag.name == name), name)
-    return re.sub(r"(,? (at|to|on|with|round)|:)$", "", text)
-
-
-def feature_words(rules: Ruleset, name: str, more: bool = True) -> str:
-    columns = [(c.name, c.more, c.less) for c in rules.scenario.columns]
-    words = next((f[1 if more else 2] for f in [*FEATURES, *columns] if f[0] == name), "")
-    return words or f"{'more' if more else 'less'} {name.replace('_', ' ')}"
 
 
 def clause_words(rules: Ruleset, when: When) -> str:

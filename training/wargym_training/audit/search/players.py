@@ -8,13 +8,14 @@ from dataclasses import replace
 from typing import Final
 
 from wargym.core.ruleset import Ruleset
+from wargym_agents.plan.wording import tag_words
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.stats import Estimate, estimate
 from wargym_training.audit.games.metrics import metric_bounds
 from wargym_training.audit.games.series import Series, extend, play_paired
 from wargym_training.audit.games.simulator import Simulator
 from wargym_training.audit.games.stages import Stages
-from wargym_training.audit.ruleset.wording import AS_USUAL, tag_words
+from wargym_training.audit.ruleset.wording import AS_USUAL
 from wargym_training.audit.search.populations import VALIDATED, Populations, Strategy
 from wargym_training.audit.search.retraining import (
     CLEAR_ERRORS,

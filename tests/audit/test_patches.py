@@ -1,0 +1,140 @@
+"""Finding and testing a change, for a finding that is set up by hand."""
+
+import shlex
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from wargym.api.loading import load_ruleset, read_variant
+from wargym_agents.orders import Order
+from wargym_agents.specs import AgentSpec
+from wargym_training.arena.fingerprint import differences, fingerprint
+from wargym_training.arena.workers import Workers
+from wargym_training.audit.budget import QUICK
+from wargym_training.audit.config import AuditConfig
+from wargym_training.audit.confirm import tested
+from wargym_training.audit.detectors.claim import Claim
+from wargym_training.audit.findings import Moment
+from wargym_training.audit.games.evaluation import Evaluation, evaluate
+from wargym_training.audit.games.experiments import Criterion, Experiment, load_experiment
+from wargym_training.audit.games.series import play_paired
+from wargym_training.audit.games.simulator import Simulator
+from wargym_training.audit.games.stages import Stages
+from wargym_training.audit.output import OutputFolder
+from wargym_training.audit.patch.stage import propose_changes
+from wargym_training.audit.report.write_up import write_up
+from wargym_training.audit.search.context import AuditContext
+
+DUEL = f"{Path(__file__).parents[1] / 'samples/duel.py'}:Duel"
+STRIKER = AgentSpec.parse("passive").under((Order("take", "strike"),))
+TRIPPER = AgentSpec.parse("passive").under((Order("take", "trip"),))
+# It decides the duel at once.
+HOUSE = """\
+from wargym import Rule, Whole
+class Favour(Rule):
+    id = "house.favour"
+    settings = (Whole("favour", 1, 0, 3, "The knight's favour."),)
+    def turn_started(self, game):
+        favour = self.settings[0].of(game)
+        if favour == 2:
+            raise KeyError(favour)
+        game.note(self)
+        game.finish(self, WINNER, "Favour.")
+"""
+pytestmark = pytest.mark.slow
+
+
+class Uneven:
+    """A confirmed finding that the knight wins too often. Retraining gives `adapted`."""
+
+    def __init__(self, folder, settings, house=(), adapted=(), **more):
+        rules, sim = load_ruleset(DUEL, settings, house), Simulator(Workers(1))
+        agents = dict.fromkeys(rules.sides, STRIKER)
+        [games] = play_paired(sim, rules, [agents], "knight", 1, 100)
+        config, output = AuditConfig("test", 0, QUICK, n_patches=1), OutputFolder(folder, [DUEL])
+        retrainer = SimpleNamespace(retrain=lambda _, start, *rest: start | dict(adapted))
+        self.context = AuditContext(
+            sim, rules, config, Stages(0), output, retrainer, agents, games, 0.1
+        )
+        conditions = [self.context.condition("usual", "knight")]
+        criteria = [Criterion("lead", "lead", 0.15)]
+        experiment = Experiment(side="knight", conditions=conditions, criteria=criteria)
+        evaluation = Evaluation(rules, experiment, 2)
+        evaluate(sim, [(evaluation, 200)])
+        claim = Claim("lopsided", "knight", "Uneven.", experiment, lambda _: "", "A.\nB.", **more)
+        self.claims = [tested.TestedClaim(claim, evaluation, 0.0)]
+        self.findings = write_up(self.context, self.claims, 0)
+
+    def patched(self, steps):
+        sim = self.context.sim
+        before = sim.steps
+        [finding] = propose_changes(self.context, self.claims, self.findings, steps)
+        assert sim.steps - before < 1.2 * steps
+        return finding
+
+
+def knights_chances(settings):
+    """Of the decided games, if both always strike and either may go first."""
+    knight, rogue = ((7 - settings[f"{side}_needs"]) / 6 for side in ("knight", "rogue"))
+    return knight * (1 - rogue / 2) / (knight + rogue - knight * rogue)
+
+
+def test_the_change_evens_the_game_and_its_test_can_be_played_again(tmp_path):
+    uneven = Uneven(tmp_path, {"knight_needs": 3, "rogue_needs": 6})
+    finding = uneven.patched(8_000)
+    patch = finding.patch
+    _, settings = read_variant(tmp_path / patch.variant)
+    rules = load_ruleset(DUEL, settings)
+    assert rules.settings == uneven.context.rules.settings | patch.settings
+    assert (
+        0.35
+        <= knights_chances(rules.settings)
+        <= 0.65
+        < knights_chances(uneven.context.rules.settings)
+    )
+    assert patch.text.startswith("The roll that the ")
+    assert (finding.no_patch, finding.attempts[0].text) == ("", patch.text)
+
+    experiment = load_experiment(Path(shlex.split(patch.reproduce)[3]), rules)
+    assert differences(experiment.fingerprint, fingerprint(rules)) == []
+    assert experiment.seed != uneven.claims[0].evaluation.experiment.seed
+    again = Evaluation(rules, experiment, experiment.seed)
+    evaluate(uneven.context.sim, [(again, experiment.games)])
+    assert again.effect.mean == patch.after.effect
+
+
+def test_a_change_that_brings_a_new_flaw_or_breaks_the_game_is_passed_over(tmp_path, monkeypatch):
+    monkeypatch.setenv("WARGYM_CRASHES", str(tmp_path))
+    # With no favour the first player wins, and with most the rogue does. With 2 the rule fails.
+    source = HOUSE.replace("WINNER", "[game.first, 0, 0, 1][favour]")
+    (tmp_path / "favour.py").write_text(source)
+    finding = Uneven(tmp_path, {}, tmp_path / "favour.py", subject=["favour"]).patched(6_000)
+    results = {str(attempt.settings): attempt.result for attempt in finding.attempts}
+    assert results["{'favour': 0}"] == "with it, the first turn decides too much"
+    assert "{'favour': 2}" not in results
+    assert finding.patch.text == 'Do not use the house rule "favour".'
+
+
+def test_a_change_that_fails_once_the_players_adapt_is_not_proposed_and_the_reason_is_given(
+    tmp_path,
+):
+    uneven = Uneven(tmp_path, {"knight_needs": 3, "rogue_needs": 6}, adapted={"rogue": TRIPPER})
+    finding = uneven.patched(4_000)
+    assert finding.patch is None
+    assert finding.attempts[0].text in finding.no_patch
+    assert "once the players had adapted" in finding.no_patch
+    assert not (tmp_path / "patches").exists()
+    assert "budget is too small" in uneven.patched(100).no_patch
+
+
+def test_the_replay_is_a_game_in_which_every_step_happens(tmp_path):
+    def moments(replay):
+        """The second step happens only in a game in which the rogue goes first."""
+        picks = [(at, event) for at, event in enumerate(replay.events) if event.seat]
+        steps = picks[:2] if picks[0][1].seat == "rogue_0" else picks[:1]
+        return [Moment(step, at, event.turn, event.seat) for step, (at, event) in enumerate(steps)]
+
+    [finding] = Uneven(tmp_path, {"knight_needs": 1, "rogue_needs": 7}, moments=moments).findings
+    assert [moment.caption for moment in finding.moments] == ["rogue_0", "knight_0"]
+    assert finding.moment == finding.moments[0].event
