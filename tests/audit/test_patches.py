@@ -70,7 +70,7 @@ class Uneven:
         sim = self.context.sim
         before = sim.steps
         [finding] = propose_changes(self.context, self.claims, self.findings, steps)
-        assert sim.steps - before < 1.2 * steps
+        assert sim.steps - before < 1.5 * steps  # games may be longer under a change
         return finding
 
 

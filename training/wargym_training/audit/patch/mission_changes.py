@@ -19,6 +19,7 @@ EXPLOITS: Final = "plan dominant timing farm stall list"
 FORCES: Final = "matchup list lopsided"
 DEPTH: Final = "lottery trivial blowout"
 MAX_SCORES: Final = 3
+STRUCTURAL: Final = ("first", "deployment", "turns", "fixed_length")
 WAYS_IN: Final = {
     "deep_strike": "Units may not deep strike, but for drop pods.",
     "outflank": "Units may not outflank.",
@@ -60,6 +61,11 @@ def mission_changes(
     for remedy in sorted(remedies, key=lambda remedy: set(subject).isdisjoint(remedy.about)):
         suits[kind in remedy.kinds.split()].append(remedy.change)
     return suits[True], suits[False]
+
+
+def is_structural(change: Change) -> bool:
+    """A setting that is better changed here, where only its sensible values are tried."""
+    return any(name.endswith("_when") or name in STRUCTURAL for name in change.settings)
 
 
 def _remedy(

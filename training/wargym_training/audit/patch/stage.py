@@ -18,7 +18,7 @@ from wargym_training.audit.output import OutputFolder
 from wargym_training.audit.patch.change import Change
 from wargym_training.audit.patch.flaws import symptoms
 from wargym_training.audit.patch.house_changes import dropping_changes, limiting_changes
-from wargym_training.audit.patch.mission_changes import mission_changes
+from wargym_training.audit.patch.mission_changes import is_structural, mission_changes
 from wargym_training.audit.patch.mission_data import content_of, edited_mission, mission_file
 from wargym_training.audit.patch.race import Race
 from wargym_training.audit.patch.saving import house_rules_file, save_change
@@ -65,11 +65,11 @@ def candidate_changes(context: AuditContext, tested: TestedClaim, finding: Findi
     if (mission := mission_file(rules)) is not None:
         data = content_of(edited_mission(mission, changed_settings(rules))[0])
         suited, unsuited = mission_changes(rules, data, finding.kind, finding.subject, games)
+        named, others = ([c for c in each if not is_structural(c)] for each in (named, others))
     house = dropping_changes(rules, finding.subject, path)
     limits = list(limiting_changes(rules, finding.subject, path))
-    first = _in_turn(
-        undoing_changes(rules, finding), house, suited[::2], suited[1::2], limits, named
-    )
+    twice = [half for each in (suited, named) for half in (each[::2], each[1::2])]
+    first = _in_turn(undoing_changes(rules, finding), house, limits, *twice)
     return [*first, *_in_turn(unsuited, others)]
 
 
