@@ -70,7 +70,7 @@ class Uneven:
         sim = self.context.sim
         before = sim.steps
         [finding] = propose_changes(self.context, self.claims, self.findings, steps)
-        assert sim.steps - before < 1.5 * steps  # games may be longer under a change
+        assert sim.steps - before < 1.2 * steps
         return finding
 
 
@@ -122,7 +122,7 @@ def test_a_change_that_fails_once_the_players_adapt_is_not_proposed_and_the_reas
     uneven = Uneven(tmp_path, {"knight_needs": 3, "rogue_needs": 6}, adapted={"rogue": TRIPPER})
     finding = uneven.patched(4_000)
     assert finding.patch is None
-    assert finding.attempts[0].text in finding.no_patch
+    assert any(attempt.text in finding.no_patch for attempt in finding.attempts[:2])
     assert "once the players had adapted" in finding.no_patch
     assert not (tmp_path / "patches").exists()
     assert "budget is too small" in uneven.patched(100).no_patch

@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from wargym_training.arena.stats import Estimate, estimate
-from wargym_training.audit.games.metrics import METRICS
+from wargym_training.audit.games.metrics import METRICS, went_first
 from wargym_training.audit.games.series import Series
 from wargym_training.audit.search.context import AuditContext
 
@@ -42,10 +42,9 @@ def symptoms(runs: Sequence[Series], context: AuditContext) -> dict[str, Symptom
         return found | {"scores change out of recognition": shift}
     found["too many games are drawn"] = Symptom(estimate(drawn), MAX_DRAWN)
     found["one side wins too often"] = Symptom(estimate(lead), FAIR_MARGIN)
-    first = np.concatenate([series.results.opening[:, 0] for series in played])
-    went_first = first == rules.team_of(runs[0].side)
-    if 0.25 < went_first.mean() < 0.75:  # or else it cannot be told from the sides' own strength
-        edge = estimate(np.where(went_first, lead, -lead))
+    first = np.concatenate([went_first(series) for series in played])
+    if 0.25 < first.mean() < 0.75:  # or else it cannot be told from the sides' own strength
+        edge = estimate(np.where(first, lead, -lead))
         found["the first turn decides too much"] = Symptom(edge, FAIR_MARGIN)
     return found
 

@@ -109,13 +109,15 @@ class Race:
         self, changes: Iterable[Change], steps: float, known: list[Evaluation]
     ) -> list[Evaluation]:
         sim = self.context.sim
-        deadline, running = sim.steps + steps, list(known)
+        deadline = sim.steps + steps
+        running: list[Evaluation] = []
         own = sum(not condition.scenario for condition in self.experiment.conditions)
         each = FIRST_ROUND * own * sim.steps_per_game
         for change in changes:
-            if (len(running) - len(known) + 1) * each > steps / 2 and running:
+            if (len(running) + 1) * each > steps / 2 and (running or known):
                 break
             running += filter(None, [self._entry(change)])
+        running += known  # last, since a round starts from the games that the first has had
         while True:
             try:
                 left = deadline - sim.steps

@@ -137,8 +137,8 @@ def _outcome(trial: Trial) -> str:
         return f"once the players had adapted to it, {trial.flaws[0]}"
     if trial.passed:
         return "the change proposed"
-    if trial.evaluation.margin() < 0.0:
-        return "it seemed to remove the flaw in fresh games, but they were too few to be sure"
+    if trial.evaluation.margin(-1.0) < 0.0:
+        return f"its {trial.evaluation.games:,} fresh games could not show that the flaw had gone"
     return "the flaw was still there in fresh games, once the players had adapted"
 
 
