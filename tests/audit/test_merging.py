@@ -10,10 +10,12 @@ from wargym_training.audit.confirm.merging import merge_flaws, merge_twins
 from wargym_training.audit.detectors.claim import Claim
 
 
-def result(kind, side, subject=(), title="", p_value=0.0, lead_without=0.0):
+def result(kind, side, subject=(), title="", p_value=0.0, lead_without=0.0, margin=2.0):
     claim = Claim(kind, side, title or f"{kind} {side}", None, lambda _: "So.", "", subject)
     evaluation = SimpleNamespace(
-        margin=lambda: 1.0, effect=SimpleNamespace(games=100), mean=lambda *_: lead_without
+        margin=lambda errors=0.0: margin + errors,
+        effect=SimpleNamespace(games=100),
+        mean=lambda *_: lead_without,
     )
     return tested.TestedClaim(claim, evaluation, p_value)
 
@@ -27,14 +29,22 @@ def test_what_holds_for_both_colours_is_one_claim(blue_army, side):
     rules = load_ruleset("annihilation", {"blue_army": blue_army})
     twins = [result("dominant", s, ["run"], f"For the {s} side, run.") for s in rules.sides]
     other = result("dominant", "blue", ["charge"], "For the blue side, charge.")
-    both, alone = merge_twins(rules, [*twins, other])
+    both, alone = merge_twins(rules, [*twins, other], -1.0)
     assert (both.claim.title, both.claim.side) == ("For either side, run.", side)
     assert alone == other
 
 
+def test_a_twin_whose_figure_is_in_doubt_is_tested_for_itself():
+    twins = [
+        result("plan", side, title=f"The {side} side has a plan.", margin=margin)
+        for side, margin in [("red", 2.0), ("blue", 0.5)]
+    ]
+    assert merge_twins(load_ruleset("annihilation", {}), twins, -1.0) == twins
+
+
 def test_each_heros_special_move_is_one_claim():
     rules, tags = load_ruleset("last-stand", {}), ["special.stomp", "special.web", "upgrade.aim"]
-    merged = merge_twins(rules, [result("dominant", "hero", [tag], tag) for tag in tags])
+    merged = merge_twins(rules, [result("dominant", "hero", [tag], tag) for tag in tags], -1.0)
     assert [(one.claim.title, one.also) for one in merged] == [
         ("special.stomp", ("special.web",)),
         ("upgrade.aim", ()),

@@ -73,7 +73,7 @@ def test_an_edge_in_the_rules_passes_every_check():
     edge, mirror = map(tested.evaluation.result, tested.evaluation.experiment.criteria)
     # The knight hits 5 times in 6 and the rogue once: 30/31 going first, and 25/31 second.
     assert mirror.interval[0] < 55 / 62 - 0.5 < mirror.interval[1]
-    assert len(edge.runs) == 3
+    assert edge.interval[0] < 55 / 62 - 0.5 < edge.interval[1]
 
 
 def test_an_edge_that_better_play_could_take_back_is_not_claimed():
@@ -140,7 +140,7 @@ def test_a_mirror_match_is_even_though_only_one_side_can_learn(tmp_path):
     config = AuditConfig("test", 20_000, QUICK, learner=Learner("tutor", knights_tutor))
     folder = OutputFolder(tmp_path, [DUEL])
     audit = run_audit(load_ruleset(DUEL, {}), config, Simulator(Workers(1)), folder)
-    assert not {finding.kind for finding in audit.findings} & {"lopsided", "trivial"}
+    assert not {finding.kind for finding in audit.findings} & {"lopsided", "plan"}
     assert audit.balance[0].ci[0] < 0.0 < audit.balance[0].ci[1]
     assert audit.balance[0].unfinished < 0.1
     assert audit.budget_too_small

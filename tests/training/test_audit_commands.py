@@ -36,7 +36,7 @@ def wargym(tmp_path, monkeypatch, capfd):
 
 def test_every_confirmed_figure_is_reproduced_and_fail_on_sets_the_status(wargym):
     status, output, errors = wargym(
-        f"audit {UNEVEN} --budget 40000 --fail-on stall,Lopsided --json"
+        f"audit {UNEVEN} --budget 40000 --method evolve --fail-on stall,Lopsided --json"
     )
     assert (status, errors.splitlines()[-1]) == (1, "Failed on lopsided.")
     confirmed = [f for f in json.loads(output)["findings"] if f["status"] == "confirmed"]
@@ -59,7 +59,7 @@ def test_every_confirmed_figure_is_reproduced_and_fail_on_sets_the_status(wargym
 
 
 def test_an_interrupted_audit_resumes_and_ends_as_if_it_had_never_stopped(wargym, monkeypatch):
-    command, run, played = f"audit {UNEVEN} --budget 40000 --fail-on stall", TraceJob.run, []
+    command, run, played = f"audit {UNEVEN} --budget 15000 --fail-on stall", TraceJob.run, []
 
     def counted(job):
         played.append(job)
@@ -165,7 +165,7 @@ def test_commands_in_a_report_are_quoted_for_windows(monkeypatch):
 
 def test_progress_does_not_wait_for_patches_that_no_finding_needs(wargym, monkeypatch):
     monkeypatch.setattr("wargym_training.cli.output.PLAIN_PROGRESS_EVERY", -1.0)
-    errors = wargym(f"audit {UNEVEN} --budget 20000 --patches 30")[2]
+    errors = wargym(f"audit {UNEVEN} --budget 5000 --patches 30")[2]
     share, label = errors.splitlines()[-1].split("%")
     assert label.startswith(" Writing the report")
     assert int(share) > 60

@@ -6,13 +6,14 @@ from typing import Final
 from wargym_training.arena.budgets import BUDGETS
 
 # Shares of `AuditConfig.search_steps`, which is the budget less the patches' and the list search's.
-# Most stages stop early when their answer is clear. Confirmation and patching take what is left.
+# They add up to about 1.2, as most stages stop early when their answer is clear. Confirmation and
+# patching take what is left.
 BASELINES_SHARE: Final = 0.015
 PAYOFFS_SHARE: Final = 0.02  # each time that players join
 ADAPTATION_SHARE: Final = 0.09
 RESTRICTED_PLAY_SHARE: Final = 0.08
 HUNT_SHARE: Final = 0.38  # most of its games are between scripted bots, which cost less
-EXPLOITABILITY_SHARE: Final = 0.07
+EXPLOITABILITY_SHARE: Final = 0.08
 FINAL_GAMES_SHARE: Final = 0.02
 SURVEY_SHARE: Final = 0.11
 TRIVIAL_SHARE: Final = 0.01  # this and the next two are for the detectors of those names

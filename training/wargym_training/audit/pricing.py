@@ -17,11 +17,12 @@ from wargym_training.audit.budget import preset_for
 from wargym_training.learn.best_response import REFERENCE_BOT
 
 GAMES: Final = 6
-# Microseconds a step, fitted to whole audits on one core.
+# Microseconds a step, roughly fitted to the shipped players' games on one core.
 EACH_STEP: Final = 12.0
 EACH_MODEL: Final = 1.2  # on the table
 EACH_FIRING: Final = 5.0  # of a rule, in that step
-MISSION: Final = 45.0  # the players weigh a mission's goals
+MISSION: Final = 60.0  # the players weigh a mission's goals
+LEAST_GAME: Final = 10_000.0  # for a whole game, however short
 
 
 class _ModelCounter(Policy):
@@ -50,5 +51,6 @@ def audit_steps(rules: Ruleset, budget: str) -> int:
         result, firings = play_game(game, [counter] * len(rules.seats))
         steps += result.steps
         cost += EACH_MODEL * counter.models + EACH_FIRING * int(firings.sum())
-    price = EACH_STEP + cost / max(1, steps) + MISSION * (rules.find(Referee) is not None)
+    cost += steps * (EACH_STEP + MISSION * (rules.find(Referee) is not None))
+    price = max(cost, GAMES * LEAST_GAME) / max(1, steps)
     return min(most, int(float(f"{preset_for(most).seconds / price * 1e6:.2g}")))

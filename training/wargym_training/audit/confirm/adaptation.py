@@ -1,5 +1,6 @@
 """Retraining whoever could refute a claim: to beat a frozen agent shows a flaw only in it."""
 
+import numpy as np
 from msgspec.structs import replace
 
 from wargym.core.ruleset import Ruleset
@@ -26,15 +27,15 @@ def adapt_experiments(
     context: AuditContext, claims: list[Claim], seeds: SeedStream, steps: float
 ) -> list[tuple[Experiment, tuple[Adaptation, ...]]]:
     """Each claim's experiment with retrained policies, and the opponent's best responses."""
-    trainings = [len(_learners(context.rules, claim)) * _runs(claim) for claim in claims]
+    learners = [len(_learners(context.rules, claim)) for claim in claims]
+    runs = [TRAINING_SEEDS if claim.retrained else 1 for claim in claims]
+    if not context.retrainer.can_train(steps / max(1, int(np.dot(learners, runs)))):
+        runs = [1] * len(claims)  # with nothing trained, more seeds would only split the games
+    share = steps / max(1, int(np.dot(learners, runs)))
     return [
-        _adapt(context, claim, seeds, steps / sum(trainings)) if count else (claim.experiment, ())
-        for claim, count in zip(claims, trainings, strict=True)
+        _adapt(context, claim, count, seeds, share) if learning else (claim.experiment, ())
+        for claim, learning, count in zip(claims, learners, runs, strict=True)
     ]
-
-
-def _runs(claim: Claim) -> int:
-    return TRAINING_SEEDS if claim.retrained else 1
 
 
 def _learners(rules: Ruleset, claim: Claim) -> dict[int, str]:
@@ -46,7 +47,7 @@ def _learners(rules: Ruleset, claim: Claim) -> dict[int, str]:
 
 
 def _adapt(
-    context: AuditContext, claim: Claim, seeds: SeedStream, steps: float
+    context: AuditContext, claim: Claim, runs: int, seeds: SeedStream, steps: float
 ) -> tuple[Experiment, tuple[Adaptation, ...]]:
     sim, side, learners = context.sim, claim.experiment.side, _learners(context.rules, claim)
     controls = {
@@ -64,7 +65,7 @@ def _adapt(
             ):
                 profiles = countered.profiles
         if learner := learners.get(number):
-            starts = [profiles[run % len(profiles)] for run in range(_runs(claim))]
+            starts = [profiles[run % len(profiles)] for run in range(runs)]
             condition, profiles = replace(condition, profiles=starts), []
             orders = condition.orders if learner == side else ()
             for run, start in enumerate(starts):

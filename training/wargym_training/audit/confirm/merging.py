@@ -63,15 +63,23 @@ def _flaw(rules: Ruleset, claim: Claim) -> tuple[object, ...]:
     return claim.kind, colourless(claim.title), *subject
 
 
-def merge_twins(rules: Ruleset, ranked: list[TestedClaim]) -> list[TestedClaim]:
-    """Only the first of each set of twins goes on to be tested, and it speaks for the others."""
-    first: dict[object, TestedClaim] = {}
+def merge_twins(rules: Ruleset, ranked: list[TestedClaim], errors: float) -> list[TestedClaim]:
+    """The first of each set of twins speaks for those whose figures are large enough.
+
+    `errors` standard errors are first added to their figures. The other twins stay as they are.
+    """
+    kept: list[TestedClaim] = []
     for one in ranked:
-        kept = first.setdefault(key := _flaw(rules, one.claim), one)
-        is_new = one.claim.title not in [kept.claim.title, *kept.also]
-        if is_new and one.evaluation.margin() >= 0.0:
-            first[key] = replace(kept, merged=(*kept.merged, one.claim))
-    return [_for_either_side(rules, one) for one in first.values()]
+        flaw = _flaw(rules, one.claim)
+        twins = [at for at, other in enumerate(kept) if _flaw(rules, other.claim) == flaw]
+        if any(one.claim.title in (kept[at].claim.title, *kept[at].also) for at in twins):
+            continue
+        if twins and one.evaluation.margin(errors) >= 0.0:
+            first = kept[twins[0]]
+            kept[twins[0]] = replace(first, merged=(*first.merged, one.claim, *one.merged))
+        else:
+            kept.append(one)
+    return [_for_either_side(rules, one) for one in kept]
 
 
 def _for_either_side(rules: Ruleset, one: TestedClaim) -> TestedClaim:
@@ -85,7 +93,7 @@ def _for_either_side(rules: Ruleset, one: TestedClaim) -> TestedClaim:
 
     def evidence(evaluation: Evaluation) -> str:
         return (
-            f"{claim.evidence(evaluation)} These figures are the {side} side's, and a first look "
+            f"{claim.evidence(evaluation)} These figures are the {side} side's, and other games "
             f"showed the same for the {other} side."
         )
 

@@ -38,7 +38,7 @@ def confirm_claims(context: AuditContext, claims: list[Claim], steps: float) -> 
     claims += mirrored_plans(rules, claims)
     first_looks = [TestedClaim(c, Evaluation(rules, c.experiment.minimal(), seed)) for c in claims]
     screened = _screen(sim, first_looks, config.search_steps * SCREENING_SHARE)
-    chosen, untested = _choose(merge_twins(rules, screened), config.preset)
+    chosen, untested = _choose(merge_twins(rules, screened, -1.0), config.preset)
 
     seeds = stages.begin("Confirming: letting each side adapt")
     training = config.search_steps * RETRAINING_SHARE
@@ -60,7 +60,8 @@ def confirm_claims(context: AuditContext, claims: list[Claim], steps: float) -> 
     kept.sort(key=lambda one: one.claim.sort_key(one.evaluation))
     leads = [one for one in kept + untested if not one.confirmed and _is_a_lead(one)]
     confirmed = [one for one in kept if one.confirmed]
-    return Confirmation(confirmed + leads[:MAX_LEADS], list(dict.fromkeys(warnings)))
+    merged = merge_twins(rules, confirmed + leads[:MAX_LEADS], 1.0)
+    return Confirmation(merged, list(dict.fromkeys(warnings)))
 
 
 def _screen(sim: Simulator, alive: list[TestedClaim], steps: float) -> list[TestedClaim]:

@@ -131,7 +131,7 @@ def share_strategies(
         if opponent and borrowed and borrowed[0].parts() != agents[side].parts():
             evaluator = evaluator_for(populations.sim, rules, agents, side)
             found = race(evaluator, agents[side], borrowed, seeds, steps / 4)
-            if found.gain.mean > found.gain.error:
+            if found.is_better:
                 name = f"{side}-borrowed-{len(populations.strategies[side])}"
                 agent = replace(found.agent, name=name)
                 joining[side] = [

@@ -24,10 +24,11 @@ from wargym_training.learn.external import Learner
 PRETRAINED: Final = "pretrained"
 TRAINING_SEEDS: Final = 3
 SELECTION_SHARE: Final = 0.35  # of the steps, for deciding whether the new policy is the better one
-MIN_TRAINING_GAMES: Final = 150  # fewer teach nothing, and are better spent on choosing
+MIN_TRAINING_GAMES: Final = 100  # fewer teach nothing, and are better spent on choosing
 RACE_ROUNDS: Final = 3
 MAX_ROUND_GAMES: Final = 400
 CLEAR_ERRORS: Final = 2.0
+MIN_CHOOSING_GAMES: Final = 20  # or luck would often put a weaker agent in the saved one's place
 
 
 def shipped_players() -> list[AgentSpec]:
@@ -60,6 +61,10 @@ class Challenger:
     score_before: float
     shifts: list[tuple[str, float, float]]
 
+    @property
+    def is_better(self) -> bool:
+        return self.gain.mean > 1.5 * self.gain.error
+
 
 @dataclass(frozen=True)
 class Retrainer:
@@ -70,6 +75,11 @@ class Retrainer:
     given: Mapping[str, Sequence[AgentSpec]] = field(default_factory=dict)  # the user's players
     evolves: bool = False  # it trains playbooks by an evolution strategy, and not networks
     trained: dict[str, AgentSpec] = field(default_factory=dict)  # by side: where training starts
+
+    def can_train(self, steps: float) -> bool:
+        """Whether `adapt` trains anything in so many steps, or only chooses."""
+        games = self.sim.games_for(steps * (1 - SELECTION_SHARE))
+        return self.learner is not None or games >= MIN_TRAINING_GAMES
 
     def train(self, evaluator: Evaluator, seeds: SeedStream, steps: float) -> list[AgentSpec]:
         """A best response; or none, if the steps are too few to learn from."""
@@ -119,7 +129,7 @@ class Retrainer:
         left = max(steps * SELECTION_SHARE, deadline - self.sim.steps)
         best = race(evaluator, saved, agents, seeds, left)
         before, games = best.score_before, self.sim.games - games_before
-        if best.gain.mean > best.gain.error:
+        if best.is_better:
             return Adaptation(best.agent, before, before + best.gain.mean, games, best.shifts)
         return Adaptation(saved, before, before, games, [])
 
@@ -150,11 +160,15 @@ def race(
     played: list[list[Results]] = [[] for _ in agents]
     gains: dict[int, Estimate] = {}
     running, deadline = list(range(1, len(agents))), evaluator.arena.steps + steps
-    for done in range(RACE_ROUNDS):
-        share = (deadline - evaluator.arena.steps) / (RACE_ROUNDS - done) / (len(running) + 1)
-        games = min(MAX_ROUND_GAMES, evaluator.games_for(share, least=0 if done else 4))
-        if not games:
-            break
+    for done in range(RACE_ROUNDS + 1):
+        if done < RACE_ROUNDS:
+            share = (deadline - evaluator.arena.steps) / (RACE_ROUNDS - done) / (len(running) + 1)
+            games = min(MAX_ROUND_GAMES, evaluator.games_for(share, least=0 if done else 4))
+        else:  # whatever the budget, a leader must have played enough to be believed
+            running, lead = running[:1], gains[running[0]]
+            games = (MIN_CHOOSING_GAMES - lead.games) * (lead.mean > 0)
+        if games <= 0:
+            continue
         lineups = [agents[at] for at in [0, *running]]
         batch = evaluator.play(lineups, seeds.next_game_seeds(games))
         for at, results in zip([0, *running], batch, strict=True):
@@ -166,7 +180,8 @@ def race(
         best, lead = running[0], gains[running[0]]
         bar = max(0.0, lead.mean - lead.error)
         running = [at for at in running if gains[at].mean + CLEAR_ERRORS * gains[at].error > bar]
-        if not running or (running == [best] and lead.mean > 2 * CLEAR_ERRORS * lead.error):
+        is_clear = lead.mean > 2 * CLEAR_ERRORS * lead.error and lead.games >= MIN_CHOOSING_GAMES
+        if not running or (running == [best] and is_clear):
             break
     old, new = Results.joined(played[0]), Results.joined(played[best])
     before = float(old.score(evaluator.seats).mean())
