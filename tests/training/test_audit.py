@@ -26,7 +26,8 @@ from wargym_training.audit.search.restricted_play import RestrictedPlay
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 DUEL, FAULTS = f"{SAMPLES / 'duel.py'}:Duel", SAMPLES / "duel_faults.py"
-ROOMY = replace(QUICK, max_claims=9, max_retrained=4)
+ROOMY = replace(QUICK, hunts=0, max_claims=9, max_retrained=4)  # the hunt has tests of its own
+STRIKING = AgentSpec.parse("passive").under((Order("take", "strike"),), "striking")
 pytestmark = pytest.mark.slow
 
 
@@ -35,9 +36,9 @@ class Found:
 
     def __init__(self, folder, steps=70_000, patches=0, preset=ROOMY, **settings):
         self.folder, self.rules = folder, load_ruleset(DUEL, settings, FAULTS)
-        config = AuditConfig(
-            "test", steps, preset, n_patches=patches, evolves=True
-        )  # it is quicker
+        # Playbooks are quicker than networks in games as short as these.
+        agents = dict.fromkeys(self.rules.sides, [STRIKING])
+        config = AuditConfig("test", steps, preset, n_patches=patches, agents=agents, evolves=True)
         self.audit = run_audit(
             self.rules, config, Simulator(Workers(1)), OutputFolder(folder, [DUEL])
         )
@@ -171,9 +172,8 @@ def test_the_losing_side_is_found_to_stall_and_to_farm(tmp_path):
 def test_orders_that_stall_get_no_credit_for_the_play_beneath_them():
     rules = load_ruleset(DUEL, {"knight_needs": 3, "rogue_needs": 6, "dodging": True})
     dodge, idle = (Order("take", "dodge"),), (Order("avoid", "trip"),)
-    striking = AgentSpec.parse("passive").under((Order("take", "strike"),))
-    for usual, orders, found in [(striking, dodge, 1), (striking.under(dodge), idle, 0)]:
-        agents = {"knight": striking, "rogue": usual}
+    for usual, orders, found in [(STRIKING, dodge, 1), (STRIKING.under(dodge), idle, 0)]:
+        agents = {"knight": STRIKING, "rogue": usual}
         restricted = RestrictedPlay(Simulator(Workers(1)), rules, agents, "rogue", [], 0, 0.1)
         restricted.play([(orders, 40)])
         assert len(stalling_orders(restricted)) == found

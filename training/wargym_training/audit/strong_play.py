@@ -85,6 +85,7 @@ def find_strong_play(
         claims, not_searched = [*hunt.claims, *claims], not_searched or hunt.not_searched
         plans = {side: _plan_strategies(rules, hunt, side) for side in rules.sides}
         populations.admit({s: plans[s] + evasions.pop(s, []) for s in plans}, table_steps)
+    populations.admit(evasions, table_steps)  # if there was no hunt
 
     # Each side answers what the other has found, until no answer clearly gains.
     share_strategies(populations, retrainer, stages, table_steps)
