@@ -28,7 +28,8 @@ def score_agent(spec, workers):
     command = [sys.executable, "-m", "wargym_training.cli", "benchmark", spec, "--json"]
     output = subprocess.check_output(command + ["--workers", workers] * bool(workers))
     tasks = json.loads(output)["tasks"]
-    return {name: rounded([s["mean_score"], *s["score_ci"]]) for name, s in tasks.items()}
+    scores = {name: rounded([s["mean_score"], *s["score_ci"]]) for name, s in tasks.items()}
+    return dict.fromkeys(TASKS) | scores  # None for a task that it cannot play
 
 
 def rounded(numbers):
@@ -60,11 +61,13 @@ def tasks_table(_):
 
 
 def agents_table(results):
-    def cell(score):
-        return "{:+.2f} [{:+.2f}, {:+.2f}]".format(*score) if score else "cannot play it"
+    def cell(scores, task):
+        if scores.get(task):
+            return "{:+.2f} [{:+.2f}, {:+.2f}]".format(*scores[task])
+        return "cannot play it" if task in scores else "not measured"
 
     agents = results["agents"]
-    rows = [[f"`{name}`", *(cell(one.get(name)) for one in agents.values())] for name in TASKS]
+    rows = [[f"`{name}`", *(cell(one, name) for one in agents.values())] for name in TASKS]
     return table(["task", *(f"`{spec}`" for spec in agents)], rows)
 
 
@@ -73,6 +76,7 @@ def learners_table(results):
         [
             f"`{task}`",
             LEARNERS[learner][0],
+            str(len(runs)),
             f"{np.mean([run['mean_score'] for run in runs]):+.2f}",
             ", ".join(f"{run['mean_score']:+.2f}" for run in runs),
             f"{np.mean([run['cpu_seconds'] for run in runs]):.0f}",
@@ -81,7 +85,8 @@ def learners_table(results):
         for learner, runs in learners.items()
         if runs
     ]
-    return table(["task", "learner", "mean score", "by seed", "CPU-seconds to train"], rows)
+    columns = ["task", "learner", "seeds", "mean score", "by seed", "CPU-seconds to train"]
+    return table(columns, rows)
 
 
 def page(results):

@@ -41,9 +41,13 @@ def test_no_opponent_is_learned():
     assert {task.test.opponent for task in TASKS.values()} <= {None, *frozen.PLAYERS}
 
 
-def test_the_page_gives_the_saved_results():
+def test_the_page_gives_the_saved_results_and_random_play_wins_no_task():
     results = json.loads(report.RESULTS.read_text())
     assert report.page(results) == report.PAGE.read_text("utf-8")
+    assert results["agents"]["random"]
+    for name, (mean, _, high) in results["agents"]["random"].items():
+        assert high < results["agents"]["tactician"][name][1]
+        assert mean < 0.1 or not TASKS[name].test.rules.scenario.scores_are_results
 
 
 @pytest.mark.parametrize("name", ["skirmish-v0", "survivors-v0", "new-mission-v0"])
