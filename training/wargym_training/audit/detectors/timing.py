@@ -5,15 +5,14 @@ from itertools import pairwise
 from typing import Final
 
 from wargym_agents.orders import Orders
+from wargym_agents.plan.wording import feature_words, tag_words
 from wargym_agents.playbook.book import When
 from wargym_training.arena.stats import estimate
 from wargym_training.audit.detectors.claim import Claim
 from wargym_training.audit.games.experiments import Criterion, Experiment
 from wargym_training.audit.games.series import play_paired
 from wargym_training.audit.ruleset.wording import (
-    feature_words,
     orders_recipe,
-    tag_words,
 )
 from wargym_training.audit.search.action_stats import OWN, RECENT, Action
 from wargym_training.audit.search.context import AuditContext
