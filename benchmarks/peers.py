@@ -1,4 +1,4 @@
-"""Time each scenario, and two battles, beside SMAX, MAgent2, OpenSpiel and PettingZoo, on one core.
+"""Time each scenario and two battles beside SMAX, MAgent2, OpenSpiel and PettingZoo, on one core.
 
     python -m venv .peers && .peers/bin/pip install -r benchmarks/peer-requirements.txt
     python benchmarks/peers.py .peers/bin/python
@@ -122,15 +122,7 @@ def report(peers, batches, loops):
         ]
         for name, batch in batches.items()
     ]
-    show(["times (middle half of rounds)", BATTLES = {
-    f"{points:,}-point battle, full observation": (
-        "seize-ground",
-        {"red_army": f"space-marines-{points}", "blue_army": f"orks-{points}"},
-        "full",
-    )
-    for points in (750, 1500)
-}
-SMAX, MAGENT, BACKGAMMON, CONNECT_FOUR], rows)
+    show(["times (middle half of rounds)", SMAX, MAGENT, BACKGAMMON, CONNECT_FOUR], rows)
 
 
 def main():
