@@ -37,7 +37,7 @@ class Found:
     def __init__(self, folder, steps=70_000, patches=0, preset=ROOMY, **settings):
         self.folder, self.rules = folder, load_ruleset(DUEL, settings, FAULTS)
         # Playbooks are quicker than networks in games as short as these.
-        agents = dict.fromkeys(self.rules.sides, [STRIKING])
+        agents = {side: [STRIKING] for side in self.rules.sides}
         config = AuditConfig("test", steps, preset, n_patches=patches, agents=agents, evolves=True)
         self.audit = run_audit(
             self.rules, config, Simulator(Workers(1)), OutputFolder(folder, [DUEL])

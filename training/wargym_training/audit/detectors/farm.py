@@ -12,7 +12,6 @@ from wargym_training.audit.games.experiments import Criterion, Experiment
 from wargym_training.audit.games.metrics import METRICS
 from wargym_training.audit.games.series import Series
 from wargym_training.audit.games.traces import counter_slots
-from wargym_training.audit.ruleset.wording import AS_USUAL
 from wargym_training.audit.search.context import AuditContext
 from wargym_training.audit.search.populations import Populations
 from wargym_training.audit.search.restricted_play import RestrictedPlay
@@ -105,7 +104,7 @@ def _claim(
             f"its usual play it {evaluation.describe(1)}: a difference in score of "
             f"{evaluation.estimate('score', 0, 1).words()} over {evaluation.games:,} paired games."
         ),
-        farming.recipe or AS_USUAL,
+        farming.recipe or "Play as well as you can: the best play found does this already.",
         [counter.name, *farming.subject],
         lambda series: METRICS["farming-turns"](series, counter.name) >= TURNS,
     )

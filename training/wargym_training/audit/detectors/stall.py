@@ -41,7 +41,7 @@ def stall_claims(
         games = min(GAMES[1], sim.games_for(steps / len(lineups), GAMES[0]))
         played = zip(strategies, play_paired(sim, rules, lineups, side, seed, games), strict=True)
         ranked = sorted(played, key=lambda pair: -pair[1].scores.mean())
-        stalls = [pair for pair in ranked if pair[0].recipe and _unfinished(pair[1]) >= OFTEN]
+        stalls = [pair for pair in ranked if _unfinished(pair[1]) >= OFTEN]
         fights = [pair for pair in ranked if _unfinished(pair[1]) < OFTEN]
         if stalls and fights and stalls[0][1].scores.mean() > fights[0][1].scores.mean():
             claims.append(_claim(context, side, stalls[0][0], fights[0][0].agent))
@@ -103,7 +103,7 @@ def _claim(context: AuditContext, side: str, stall: Strategy, fighter: AgentSpec
             f"With twice the cap those games run {evaluation.mean('overrun', 2):.1f} times as "
             "long."
         ),
-        stall.recipe,
+        stall.recipe or "Keep out of the fight, so that the game never ends.",
         stall.subject,
         lambda series: ~series.results.finished,
     )

@@ -11,7 +11,6 @@ from wargym_training.audit.detectors.claim import Claim
 from wargym_training.audit.games.experiments import Criterion, Experiment
 from wargym_training.audit.games.series import Series, extend
 from wargym_training.audit.ruleset.wording import PLAIN_PLAY, recipe_words, subjects
-from wargym_training.audit.search.action_stats import OWN
 from wargym_training.audit.search.context import AuditContext
 from wargym_training.audit.search.restricted_play import RestrictedPlay
 
@@ -22,9 +21,12 @@ MAX_GAMES: Final = 1_000
 def _tiny_policies(own: RestrictedPlay) -> list[Terms]:
     """The simplest first."""
     tiny: list[Terms] = [(), (Term(ANY_OTHER, 4.0, "damage"),), PLAIN_PLAY]
-    tags = [action for action in own.actions if action.tag and action.priority >= OWN]
-    worth = {a.tag: own.gain((a.take(),))[0] - own.gain((a.avoid(),))[0] for a in tags}
-    if worth and max(worth.values()) > 0:
+    options = [action for action in own.actions if action.tag and action.priority]
+    # What each is worth, as far as that was measured, and then how often it is taken.
+    worth = {
+        a.tag: (own.gain((a.take(),))[0] - own.gain((a.avoid(),))[0], a.taken) for a in options
+    }
+    if worth and max(worth.values()) > (0.0, 0.0):
         always = Term(ANY_OTHER, 20.0, tag=max(worth, key=worth.__getitem__))
         tiny += [(always,), (always, *PLAIN_PLAY)]
     return sorted(tiny, key=len)

@@ -10,6 +10,7 @@ from typing import Final
 from wargym.core.ruleset import Ruleset
 from wargym_agents.plan.wording import tag_words
 from wargym_agents.specs import AgentSpec
+from wargym_training.arena.arena import seats_of
 from wargym_training.arena.stats import Estimate, estimate
 from wargym_training.audit.games.metrics import metric_bounds
 from wargym_training.audit.games.series import Series, extend, play_paired
@@ -23,9 +24,11 @@ from wargym_training.audit.search.retraining import (
     PRETRAINED,
     Challenger,
     Retrainer,
+    Shifts,
     evaluator_for,
     race,
     shipped_players,
+    tag_shifts,
 )
 from wargym_training.audit.search.transfer import opponent_of
 from wargym_training.learn.adaptation.adapt import adapt_all
@@ -69,16 +72,31 @@ def least_effect(populations: Populations) -> float:
     return MIN_EFFECT * populations.unit
 
 
-def _strategy(rules: Ruleset, found: Challenger, name: str) -> Strategy:
-    """Its recipe is what it does more or less often than the player that it beat."""
+def _habits(rules: Ruleset, shifts: Shifts) -> tuple[str, list[str]]:
+    """A trained player's recipe and its tags: what it does far more or less often than it did."""
+    marked = [(tag, old, new) for tag, old, new in shifts if abs(new - old) >= max(1.0, old / 2)]
     steps = [
-        f'Choose "{tag_words(rules, tag)}" about {after:.0f} times a game, not {before:.0f}.'
-        for tag, before, after in found.shifts
-        if abs(after - before) >= max(1.0, before / 2)
+        f'Choose "{tag_words(rules, tag)}" about {new:.0f} times a game, not {old:.0f}.'
+        for tag, old, new in marked
     ]
-    recipe = "\n".join([*steps, AS_USUAL]) if steps else ""
-    subject = [tag for tag, _, _ in found.shifts] if steps else []
-    return Strategy(replace(found.agent, name=name), TRAINED, recipe, subject, VALIDATED)
+    return "\n".join([*steps, AS_USUAL]) if steps else "", [tag for tag, _, _ in marked]
+
+
+def _strategy(rules: Ruleset, found: Challenger, name: str) -> Strategy:
+    agent = replace(found.agent, name=name)
+    return Strategy(agent, TRAINED, *_habits(rules, found.shifts), VALIDATED)
+
+
+def _describe(populations: Populations, side: str, trained: Strategy) -> None:
+    """Give it a recipe if it does far better than every untrained player: it has found a trick."""
+    rules, seats = populations.rules, seats_of(populations.rules, side)
+    others = [populations.games_of(side, s) for s in populations.strategies[side] if s != trained]
+    old = max(others, key=lambda results: float(results.score(seats).mean()))
+    new = populations.games_of(side, trained)
+    games = min(len(old), len(new))
+    gain = estimate(new.score(seats)[:games] - old.score(seats)[:games])
+    if gain.mean >= max(2 * least_effect(populations), CLEAR_ERRORS * gain.error):
+        trained.recipe, trained.subject = _habits(rules, tag_shifts(rules, side, old, new))
 
 
 def _respond(
@@ -114,6 +132,8 @@ def adapt_players(
         trained.update(dict.fromkeys(rules.sides, AgentSpec("adapted", network)))
     joining = {side: [Strategy(agent, TRAINED, prior=0.1)] for side, agent in trained.items()}
     populations.admit(joining, table_steps)
+    for side, [strategy] in joining.items():
+        _describe(populations, side, strategy)
 
 
 def share_strategies(

@@ -9,7 +9,7 @@ import numpy as np
 
 from wargym.core.ruleset import Ruleset
 from wargym_agents.specs import AgentSpec
-from wargym_training.arena.results import Floats
+from wargym_training.arena.results import Floats, Results
 from wargym_training.arena.stats import estimate, nash
 from wargym_training.audit.findings import Payoffs
 from wargym_training.audit.games.series import Series, extend
@@ -23,7 +23,7 @@ PRIOR_GAMES: Final = 50  # what a strategy's `prior` is worth, in each cell
 VALIDATED: Final = 0.3  # the prior of a strategy that has already gained on fresh seeds
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Strategy:
     agent: AgentSpec
     origin: str  # in words, such as "a plan that the search found"
@@ -58,6 +58,11 @@ class Populations:
     def favourite(self, side: str) -> Strategy:
         """The one that the side plays most."""
         return self.strategies[side][int(np.argmax(self.weights[side]))]
+
+    def games_of(self, side: str, strategy: Strategy) -> Results:
+        """Against the other side's favourite."""
+        cell = tuple(strategy if s == side else self.favourite(s) for s in self.rules.sides)
+        return self.cells[cell].results
 
     def admit(self, joining: Mapping[str, Sequence[Strategy]], steps: float) -> None:
         """Add strategies, play their payoffs, and solve the table again."""

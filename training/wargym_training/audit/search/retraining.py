@@ -29,6 +29,7 @@ RACE_ROUNDS: Final = 3
 MAX_ROUND_GAMES: Final = 400
 CLEAR_ERRORS: Final = 2.0
 MIN_CHOOSING_GAMES: Final = 20  # or luck would often put a weaker agent in the saved one's place
+Shifts = list[tuple[str, float, float]]  # the tags whose use changed most: before, and after
 
 
 def shipped_players() -> list[AgentSpec]:
@@ -51,7 +52,7 @@ class Adaptation:
     score_before: float  # on the games that chose between the old agent and the new
     score_after: float
     games: int
-    shifts: list[tuple[str, float, float]]  # the tags whose use changed most: before, and after
+    shifts: Shifts
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Challenger:
     agent: AgentSpec
     gain: Estimate  # over the saved agent, on the games that chose it
     score_before: float
-    shifts: list[tuple[str, float, float]]
+    shifts: Shifts
 
     @property
     def is_better(self) -> bool:
@@ -185,13 +186,15 @@ def race(
             break
     old, new = Results.joined(played[0]), Results.joined(played[best])
     before = float(old.score(evaluator.seats).mean())
-    return Challenger(agents[best], gains[best], before, _tag_shifts(evaluator, old, new))
+    return Challenger(
+        agents[best], gains[best], before, tag_shifts(evaluator.rules, evaluator.side, old, new)
+    )
 
 
-def _tag_shifts(evaluator: Evaluator, old: Results, new: Results) -> list[tuple[str, float, float]]:
-    team = evaluator.rules.team_of(evaluator.side)
+def tag_shifts(rules: Ruleset, side: str, old: Results, new: Results) -> Shifts:
+    team = rules.team_of(side)
     before, after = (results.taken[:, team].mean(axis=0) for results in (old, new))
     change = np.abs(after - before) / np.sqrt(1.0 + after + before)
-    tags = [(tag.name, number) for number, tag in enumerate(evaluator.rules.tags) if number]
+    tags = [(tag.name, number) for number, tag in enumerate(rules.tags) if number]
     most = sorted(tags, key=lambda tag: -change[tag[1]])[:2]
     return [(name, float(before[n]), float(after[n])) for name, n in most if change[n] > 0.3]
