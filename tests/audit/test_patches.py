@@ -22,6 +22,7 @@ from wargym_training.audit.games.series import play_paired
 from wargym_training.audit.games.simulator import Simulator
 from wargym_training.audit.games.stages import Stages
 from wargym_training.audit.output import OutputFolder
+from wargym_training.audit.patch.setting_changes import far_changes
 from wargym_training.audit.patch.stage import propose_changes
 from wargym_training.audit.report.write_up import write_up
 from wargym_training.audit.search.context import AuditContext
@@ -138,3 +139,10 @@ def test_the_replay_is_a_game_in_which_every_step_happens(tmp_path):
     [finding] = Uneven(tmp_path, {"knight_needs": 1, "rogue_needs": 7}, moments=moments).findings
     assert [moment.caption for moment in finding.moments] == ["rogue_0", "knight_0"]
     assert finding.moment == finding.moments[0].event
+
+
+def test_the_size_of_a_force_is_the_first_thing_tried_on_an_uneven_game():
+    finding = SimpleNamespace(kind="lopsided", subject=[])
+    likely, rest = far_changes(load_ruleset("monster-mash", {}), finding, [])
+    assert likely[0].settings.keys() == {"troop_points"}
+    assert not [change for change in likely + rest if {"monster", "troops"} & set(change.settings)]

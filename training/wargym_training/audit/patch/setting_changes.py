@@ -63,7 +63,10 @@ def far_changes(
 
     def rank(name: str) -> int:
         ids, is_uneven = set(owners(rules, name)), finding.kind in BALANCE_KINDS
-        if name in subject or ids & subject or (is_uneven and not ids and "points" in name):
+        is_size = name.endswith("_points") and not any(
+            isinstance(rules.by_id[i], Part) for i in ids
+        )
+        if name in subject or ids & subject or (is_uneven and is_size):
             return 0
         if rules.declared[name].lever or (is_uneven and name in handicaps):
             return 1

@@ -46,7 +46,9 @@ def _wrapped(text: str, lead: str = "") -> str:
 
 
 def _flaw_lines(audit: Audit, finding: Finding) -> list[str]:
-    results = [f"{way.name}: {words.result_words(audit, way)}." for way in finding.showings[:2]]
+    results = [
+        f"{way.name}: {words.result_words(audit, way)}." for way in words.shown_results(finding)
+    ]
     change = [finding.no_patch or words.NO_CHANGE]
     if patch := finding.patch:
         change = [patch.text, f"{words.patch_words(audit, finding, patch)} {patch.next_exploit}"]

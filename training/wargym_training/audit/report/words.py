@@ -50,6 +50,11 @@ def dead_rules_of(audit: Audit) -> list[Finding]:
     return [f for f in audit.findings if f.kind == DEAD_RULE]
 
 
+def shown_results(finding: Finding) -> list[Performance]:
+    """The exploit and what it is compared with. An imbalance's other rows are only controls."""
+    return finding.showings[: 1 if finding.kind == "lopsided" else 2]
+
+
 def shares(result: Performance) -> dict[str, int]:
     """Games in a hundred that were won, drawn, unfinished and lost. They add up to 100."""
     exact = {"won": result.wins, "drawn": result.draws, "unfinished": result.unfinished}
