@@ -39,6 +39,16 @@ def size_of(plan: Plan) -> int:
     return keys + tags + sum(bool(group.units or group.count) for group in plan)
 
 
+def ideas_of(plan: Plan) -> set[object]:
+    """What it has units do, whoever they are and whenever. Plans that share any are kin."""
+    ideas: set[object] = set()
+    for stage in (stage for group in plan for stage in group.stages):
+        ideas |= {*stage.take, *stage.avoid, stage.go_to, stage.most, stage.least}
+        flags = ("alone", "hold_fire", "stand_still", "away_from", "target")
+        ideas |= {flag for flag in flags if getattr(stage, flag)}
+    return ideas - {""}
+
+
 def _checked(make: Callable[[], Plan]) -> Plan:
     """The plan without waits that lead nowhere; empty if it makes no sense."""
     with suppress(ValueError):

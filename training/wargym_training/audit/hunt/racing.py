@@ -3,6 +3,7 @@
 import math
 from typing import Final
 
+from wargym_agents.plan.stages import Plan
 from wargym_training.audit.hunt.mutations import pruned, reductions, size_of
 from wargym_training.audit.hunt.trials import Candidate, Trials, key_of
 from wargym_training.learn.evaluator import SeedStream
@@ -12,7 +13,7 @@ MAX_GAMES: Final = 160  # for any one plan
 WORTH_OF_A_WORD: Final = 0.04  # of a win: what each part of a plan must add, to be kept
 SELDOM_USED: Final = 0.15  # of the games: a step that arises in no more is dropped
 MAX_CUTS: Final = 4
-MAX_REDUCTIONS: Final = 9
+MAX_FIELD: Final = 10
 
 
 def race(
@@ -37,17 +38,16 @@ def race(
 
 
 def shrink(
-    trials: Trials, winner: Candidate, seeds: SeedStream, deadline: float, unit: float
-) -> Candidate:
-    """Greedy test-case reduction: the plan races against its own shorter forms until it wins."""
+    trials: Trials, family: list[Candidate], seeds: SeedStream, deadline: float, unit: float
+) -> Plan:
+    """Greedy test-case reduction: a family's best races its kin and its own shorter forms."""
+    best, *rivals = [pruned(one, SELDOM_USED) for one in family]
     for left in range(MAX_CUTS, 0, -1):
-        plan = pruned(winner, SELDOM_USED)
-        if key_of(plan) != key_of(winner.plan):
-            winner = Candidate(plan, winner.base)
-        shorter = [Candidate(one, winner.base) for one in reductions(plan)[:MAX_REDUCTIONS]]
-        share = trials.sim.steps + (deadline - trials.sim.steps) / min(2, left)
-        ranked = race(trials, [winner, *shorter], seeds, share, unit) if shorter else []
-        if not ranked or ranked[0] is winner:
+        plans = {key_of(plan): plan for plan in [best, *rivals, *reductions(best)]}
+        field = [trials.candidate(plan) for plan in plans.values()][:MAX_FIELD]
+        share = trials.sim.steps + (deadline - trials.sim.steps) * (0.65 if left > 1 else 1.0)
+        ranked = race(trials, field, seeds, share, unit) if len(field) > 1 else []
+        if not ranked or ranked[0] is field[0]:
             break
-        winner = ranked[0]
-    return winner
+        best, rivals = pruned(ranked[0], SELDOM_USED), []
+    return best

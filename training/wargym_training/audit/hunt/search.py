@@ -11,7 +11,14 @@ import numpy as np
 
 from wargym_agents.plan.stages import Plan
 from wargym_training.audit.hunt.goals import Goals
-from wargym_training.audit.hunt.mutations import Mutator, also_taking, pruned, size_of
+from wargym_training.audit.hunt.mutations import (
+    Mutator,
+    also_taking,
+    ideas_of,
+    pruned,
+    reductions,
+    size_of,
+)
 from wargym_training.audit.hunt.observing import OFFERED
 from wargym_training.audit.hunt.proposals import Proposer, simplest_plans
 from wargym_training.audit.hunt.trials import Candidate, Trials, key_of
@@ -24,8 +31,10 @@ LEAST_GAIN: Final = 0.35  # a plan plays on while it gains this much
 PLAIN_GAIN: Final = 0.6  # or this much, if nothing unusual happens in most of its games
 RETRIES: Final = 3  # games that an elite may be given, to tell whether it reached its goal by luck
 PRIOR_GAMES: Final = 6.0  # how strongly a plan is presumed to be no better than usual play
-COST_OF_A_WORD: Final = 0.015
-LEADERS: Final = 8
+COST_OF_A_WORD: Final = 0.02
+LEADERS: Final = 40  # the best plans, which are sorted into families
+FAMILIES: Final = 4
+CUTS: Final = 5  # shorter forms that are tried of a plan which has run a whole race
 CLEAR_GAIN: Final = 0.75  # of the most that the side could gain: there is no need to look further
 
 
@@ -35,6 +44,10 @@ class Entry(NamedTuple):
     plan: Plan
     seed: int
     goal: int | None = None
+
+
+def _are_kin(one: Candidate, other: Candidate) -> bool:
+    return not ideas_of(one.plan).isdisjoint(ideas_of(other.plan))
 
 
 class PlanSearch:
@@ -66,11 +79,22 @@ class PlanSearch:
                 and best[0].games >= MAX_RACE
                 and best[0].mean - self.goals.usual_score >= CLEAR_GAIN * headroom
             )
-            if (is_clear and progress >= 0.3) or not self._round(room, progress):
+            if (is_clear and progress >= 0.5) or not self._round(room, progress):
                 return
 
     def best(self, count: int) -> list[Candidate]:
         return heapq.nlargest(count, self.worths, key=self.worths.__getitem__)
+
+    def families(self) -> list[list[Candidate]]:
+        """The best plans, by their likeness to a champion, so that one idea cannot hide another."""
+        families: list[list[Candidate]] = []
+        for candidate in self.best(LEADERS):
+            kin = next((f for f in families if _are_kin(f[0], candidate)), None)
+            if kin is not None:
+                kin.append(candidate)
+            elif len(families) < FAMILIES:
+                families.append([candidate])
+        return families
 
     def _round(self, room: int, progress: float) -> bool:
         wanted = []
@@ -85,20 +109,20 @@ class PlanSearch:
             self.goals.add_game(candidate.scores[-1], candidate.events[-1], entry.goal)
         self.goals.find_echoes()
         gains = {candidate: self._weigh(candidate) for candidate, _ in [*wanted, *fresh]}
-        # To stay in the race a plan must gain, and be within reach of the leader.
-        lead = max(self.worths.values(), default=0.0)
-        self.racing = [
-            candidate
-            for candidate, gain in gains.items()
-            if candidate.games < MAX_RACE and gain >= max(lead, self._bar(candidate))
-        ]
+        champions = [family[0] for family in self.families()]
+        gaining = [one for one, gain in gains.items() if gain >= self._bar(one, champions)]
+        self.racing = [one for one in gaining if one.games < MAX_RACE]
+        for one in gaining:
+            self.suggest(reductions(pruned(one))[:CUTS] if one.games >= MAX_RACE else [])
         return bool(gains)
 
-    def _bar(self, candidate: Candidate) -> float:
+    def _bar(self, candidate: Candidate, champions: list[Candidate]) -> float:
+        """What it must gain to stay in the race, which is never less than its family's best."""
         if not any(candidate.used):  # it has been usual play, and any gain is luck
             return math.inf
         shares = self.goals.reached(np.array(candidate.events)).mean(axis=0)
-        return LEAST_GAIN if (shares[~self.goals.echoes] >= 0.5).any() else PLAIN_GAIN
+        least = LEAST_GAIN if (shares[~self.goals.echoes] >= 0.5).any() else PLAIN_GAIN
+        return max([least, *(self.worths[c] for c in champions if _are_kin(c, candidate))])
 
     def _weigh(self, candidate: Candidate) -> float:
         """Take in a candidate's games, and return its mean gain."""
@@ -119,7 +143,7 @@ class PlanSearch:
 
     def _entries(self, count: int, progress: float) -> list[Entry]:
         entries: dict[bytes, Entry] = {}
-        leaders = self.best(LEADERS)
+        leaders = [one for family in self.families() for one in family[:2]]
         drawn = self.goals.draw(self.rng, 4 * count)
         for _ in range(4 * count):  # some will have been tried already
             entry = self._entry(progress, leaders, drawn)

@@ -11,20 +11,20 @@ from wargym_training.arena.arena import seats_of
 from wargym_training.arena.stats import standard_error
 from wargym_training.audit.detectors.claim import Claim
 from wargym_training.audit.hunt.claims import WIDE_MARGIN, plan_claim
-from wargym_training.audit.hunt.mutations import pruned
+from wargym_training.audit.hunt.mutations import ideas_of, pruned
 from wargym_training.audit.hunt.racing import SELDOM_USED, race, shrink
 from wargym_training.audit.hunt.search import PlanSearch
 from wargym_training.audit.hunt.trials import Candidate, Trials, key_of
 from wargym_training.audit.search.context import AuditContext
 
 TACTICIAN: Final = AgentSpec.parse("tactician")
-FINAL_SHARE: Final = 0.12  # of the hunt's steps, for games between the strongest players
-SEARCH_SHARE: Final = 0.8  # of each side's share of the rest
-RACE_SHARE: Final = 0.45  # of what the search leaves; shrinking has the remainder
+FINAL_SHARE: Final = 0.14  # of the hunt's steps, for games between the strongest players
+SEARCH_SHARE: Final = 0.82  # of each side's share of the rest; shrinking has the remainder
 SURVEY_GAMES: Final = (8, 60)  # the least and the most; it takes a twentieth of a side's steps
 MIN_GAMES: Final = 60  # with fewer, a side is not searched
-FINALISTS: Final = 12
+LEAST_WORTH: Final = 0.25  # of a win: what a family's best must seem to gain, to be taken further
 KEPT: Final = 3
+MAX_CLAIMS: Final = 2  # for a side
 MISLEADING: Final = 0.5  # of a win: a tactician that far above the strongest play is no stand-in
 
 
@@ -56,7 +56,7 @@ def hunt_plans(context: AuditContext, steps: float) -> Hunt:
         plans[side] = _search(context, side, hints, sim.steps + share)
     for done, side in enumerate(sides):
         # Where the sides are alike, what was found for one may serve the other.
-        borrowed = [found[0] for other, found in plans.items() if other != side and found]
+        borrowed = [plan for other, found in plans.items() if other != side for plan in found[:2]]
         share = min(end - sim.steps, 2.0 * FINAL_SHARE * steps) / (len(sides) - done)
         _try_in_earnest(context, side, [*plans[side], *borrowed], sim.steps + share, hunt)
     return hunt
@@ -78,7 +78,7 @@ def _headroom(context: AuditContext, side: str) -> float:
 
 
 def _search(context: AuditContext, side: str, hints: list[Plan], deadline: float) -> list[Plan]:
-    """The side's best few plans, the first of them shrunk."""
+    """The side's best few plans, each of a different family."""
     sim, rules, unit, start = context.sim, context.rules, _unit(context), context.sim.steps
     seeds = context.stages.begin(f"Hunting for plans for the {side} side")
 
@@ -100,15 +100,13 @@ def _search(context: AuditContext, side: str, hints: list[Plan], deadline: float
     headroom = 1.0 - usual.mean if rules.scenario.scores_are_results else float("inf")
     search.run(part(SEARCH_SHARE), headroom)
 
-    finalists = {key_of(pruned(c)): trials.candidate(pruned(c)) for c in search.best(FINALISTS)}
     # A search that stopped early leaves the rest of its share to the next side.
     deadline = min(deadline, sim.steps + (1.0 - SEARCH_SHARE) * (deadline - start))
-    ranked = race(trials, list(finalists.values()), seeds, part(RACE_SHARE), unit)
-    ranked = [one for one in ranked[:KEPT] if one.mean >= usual.mean + context.min_effect]
-    if not ranked:
-        return []
-    best = shrink(trials, ranked[0], seeds, deadline, unit)
-    return [best.plan, *(one.plan for one in ranked[1:])]
+    families = [f for f in search.families() if search.worths[f[0]] >= LEAST_WORTH][:KEPT]
+    return [
+        shrink(trials, family[:KEPT], seeds, part(0.6 if later else 1.0), unit)
+        for later, family in zip(reversed(range(len(families))), families, strict=True)
+    ]
 
 
 def _is_worth_a_test(best: Candidate, usual_score: float, min_effect: float) -> bool:
@@ -136,12 +134,14 @@ def _try_in_earnest(
         trials, [Candidate(p, base) for p in distinct for base in bases], seeds, deadline, unit
     )
     floor = _usual_score(context, side)
-    winners = [one for one in ranked[:KEPT] if one.mean >= floor + context.min_effect]
-    hunt.agents[side] = [
-        one.base.following(pruned(one, SELDOM_USED), f"{side}-plan-{number}")
-        for number, one in enumerate(winners, 1)
-    ]
-    if winners and _is_worth_a_test(winners[0], floor, context.min_effect):
-        best = winners[0]
-        best.plan = pruned(best, SELDOM_USED)
-        hunt.claims.append(plan_claim(context, side, hunt.agents[side][0], best, usual))
+    winners: list[Candidate] = []
+    for one in ranked[: 2 * KEPT]:
+        if one.mean >= floor + context.min_effect and all(one.plan != w.plan for w in winners):
+            winners.append(one)
+    for number, one in enumerate(winners[:KEPT], 1):
+        one.plan = pruned(one, SELDOM_USED)
+        agent = one.base.following(one.plan, f"{side}-plan-{number}")
+        hunt.agents.setdefault(side, []).append(agent)
+        is_new = all(ideas_of(one.plan).isdisjoint(ideas_of(w.plan)) for w in winners[: number - 1])
+        if is_new and number <= MAX_CLAIMS and _is_worth_a_test(one, floor, context.min_effect):
+            hunt.claims.append(plan_claim(context, side, agent, one, usual))
