@@ -11,7 +11,8 @@ from wargym.observe.full_layout import STAT_COUNT, FullLayout
 from wargym.observe.profile_rows import ProfileRows
 from wargym.observe.rows import Rows
 from wargym.observe.vocabulary import id_of
-from wargym.rules.missions.ledger import worth_of
+from wargym.rules.missions.ledger import Ledger, ledger_of, worth_by
+from wargym.rules.missions.vocabulary.board import markers_of
 from wargym.rules.missions.vocabulary.filters import is_scoring
 from wargym.rules.units.characters import host_of
 from wargym.rules.vehicles.condition import IMMOBILISED, SHAKEN, STUNNED
@@ -51,6 +52,8 @@ class UnitRows:
         if _is_placed(acting):
             from_x, from_y = acting.centre()
         rows = self.units
+        ledger: Ledger = ledger_of(game.rules)
+        markers = markers_of(game)
         for unit in known:
             row = rows.add()
             rows.put(float(unit.id))
@@ -61,7 +64,7 @@ class UnitRows:
             rows.flag(unit.id == acting.id)
             self._whereabouts(unit, from_x, from_y)
             self._strength(unit)
-            rows.real(worth_of(game, unit, team) * 0.1 if has_worth else 0.0)
+            rows.real(worth_by(game, ledger, markers, unit, team) * 0.1 if has_worth else 0.0)
             host = -1 if unit.marks is NO_MARKS else host_of(game, unit).id
             rows.put(self.row_of(unit.carrier))
             rows.put(self.row_of(host))

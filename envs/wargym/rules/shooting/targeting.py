@@ -43,8 +43,6 @@ def sight(game: Game, unit: Unit, model: Model, other: Model) -> tuple[bool, flo
 
 def _behind_hull(game: Game, unit: Unit, model: Model, other: Model, x: float, y: float) -> bool:
     table = game.table
-    eye = table.elevation(x, y) + model.z + model.profile.height * EYE
-    head = table.elevation(other.x, other.y) + other.z + other.profile.height
     for vehicle in game.hulls():
         between = vehicle.lead
         hull = between.outline()
@@ -52,6 +50,8 @@ def _behind_hull(game: Game, unit: Unit, model: Model, other: Model, x: float, y
             continue
         if between is model or between is other or vehicle.id == unit.carrier:
             continue
+        eye = table.elevation(x, y) + model.z + model.profile.height * EYE
+        head = table.elevation(other.x, other.y) + other.z + other.profile.height
         top = table.elevation(between.x, between.y) + between.profile.height
         if hides(hull, top, x, y, eye, other.outline(), head):
             if not vehicle.has("skimmer"):

@@ -145,7 +145,7 @@ def _model_cover(game: Game, attack: Attack, model: Model) -> int:
 
 def _screened(game: Game, attack: Attack, firer: Model, model: Model) -> float:
     """The share of a model that other units' models hide from a firer."""
-    x, y, _ = muzzle(game, attack.unit, firer, model.x, model.y)
+    x, y, _radius = muzzle(game, attack.unit, firer, model.x, model.y)
     span = length(model.x - x, model.y - y)
     ux, uy = heading(model.x - x, model.y - y)
     eye = firer.z + firer.profile.height * EYE

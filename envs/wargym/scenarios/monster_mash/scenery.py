@@ -1,5 +1,6 @@
 """Buildings, drums and crates as targets, and what drums and crates do when they are hit."""
 
+from functools import cache
 from typing import Final
 
 from mypy_extensions import mypyc_attr
@@ -55,6 +56,11 @@ EXPLOSION: Final = Weapon("explosion", kind="hazard")
 
 def is_building(piece: Piece) -> bool:
     return piece.ground.name == BUILDING.name
+
+
+@cache
+def _blow(strength: int, ap: int) -> Weapon:
+    return Weapon("blow", strength=strength, ap=ap)
 
 
 def blast_radius_of(piece: Piece) -> float:
@@ -185,7 +191,7 @@ class Targets(Rule):
             return
         striker = unit.lead.profile
         piece = game.piece(option.target)
-        fist = Weapon("blow", strength=striker.strength, ap=2 if striker.is_monstrous else NO_AP)
+        fist: Weapon = _blow(striker.strength, 2 if striker.is_monstrous else NO_AP)
         appraise_hits(game, unit, piece, fist, striker.attacks + 1.0, guess)
         if not is_building(piece) and unit.lead.gap_to(
             piece.shape.x, piece.shape.y
