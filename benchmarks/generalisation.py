@@ -22,7 +22,7 @@ from benchmarks.pretrain.streams import (
 )
 from benchmarks.strength import TEST_SEED, gap
 from wargym.api.loading import load_ruleset
-from wargym.core.game import start_game
+from wargym.core.running.starting import start_game
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Arena, build_policies, game_seeds, lineup_of, seats_of
 from wargym_training.arena.playout import play_out

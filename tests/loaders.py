@@ -19,7 +19,7 @@ from tests.playing import SCENARIOS, play_on
 from wargym.api.crashes import load_crash, play_again, unstarted
 from wargym.api.loading import load_ruleset, read_variant
 from wargym.core.errors import find_name
-from wargym.core.game import start_game
+from wargym.core.running.starting import start_game
 from wargym.render.page import replay_page
 from wargym.render.picture import draw_replay
 from wargym.render.replay import load_replay

@@ -10,7 +10,7 @@ from tests.coherency import KeepsCoherency
 from tests.drawing import random_settings
 from wargym.api.loading import load_ruleset
 from wargym.core.errors import UserError
-from wargym.core.game import start_game
+from wargym.core.running.starting import start_game
 from wargym.rules.invariants import broken_invariants
 from wargym.rules.missions.muster import reader_of
 from wargym.rules.movement.space import is_coherent

@@ -13,9 +13,9 @@ from contextlib import contextmanager
 
 from wargym.api.loading import load_ruleset
 from wargym.core.declarations import Seat
-from wargym.core.game import blank_game
 from wargym.core.geometry import Shape
 from wargym.core.profiles import Profile
+from wargym.core.running.starting import blank_game
 from wargym.core.scenario import Scenario
 from wargym.core.terrain import NORTH, SOUTH, Ground, Piece
 from wargym.core.terrain import Table as Board

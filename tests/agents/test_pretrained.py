@@ -4,7 +4,7 @@ import pytest
 
 from tests.loaders import SAMPLES
 from wargym.api.loading import load_ruleset
-from wargym.core.game import start_game
+from wargym.core.running.starting import start_game
 from wargym_agents import make_agent
 from wargym_agents.pretrained import FOLDER
 from wargym_agents.specs import AgentSpec

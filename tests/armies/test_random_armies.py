@@ -12,7 +12,7 @@ from tests.armies.everything import batches, every_line, fielding_everything
 from tests.playing import play_checked
 from wargym.api.loading import load_ruleset
 from wargym.core.errors import UserError
-from wargym.core.game import start_game
+from wargym.core.running.starting import start_game
 from wargym.data.armies.army import Fault
 from wargym.data.armies.building import price
 from wargym.data.armies.factions import factions

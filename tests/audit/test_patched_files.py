@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from wargym.api.loading import load_ruleset
-from wargym.core.game import start_game
+from wargym.core.running.starting import start_game
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.workers import Workers
 from wargym_training.audit.games.series import play_paired

@@ -11,7 +11,7 @@ import pytest
 from wargym import Rule
 from wargym.api.loading import load_ruleset
 from wargym.core.errors import UserError
-from wargym.core.game import start_game
+from wargym.core.running.starting import start_game
 from wargym.data.armies.pool import place_in_pool
 from wargym.data.files import to_json
 from wargym.rules.missions.muster import drawn

@@ -8,7 +8,7 @@ import hashlib
 import json
 from pathlib import Path
 
-from wargym.core.game import start_game
+from wargym.core.running.starting import start_game
 from wargym_training.arena.arena import build_policies
 from wargym_training.arena.playout import play_out
 from wargym_training.benchmark import TASKS

@@ -10,8 +10,8 @@ import pytest
 from tests.loaders import SAMPLES
 from wargym import Kind, Mark, Rule, Tag, UserError
 from wargym.api.loading import load_ruleset
-from wargym.core.game import start_game
 from wargym.core.geometry import disc
+from wargym.core.running.starting import start_game
 from wargym.core.terrain import Zone
 from wargym_agents.network.weights import shape_error
 from wargym_agents.specs import AgentSpec

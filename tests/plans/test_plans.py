@@ -7,7 +7,7 @@ import pytest
 import wargym
 from tests.loaders import SAMPLES
 from wargym.core.errors import UserError
-from wargym.core.game import start_game
+from wargym.core.running.starting import start_game
 from wargym.core.view import View
 from wargym_agents.orders import Order
 from wargym_agents.plan.file import read_plan, save_plan

@@ -9,8 +9,8 @@ import pytest
 import wargym
 from tests.table import Table
 from wargym.api.loading import load_ruleset
-from wargym.core.game import start_game
 from wargym.core.rule import Rule
+from wargym.core.running.starting import start_game
 from wargym.scenarios.seating import SEATING, roll_for_order
 from wargym_agents import make_agent
 

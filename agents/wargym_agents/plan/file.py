@@ -11,8 +11,9 @@ from msgspec import Meta, Struct, field
 
 from wargym import __version__
 from wargym.core.errors import UserError, plain_name, unknown
-from wargym.core.game import Game, start_game
+from wargym.core.game import Game
 from wargym.core.ruleset import Ruleset
+from wargym.core.running.starting import start_game
 from wargym.core.view import View
 from wargym.data.files import read_toml, write_atomically
 from wargym.data.forms import Name, read_form

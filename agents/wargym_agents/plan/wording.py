@@ -6,8 +6,8 @@ from typing import Final, NamedTuple
 
 from wargym.core.errors import plain_name
 from wargym.core.events import Choice
-from wargym.core.game import start_game
 from wargym.core.ruleset import Ruleset
+from wargym.core.running.starting import start_game
 from wargym.core.view import View
 from wargym.observe.layout import FEATURES
 from wargym.rules.free_choices import make_choice

@@ -18,8 +18,9 @@ from wargym.api.environments.gymnasium_env import SeatEnv
 from wargym.api.environments.parallel import WargymParallelEnv
 from wargym.api.loading import HouseRules, checked_seed, load_ruleset
 from wargym.core.errors import UserError, quoted
-from wargym.core.game import Game, start_game
+from wargym.core.game import Game
 from wargym.core.ruleset import Ruleset
+from wargym.core.running.starting import start_game
 from wargym.core.scenario import Scenario
 from wargym.core.view import View
 from wargym.observe.encoder import Encoder

@@ -5,7 +5,8 @@ from pathlib import Path
 from wargym.api.crash_file import CRASH_FORMAT, CRASH_VERSION, Crash
 from wargym.api.loading import HouseRules, load_ruleset, stored_scenario, with_settings
 from wargym.core.errors import UserError, quoted
-from wargym.core.game import Game, blank_game, set_up
+from wargym.core.game import Game
+from wargym.core.running.starting import blank_game, set_up
 from wargym.data.files import read_document
 
 

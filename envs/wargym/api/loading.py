@@ -16,9 +16,10 @@ from wargym.api.plugins import Reference, Source, installed, rules_in
 from wargym.board.board import Board
 from wargym.board.describing import describe
 from wargym.core.errors import UserError, find_name, plain_name, quoted
-from wargym.core.game import Game, start_game
+from wargym.core.game import Game
 from wargym.core.rule import Rule, bind, parameters_of
 from wargym.core.ruleset import Ruleset
+from wargym.core.running.starting import start_game
 from wargym.core.scenario import Scenario
 from wargym.core.settings import read_settings
 from wargym.data.files import check_version, read_toml

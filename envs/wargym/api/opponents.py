@@ -9,8 +9,9 @@ from typing import Any, Final, Protocol
 from wargym.api.plugins import installed
 from wargym.core.dice import derive_seed, seeded_dice
 from wargym.core.errors import UserError, quoted
-from wargym.core.game import Game, start_game
+from wargym.core.game import Game
 from wargym.core.ruleset import Ruleset
+from wargym.core.running.starting import start_game
 from wargym.core.view import Policy, View
 
 SPEC_READERS: Final = "wargym.agent_specs"  # the agents' package fills this entry point group

@@ -11,7 +11,7 @@ from mypy_extensions import i64
 
 from wargym.core.decisions import ENGINE, MAX_OPTIONS, Decision, Option, Step, whole_number
 from wargym.core.declarations import BEHAVIOUR, MORE, PASS, PHASE, TURN, Counter, Kind, Mark
-from wargym.core.dice import Dice, seeded_dice
+from wargym.core.dice import Dice
 from wargym.core.errors import EngineError, IllegalActionError, UserError, quoted, unknown
 from wargym.core.events import Event, Recorder, RollListener
 from wargym.core.outcome import Outcome
@@ -540,35 +540,3 @@ def restore(
     for name, value in state.items():
         setattr(game, name, value)
     return game
-
-
-def blank_game(rules: Ruleset, seed: int, record: bool = False) -> Game:
-    """A game with no table, no units and nothing to do."""
-    firings = vec[i64]([0] * len(rules.listed))
-    game = Game(rules, seed, seeded_dice(seed), firings, vec[i64]([0] * len(rules.counter_names)))
-    if record:
-        game.recorder = Recorder()
-        game.dice.shown = []
-    return game
-
-
-def set_up(game: Game) -> Game:
-    """Muster the forces in a blank game, and play to its first decision."""
-    for rule in game.rules.standing:
-        game.firings[rule.slot] += 1
-    game.rules.scenario.muster(game)
-    for rule in game.hooks.set_up:
-        rule.set_up(game)
-    game.queued.append(Step(ENGINE, BEGIN, -1, 0, None))
-    game.advance()
-    return game
-
-
-def start_game(rules: Ruleset, seed: int, record: bool = False) -> Game:
-    game = blank_game(rules, seed, record)
-    game.trail = bytearray()
-    try:
-        return set_up(game)
-    except Exception as error:
-        game.explain(error)
-        raise

@@ -7,8 +7,9 @@ from typing import Final
 from markupsafe import Markup
 from PIL import Image
 
-from wargym.core.game import SET_UP, Game, start_game
+from wargym.core.game import SET_UP, Game
 from wargym.core.ruleset import Ruleset
+from wargym.core.running.starting import start_game
 from wargym.render.briefing import Briefing
 from wargym.render.canvas import Canvas, faded, table_canvas
 from wargym.render.picture import PAPER, TEAMS, draw_figure, png_bytes

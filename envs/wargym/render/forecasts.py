@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Final
 
 from wargym.core.events import Choice
-from wargym.core.game import Game, start_game
+from wargym.core.game import Game
+from wargym.core.running.starting import start_game
 from wargym.core.view import View
 from wargym.rules.free_choices import make_choice
 

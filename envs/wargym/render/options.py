@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from wargym.core.decisions import Option
 from wargym.core.events import Choice
-from wargym.core.game import Game, start_game
+from wargym.core.game import Game
+from wargym.core.running.starting import start_game
 from wargym.core.view import Policy, View
 from wargym.render.scene import Inches
 from wargym.rules.free_choices import make_choice, option_for

@@ -1,7 +1,7 @@
 """A Containment game that a test steers through set-up, and then places by hand."""
 
 from tests.table import Table
-from wargym.core.game import set_up
+from wargym.core.running.starting import set_up
 from wargym.core.terrain import NORTH, SOUTH
 from wargym.scenarios.containment.holding import hold
 from wargym.scenarios.containment.roles import CAPTIVE, GUARD, RED

@@ -12,7 +12,7 @@ from tests.scenarios.mission.field import CENTRE, EXAMPLES, KILLS, load
 from wargym.api.crash_file import explain
 from wargym.api.crashes import load_crash, unstarted
 from wargym.api.loading import load_ruleset
-from wargym.core.game import start_game
+from wargym.core.running.starting import start_game
 from wargym.render.briefing import briefing_of
 from wargym_training.arena.fingerprint import differences, fingerprint
 from wargym_training.cli.main import app

@@ -5,7 +5,7 @@ import pytest
 import wargym
 from tests.scenarios.mission.field import BLUE, CENTRE, KILLS, RED, Field, load
 from tests.table import model, row
-from wargym.core.game import start_game
+from wargym.core.running.starting import start_game
 from wargym.core.terrain import NORTH, SOUTH, WEST
 from wargym.core.units import INERT
 from wargym.rules.entering import outflank

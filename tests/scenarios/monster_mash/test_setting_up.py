@@ -7,7 +7,7 @@ import pytest
 import wargym
 from tests.scenarios.monster_mash.mash import Mash
 from tests.table import Table
-from wargym.core.game import set_up
+from wargym.core.running.starting import set_up
 
 MONSTER_WINS, TROOPS_WIN = [6, 1], [1, 6]
 BARE = {"buildings": 0, "drums": 0, "crates": 0}

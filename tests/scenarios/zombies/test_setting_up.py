@@ -7,7 +7,8 @@ import pytest
 from tests.scenarios.zombies.pit import BASE
 from wargym.api.loading import load_ruleset
 from wargym.core.errors import UserError
-from wargym.core.game import SET_UP, blank_game, set_up
+from wargym.core.game import SET_UP
+from wargym.core.running.starting import blank_game, set_up
 from wargym.scenarios.zombies.battlefield import zones_named
 from wargym.scenarios.zombies.horde.tokens import SPAWN_POINT
 from wargym.scenarios.zombies.scenario import Zombies

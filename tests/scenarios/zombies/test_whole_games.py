@@ -10,7 +10,7 @@ from scipy.stats import chisquare
 from tests.scenarios.zombies.pit import Pit
 from wargym.api.loading import load_ruleset
 from wargym.core.events import model_states
-from wargym.core.game import start_game
+from wargym.core.running.starting import start_game
 from wargym.rules.invariants import broken_invariants
 from wargym.scenarios.zombies.sides import SURVIVORS
 from wargym_agents import make_agent

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from wargym.api.loading import Recipe, build_ruleset
 from wargym.core.dice import derive_seed
-from wargym.core.game import Game, start_game
+from wargym.core.game import Game
 from wargym.core.ruleset import Ruleset
+from wargym.core.running.starting import start_game
 from wargym.core.view import Policy
 from wargym.data.files import to_json
 from wargym.render.replay import Replay, replay_of

@@ -11,8 +11,9 @@ from wargym.api.build import COMPILED
 from wargym.api.environments.aec import WargymEnv
 from wargym.api.environments.batch import Batch
 from wargym.core.decisions import MAX_OPTIONS, Decision
-from wargym.core.game import Game, start_game
+from wargym.core.game import Game
 from wargym.core.ruleset import Ruleset
+from wargym.core.running.starting import start_game
 
 BATCH: Final = 8  # with more games, their boards crowd one another out of the processor's cache
 BURST_STEPS: Final = 16

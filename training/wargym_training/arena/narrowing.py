@@ -12,7 +12,8 @@ from typing import Final
 import numpy as np
 
 from wargym.api.loading import build_ruleset
-from wargym.core.game import Game, start_game
+from wargym.core.game import Game
+from wargym.core.running.starting import start_game
 from wargym.core.view import Policy, View
 from wargym_agents.luck import POINTS_AT, Luck, luck_of, no_luck
 from wargym_agents.pretrained import Critic

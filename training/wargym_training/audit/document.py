@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 import wargym
 from wargym.api.loading import changed_settings
-from wargym.core.game import start_game
 from wargym.core.rule import Rule
 from wargym.core.ruleset import Ruleset
+from wargym.core.running.starting import start_game
 from wargym.rules.missions.muster import army_notes
 from wargym_training.audit.detectors.inversion import intents
 from wargym_training.audit.findings import (

@@ -6,8 +6,9 @@ games and never from a clock, so that a seed gives one result on any machine.
 
 from typing import Final
 
-from wargym.core.game import Game, start_game
+from wargym.core.game import Game
 from wargym.core.ruleset import Ruleset
+from wargym.core.running.starting import start_game
 from wargym.core.view import Policy, View
 from wargym.rules.missions.parts.referee import Referee
 from wargym_agents.specs import AgentSpec

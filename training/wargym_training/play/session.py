@@ -10,8 +10,9 @@ from wargym.core.decisions import Decision
 from wargym.core.dice import derive_seed
 from wargym.core.errors import UserError
 from wargym.core.events import PUBLIC, Choice, FreeChoice
-from wargym.core.game import Game, start_game
+from wargym.core.game import Game
 from wargym.core.ruleset import Ruleset
+from wargym.core.running.starting import start_game
 from wargym.core.units import CARRIED, IN_RESERVE
 from wargym.core.view import Policy, View
 from wargym.render.areas import area_of

@@ -6,8 +6,8 @@ from wargym.api.loading import load_ruleset, scenario_names, stored_scenario, wi
 from wargym.api.plugins import Source
 from wargym.core.errors import UserError, quoted
 from wargym.core.events import Choice
-from wargym.core.game import start_game
 from wargym.core.ruleset import Ruleset
+from wargym.core.running.starting import start_game
 from wargym.render.moments import checked_moment
 from wargym.render.replay import Replay
 from wargym.rules.free_choices import make_choice

@@ -12,8 +12,9 @@ from wargym.api.shaping import Shaping
 from wargym.core.decisions import Decision
 from wargym.core.dice import derive_seed
 from wargym.core.errors import UserError
-from wargym.core.game import Game, blank_game, start_game
+from wargym.core.game import Game
 from wargym.core.ruleset import Ruleset
+from wargym.core.running.starting import blank_game, start_game
 from wargym.core.view import Policy, View
 from wargym.observe.encoder import Encoder
 from wargym.observe.observer import FLOAT32, as_array

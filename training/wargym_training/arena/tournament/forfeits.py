@@ -8,7 +8,7 @@ from typing import Final, cast
 
 from wargym.api.loading import Recipe, build_ruleset
 from wargym.core.errors import IllegalActionError, quoted
-from wargym.core.game import start_game
+from wargym.core.running.starting import start_game
 from wargym.core.view import Policy, View
 from wargym_agents.specs import Adapted
 from wargym_training.arena.arena import Lineup, Played, firings_of, play_seeds, results_of

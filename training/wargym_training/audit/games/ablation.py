@@ -7,9 +7,10 @@ from wargym.api.loading import Recipe, build_ruleset
 from wargym.core.decisions import Decision
 from wargym.core.errors import EngineError
 from wargym.core.events import model_states
-from wargym.core.game import Game, start_game
+from wargym.core.game import Game
 from wargym.core.rule import ParametricRule
 from wargym.core.ruleset import Ruleset
+from wargym.core.running.starting import start_game
 from wargym.core.view import Policy, View
 from wargym_training.arena.arena import (
     Lineup,

@@ -8,8 +8,9 @@ import numpy as np
 
 from wargym.api.loading import Recipe, build_ruleset
 from wargym.core.dice import derive_seed, seeded_dice
-from wargym.core.game import SET_UP, Game, start_game
+from wargym.core.game import SET_UP, Game
 from wargym.core.ruleset import Ruleset
+from wargym.core.running.starting import start_game
 from wargym.core.view import Policy, View
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import (

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wargym.api.loading import Recipe, build_ruleset
-from wargym.core.game import SET_UP, Game, start_game
+from wargym.core.game import SET_UP, Game
 from wargym.core.ruleset import Ruleset
+from wargym.core.running.starting import start_game
 from wargym.core.units import Unit
 from wargym.core.view import Policy, View
 from wargym_agents.plan.following.player import Follower

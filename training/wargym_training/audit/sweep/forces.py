@@ -8,8 +8,8 @@ from typing import Any, Final
 
 from wargym.api.loading import with_settings
 from wargym.core.errors import UserError
-from wargym.core.game import start_game
 from wargym.core.ruleset import Ruleset
+from wargym.core.running.starting import start_game
 from wargym.core.settings import RULING, Choice, Custom
 from wargym.data.armies.building import build_army
 from wargym.data.armies.factions import factions

@@ -13,8 +13,8 @@ from typer import Context, Option
 from wargym import __version__
 from wargym.api.loading import changed_settings
 from wargym.core.errors import UserError, find_name
-from wargym.core.game import start_game
 from wargym.core.ruleset import Ruleset
+from wargym.core.running.starting import start_game
 from wargym.data.files import write_atomically
 from wargym.rules.missions.muster import army_notes
 from wargym_agents.specs import AgentSpec

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wargym.api.loading import Recipe, build_ruleset
-from wargym.core.game import start_game
+from wargym.core.running.starting import start_game
 from wargym.core.view import Policy
 from wargym.observe.observer import as_array
 from wargym_agents.luck import ENTRIES, Luck, no_luck

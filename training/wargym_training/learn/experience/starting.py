@@ -7,8 +7,8 @@ from typing import Final
 import numpy as np
 
 from wargym.core.errors import UserError
-from wargym.core.game import start_game
 from wargym.core.ruleset import Ruleset
+from wargym.core.running.starting import start_game
 from wargym.core.settings import BASE
 from wargym.observe.layout import MAX_COLUMNS
 from wargym_agents.network.file import Network
