@@ -1,5 +1,6 @@
 """One flaw is one finding."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -56,6 +57,7 @@ def test_each_heros_special_move_is_one_claim():
     [
         (result("plan", "red"), [["plan", "lopsided"]]),
         (result("plan", "red", lead_without=0.4), [["plan"], ["lopsided"]]),
+        (replace(result("plan", "red"), is_mutual=True), [["plan"], ["lopsided"]]),
         (result("plan", "blue"), [["plan"], ["lopsided"]]),
         (result("plan", "red", p_value=0.5), [["plan"], ["lopsided"]]),
         (result("dominant", "red", ["overwatch"]), [["dominant"], ["lopsided"]]),

@@ -104,7 +104,8 @@ def _for_either_side(rules: Ruleset, one: TestedClaim) -> TestedClaim:
         title=title.replace(f"the {side} side", "either side"),
         evidence=evidence,
     )
-    return replace(one, claim=either, merged=tuple(c for c in one.merged if c.title != twin))
+    merged = tuple(claim for claim in one.merged if claim.title != twin)
+    return replace(one, claim=either, merged=merged, is_mutual=True)
 
 
 def _explains(host: TestedClaim, one: TestedClaim, forces_explain: bool) -> bool:
@@ -120,12 +121,14 @@ def _explains(host: TestedClaim, one: TestedClaim, forces_explain: bool) -> bool
         return False
     shared = bool(set(cause.subject) & set(sign.subject))
     if sign.kind == "lopsided":  # the host's second condition is the game without its exploit
+        # What both sides have, or an option that every win needs, is not what tilts the game.
+        if host.is_mutual or cause.side != sign.side:
+            return False
         if cause.kind == "dominant":
-            # An option that both sides have, or that every win needs, is not what tilts the game.
-            is_news = (shared or cause.priority == RECENT) and sign.side in cause.title
+            is_news = shared or cause.priority == RECENT
             if not is_news or host.evaluation.mean("wins", 1) <= NEVER_WINS:
                 return False
-        return cause.side == sign.side and host.evaluation.mean("lead", 1) < FAIR_MARGIN
+        return host.evaluation.mean("lead", 1) < FAIR_MARGIN
     if sign.kind == "plan" and cause.kind == "stall":
         return one.evaluation.mean("unfinished") >= OFTEN
     if sign.kind == "plan":

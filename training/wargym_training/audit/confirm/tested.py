@@ -20,6 +20,7 @@ class TestedClaim:
     p_value: float | None = None
     counters: tuple[Adaptation, ...] = ()  # the opponent's best responses to the exploit
     merged: tuple[Claim, ...] = ()  # other claims that are the same flaw
+    is_mutual: bool = False  # it holds for both sides
 
     @property
     def confirmed(self) -> bool:
