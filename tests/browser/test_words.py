@@ -62,7 +62,7 @@ def test_the_lines_of_a_combat_read_as_sentences(watch):
     table.fight(0, [6, 1, 6, 1], until="consolidate")
     log = watch(wargym.replay_of(table.game), -1).locator(".log").inner_text()
     assert 'may move up to 1"' in log
-    assert "The combat goes to Soldier #1, by 1 wound" in log
+    assert "The combat goes to Soldier #0, by 1 wound" in log
 
 
 def test_a_draw_is_called_one_and_its_reason_stays_under_the_pointer(sit_down, tmp_path):

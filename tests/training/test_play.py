@@ -14,6 +14,7 @@ from tests.watching import DUEL, SAMPLES, places, play_until, serving, session_o
 from wargym import UserError
 from wargym.api.plugins import Source
 from wargym.scenarios.everywhere.secrets import squad_behind
+from wargym_agents.pretrained import Critic
 from wargym_training.cli.main import app
 from wargym_training.play.lobby import Lobby
 from wargym_training.play.server import make_app, open_server
@@ -111,6 +112,7 @@ def test_the_defenders_browser_cannot_tell_two_deals_apart(tmp_path):
             for client, session in zip(clients, twins, strict=True)
         ]
         assert answers[0] == answers[1]
+        assert len({Critic().value(twin.game.view("defender_0")) for twin in twins}) == 1
         deals = [[squad_behind(s.game, unit).id for unit in s.game.units] for s in twins]
         compared += deals[0] != deals[1]
     assert compared >= 2

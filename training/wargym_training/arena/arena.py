@@ -18,6 +18,7 @@ from wargym.core.running.starting import start_game
 from wargym.core.view import Policy
 from wargym.data.files import to_json
 from wargym.render.replay import Replay, replay_of
+from wargym_agents.pretrained import Critic
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.batching import BatchQueue, can_batch, side_by_side, with_queues
 from wargym_training.arena.playout import GameResult, play_out
@@ -119,7 +120,7 @@ def replay_game(rules: Ruleset, lineup: Lineup, seed: int) -> Replay:
 
 def _replay(game: Game, lineup: Lineup, policies: list[Policy]) -> Replay:
     names = {seat: spec.name for seat, spec in zip(game.seats, lineup, strict=True)}
-    return replay_of(game, names, policies)
+    return replay_of(game, names, policies, Critic().value)
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from wargym.render.replay import Replay, replay_of
 from wargym.render.secrecy import as_seen_by
 from wargym.render.viewer_data import viewer_data
 from wargym.rules.free_choices import make_choice, moves_to, open_ground, option_for, yet_to_act
+from wargym_agents.pretrained import Critic
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.file_names import create_first_free, numbered
 from wargym_training.play.describing import wordings
@@ -191,7 +192,8 @@ class Session:
             None if seat in self.seats else policy for seat, policy in enumerate(self.policies)
         ]
         try:
-            replay = replay_of(self.game, self.names, bots)
+            value = Critic().value if self.game.over else None
+            replay = replay_of(self.game, self.names, bots, value)
         except Exception:  # in a user's rule or `scores`: the game is worth more than the scores
             traceback.print_exc()
             replay = replay_of(self.game, self.names)

@@ -44,9 +44,9 @@ class Forecast {
 
   wordsAt(moment) {
     const lead = this.leadAt(moment);
-    const team = lead < 0 ? 1 : 0;
+    const team = lead < 0 && !this.isInPoints ? 1 : 0;
     const name = [badge(team), capital(this.replay.teams[team])];
-    if (this.isInPoints) return [name, `: about ${Math.round(Math.abs(lead)).toLocaleString("en")} points`];
+    if (this.isInPoints) return [name, `, a score of about ${+lead.toFixed(1)}`];
     return Math.abs(lead) < EVEN ? "even" : [name, ` ahead, ${signed(Math.abs(lead))}`];
   }
 
