@@ -61,7 +61,7 @@ def test_a_whole_game_by_clicking(sit_down, tmp_path):
     expect(page.locator(".question")).to_contain_text("You win" if won else "You lose")
     expect(page.locator(".question")).to_contain_text(session.game.outcome.reason)
     assert shows_the_table(page, session)
-    expect(page.locator(".forecast")).to_contain_text("Monster ahead" if won else "Troops ahead")
+    expect(page.locator(".forecast")).to_have_text("Where the game turned")
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the replay").click()
     assert wargym.load_replay(download.value.path()) == wargym.load_replay(tmp_path / "game.json")

@@ -117,7 +117,7 @@ def test_a_marker_and_a_squad_are_put_down_at_any_legal_point(sit_down, tmp_path
     page.wait_for_selector(".menu .option")
     assert len(page.evaluate(f"{VIEWER}.aiming.preview.bases")) == len(unit.models)
     assert not unit.on_table
-    act(page, page.locator(".menu .option").first.tap)
+    act(page, page.keyboard.press, "Enter")  # which answers the menu, and not the list
     assert math.dist((unit.lead.x, unit.lead.y), point) < 0.4
 
 

@@ -41,7 +41,7 @@ WIPE_OUTS: Final = {
     "ends-game": "If an army is wiped out, the battle ends and the score is counted.",
 }
 # A rule says how to win if one of the words of its id, between dots, is among these.
-WINNING_WORDS: Final = {"victory", "objective", "mission", "beacon", "bonus", "end"}
+WINNING_WORDS: Final = {"victory", "objective", "mission", "beacon", "bonus", "divide", "end"}
 SAID_ELSEWHERE: Final = {s.name for s in (TURNS, FIXED_LENGTH, SHORTEST, LONGEST, GO_ON, WIPE_OUT)}
 COUNTING: Final = ("score", "victory", "event", "ability")
 
@@ -82,8 +82,9 @@ def _length(rules: Ruleset) -> str:
     if fixed := settings[FIXED_LENGTH.name] or settings.get(TURNS.name):
         return f"The battle lasts {fixed} game turns."
     return (
-        f"The battle lasts {settings[SHORTEST.name]} to {settings[LONGEST.name]} game turns. It "
-        f"first goes on with a {settings[GO_ON.name]}+, and that roll rises by 1 each turn."
+        f"The battle lasts {settings[SHORTEST.name]} to {settings[LONGEST.name]} game turns. After "
+        f"turn {settings[SHORTEST.name]} it goes on if a D6 shows {settings[GO_ON.name]}+, and "
+        "after each later turn that takes 1 more."
     )
 
 
@@ -163,6 +164,8 @@ def briefing_of(rules: Ruleset) -> Briefing:
     sections["Scoring"].append(Referee.ruling)
     sections["Victory"].append(
         "The first of these that finds a winner decides. If none does, it is a draw."
+        if len(sections["Victory"]) > 1
+        else "If that finds no winner, it is a draw."
     )
     sections["House rules"] = [_said(rules.by_id[id]) for id in rules.house_ids]
     sections["Changes to the base game"] = _changed_settings(rules)

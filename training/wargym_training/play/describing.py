@@ -5,15 +5,17 @@ from typing import Final
 
 from msgspec import Struct
 
-from wargym.core.decisions import Appraisal, Decision, Option
-from wargym.core.declarations import ATTACKING, MOVING, SPECIAL
+from wargym.core.decisions import ENGINE, Appraisal, Decision, Option
+from wargym.core.declarations import ATTACKING, MOVING, PASS, SPECIAL
 from wargym.core.game import Game
 from wargym.core.profiles import Profile, Weapon
+from wargym.core.settings import BASE
 from wargym.core.terrain import NO_SAVE, STOREY
 from wargym.render.statlines import statline_of, weapon_text
 from wargym.rules.described import DescribedRule
 from wargym.rules.movement.destinations import FREE_MOVE
 from wargym.rules.movement.space import anchor_of
+from wargym.rules.shooting.phase import SHOOT
 from wargym.rules.wounds.saves import DIVE
 
 BEARINGS: Final = "east south-east south south-west west north-west north north-east".split()  # noqa: SIM905
@@ -56,9 +58,14 @@ def _place_facts(game: Game, decision: Decision, option: Option) -> list[str]:
         facts.append(f"in {cover}+ cover")
     if option.rough:
         facts.append("terrain may slow it")
-    if goals := [zone for zone in table.zones if zone.is_objective]:
+    unit = game.unit(decision.unit_id)
+    own = game.rules.scenario.objective(game, unit) if unit.on_table else None
+    exits = [zone for zone in table.zones if zone.shape is own and not zone.is_objective]
+    if goals := exits or [zone for zone in table.zones if zone.is_objective]:
         goal = min(goals, key=lambda zone: zone.shape.distance(x, y))
         gap = goal.shape.distance(x, y)
+        if decision.unit_id < 0:  # markers are kept apart by their middles
+            gap = math.dist((goal.shape.x, goal.shape.y), (x, y))
         facts.append(f'{gap:.0f}" from {goal.name}' if gap >= 0.5 else f"at {goal.name}")
     enemies = game.force(1 - game.rules.seats[decision.seat_index].team)
     if gaps := [model.gap_to(x, y) for enemy in enemies for model in enemy.models]:
@@ -120,6 +127,24 @@ def _facts(game: Game, decision: Decision, option: Option) -> list[str]:
         if sum(other.slot == option.slot for other in decision.options) == 1:
             facts.append(rule.text)
     return [fact for fact in facts if fact]
+
+
+def note_on(game: Game, decision: Decision) -> str:
+    """Why options that a player would look for are not there."""
+    if decision.sort is SHOOT and all(o.sort.family != ATTACKING for o in decision.options):
+        return "No gun that it may fire now has a target in range and sight."
+    twin, again = game.clone(), decision.with_options([])
+    unit, texts = twin.unit(decision.unit_id), []
+    if decision.sort.passing:
+        again.options.append(Option(ENGINE, PASS, decision.sort.passing))
+    for rule in twin.hooks.offering(decision.sort):
+        rule.offer(twin, unit, again)
+    for rule in twin.hooks.restricting(decision.sort):
+        offered = len(again.options)
+        rule.restrict(twin, unit, again)
+        if len(again.options) < offered and game.rules.origin_of(rule) != BASE:
+            texts.append(rule.text)
+    return f"A rule takes some options away: {texts[0]}" if texts else ""
 
 
 def wordings(game: Game, decision: Decision, options: list[Option]) -> list[Wording]:

@@ -20,7 +20,7 @@ from wargym_training.play.session import Session
 
 LOOPBACK: Final = "127.0.0.1"
 MAX_REQUEST_BYTES: Final = 64_000  # room for two pasted army lists
-SCRIPTS: Final = ["server", "aiming", "question", "pointing", "play", "start"]
+SCRIPTS: Final = ["server", "aiming", "question", "pointing", "recap", "play", "start"]
 HEADERS: Final = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": (

@@ -24,9 +24,9 @@ from wargym.rules.free_choices import make_choice, moves_to, open_ground, option
 from wargym_agents.pretrained import Critic
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.file_names import create_first_free, numbered
-from wargym_training.play.describing import wordings
+from wargym_training.play.describing import note_on, wordings
 from wargym_training.play.previews import preview_of, reach_of, why_not
-from wargym_training.play.standing import result_if_ended
+from wargym_training.play.standing import holders, result_if_ended
 
 PERSON: Final = "a person"
 
@@ -150,6 +150,7 @@ class Session:
         return {
             "wordings": wordings(game, decision, ways),
             "previews": [preview_of(game, decision, way) for way in ways],
+            "routes": sum(not way.spread for way in ways),  # the rest differ only in formation
             "refusal": "" if ways else why_not(game, decision, x, y),
         }
 
@@ -224,6 +225,7 @@ class Session:
             "name": self._own_view().unit(decision.unit_id).name,
             "offers": scored_options(game),
             "wordings": wordings(game, decision, decision.options),
+            "note": note_on(game, decision),
             "reach": reach_of(game, decision),
             "ground": [area_of(region) for region in open_ground(game)],
             "waiting": [(unit.id, unit.name) for unit in yet_to_act(game)],
@@ -251,6 +253,7 @@ class Session:
             "seats": [self.rules.seat_names[seat] for seat in self.seats],
             "question": question,
             "standing": self._standing(view),
+            "holders": holders(view),
             "offTable": [
                 (unit.team, unit.name, len(unit.models))
                 for unit in view.units

@@ -3,7 +3,19 @@
 from wargym.core.game import SET_UP
 from wargym.core.view import View
 from wargym.rules.missions.endings import EndRule, GameLength
+from wargym.rules.missions.goals import Prospects, holder_of_goal
 from wargym.rules.missions.vocabulary.board import markers_of
+
+
+def holders(view: View) -> dict[str, int]:
+    """The team that has each of a mission's markers, by its name. One that nobody has is left out."""
+    game = view.sample(0)
+    markers = markers_of(game)
+    if view.phase == SET_UP or not markers:
+        return {}
+    goals = [goal for team in range(2) for goal in Prospects(game, team).goals if goal.marker >= 0]
+    held = [(markers[goal.marker].name, holder_of_goal(game, goal)) for goal in goals]
+    return {name: team for name, team in held if team >= 0}
 
 
 def result_if_ended(view: View) -> str:

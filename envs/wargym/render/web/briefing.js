@@ -1,6 +1,6 @@
 // What a player is told before a game: how to win, how long it lasts, the forces and the rules.
 
-const READ_FIRST = ["How to win", "Victory", "Scoring", "Objectives", "Length"];
+const READ_FIRST = ["How to win", "Rulings on winning", "Victory", "Scoring", "Objectives", "Length"];
 
 const bullets = (lines) => el("ul", {}, lines.map((line) => el("li", {}, line)));
 

@@ -1,7 +1,7 @@
 // Who was winning at each moment, by a critic's forecasts, and where the game turned.
 
 const MOST_TURNS = 3;
-const LEAST_SWING = 0.25; // of the chart's scale, within one player's turn
+const LEAST_SWING = 0.1; // of the chart's scale, within one player's turn
 const EVEN = 0.1;
 
 class Forecast {
@@ -29,7 +29,7 @@ class Forecast {
 
   /** In each of the player turns that swung most, the end of the step that did most of it. */
   findTurningPoints() {
-    const steps = this.points.slice(1).map(({ at, lead }, index) => ({ at, change: lead - this.points[index].lead, turn: this.points[index].turn }));
+    const steps = this.points.slice(1, this.replay.outcome ? -1 : undefined).map(({ at, lead }, index) => ({ at, change: lead - this.points[index].lead, turn: this.points[index].turn }));
     const turns = [...Map.groupBy(steps, ({ turn }) => turn).values()].map((own) => {
       const swing = own.reduce((sum, { change }) => sum + change, 0);
       return { size: Math.abs(swing), at: own.reduce((best, step) => (step.change * swing > best.change * swing ? step : best)).at };
@@ -47,16 +47,17 @@ class Forecast {
     const team = lead < 0 && !this.isInPoints ? 1 : 0;
     const name = [badge(team), capital(this.replay.teams[team])];
     if (this.isInPoints) return [name, `, a score of about ${+lead.toFixed(1)}`];
-    return Math.abs(lead) < EVEN ? "even" : [name, ` ahead, ${signed(Math.abs(lead))}`];
+    return Math.abs(lead) < EVEN ? "even" : [name, ` ahead, ${signed(Math.abs(lead))} of a sure win's +1`];
   }
 
   /** The line under the sides' names. `goTo` gets the next turning point, or else the first. */
   lineAt(moment, goTo) {
     const { turningPoints } = this;
-    const next = turningPoints.find((at) => at > moment) ?? turningPoints[0];
+    const isOver = this.replay.outcome && moment === this.moments.at(-1);
+    const next = turningPoints.find((at) => at > moment) ?? turningPoints.find((at) => at < moment);
     return [
-      el("span", { title: "The final score that a trained network expects. It is a guess." }, el("span.quiet", {}, "Forecast: "), this.wordsAt(moment)),
-      next !== undefined && el("button.link", { title: "Key: T", onclick: () => goTo(next) }, "Next turning point"),
+      !isOver && el("span", { title: "The final score that a trained network expects. It is a guess." }, el("span.quiet", {}, "Forecast: "), this.wordsAt(moment)),
+      next !== undefined && el("button.link", { title: "Key: T", onclick: () => goTo(next) }, isOver ? "Where the game turned" : "Next turning point"),
     ];
   }
 }

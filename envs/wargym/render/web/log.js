@@ -3,7 +3,7 @@
 const EARLIER_SHOWN = 14;
 const DICE_SHOWN = 60;
 const BEST_SHOWN = 5;
-const ORIGINS = { written: "the author's", ruling: "a ruling", house: "house content", base: "base game" };
+const ORIGINS = { written: "as the scenario's author wrote it", ruling: "a ruling, where the author is silent", house: "house content", base: "base game" };
 
 /** A die that is no D6 shows its number. One that was rolled again is struck out. */
 function diceOf({ dice, text, sides = {}, rerolled = [] }) {
@@ -38,6 +38,7 @@ class EventLog {
   log = el("div.log", { role: "log", "aria-live": "off" });
   rule = el("div.rule");
   allOffers = false;
+  namesRules = true; // a designer needs their ids, and a player only their text
   depth = EARLIER_SHOWN; // earlier events, until the whole log is asked for
 
   constructor(goTo) {
@@ -67,7 +68,7 @@ class EventLog {
     const all = first > 0 && el("button.link.all", { onclick: () => this.show(timeline, eyes, moment, true) }, "Show the whole log");
     const below = whole && this.log.scrollHeight - this.log.scrollTop;
     fill(this.log, all, el("div.earlier", {}, earlier), current.length > 0 && now);
-    this.explain(rule);
+    this.explain(this.namesRules ? rule : "");
     const ended = moment === timeline.actionEnd(moment) && current.length > 0;
     // Scrolling lays the page out, so it is done once for each frame, however often this is called.
     cancelAnimationFrame(this.scrolling);
@@ -97,8 +98,8 @@ class EventLog {
       named && who && !event.seat ? afterName(who, text) : text, " ",
       event.known_to >= 0 && el("span.secret", {}, "secret"),
       event.dice && diceOf(event),
-      ids.slice(0, latest ? ids.length : 1).map((id) => el("button.id", { onclick: explain(id), onmouseenter: explain(id) }, id)),
-      !latest && ids.length > 1 && el("button.id", { title: ids.slice(1).join(", ") }, `+${ids.length - 1}`));
+      ids.slice(0, latest && this.namesRules ? ids.length : 1).map((id) => el("button.id", { onclick: explain(id), onmouseenter: explain(id) }, this.namesRules ? id : "rule")),
+      this.namesRules && !latest && ids.length > 1 && el("button.id", { title: ids.slice(1).join(", ") }, `and ${ids.length - 1} more`));
   }
 
   explain(id) {

@@ -43,6 +43,8 @@ class Scrubber {
     });
     if (this.forecast.points.length) this.drawForecast(context, across, height);
     else this.drawStrength(context, width, height);
+    context.fillStyle = colours.paper;
+    context.fillText(this.forecast.points.length ? "Who is winning" : "Wounds on the table", 8, 10);
     context.textAlign = "center";
     for (const { at, number } of this.captions) {
       const x = clamp(across(at), 7, width - 7);

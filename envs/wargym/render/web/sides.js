@@ -1,17 +1,24 @@
 // Above the log: the two sides, and the counters.
 
+/** Scores of +1, 0 and -1 would be taken for the mission's points. */
+function scoreWord({ outcome: { scores, finished }, seats }, seat) {
+  const all = Object.values(scores);
+  const isResult = finished && new Set(Object.values(seats)).size > 1 && all.every((score) => [-1, 0, 1].includes(score));
+  return isResult ? ["lost", "drew", "won"][scores[seat] + 1] : signed(scores[seat] ?? 0);
+}
+
 /** `agents` says who plays each seat. */
 function sideCards(replay, agents, state, ended) {
   const models = [...state.models.values()];
   return replay.teams.map((name, team) => {
     const seats = Object.keys(replay.seats).filter((seat) => replay.seats[seat] === team);
     const players = [...new Set(seats.map((seat) => agents[seat]))].filter(Boolean).join(", ");
-    const scores = ended ? seats.map((seat) => signed(replay.outcome.scores[seat] ?? 0)) : [];
+    const scores = ended ? seats.map((seat) => scoreWord(replay, seat)) : [];
     const count = models.filter((model) => model.team === team).length;
     return el("div.side", {},
       el("div.name", {}, badge(team), el("b", { title: name }, capital(name)),
         scores.length > 0 && el("span.score", { title: "Score" }, new Set(scores).size > 1 ? scores.join(" ") : scores[0])),
-      el("div.quiet", { title: players }, plural(count, "model"), players && ` · ${players}`));
+      el("div.quiet", { title: players }, `${count} on the table`, players && ` · ${players}`));
   });
 }
 

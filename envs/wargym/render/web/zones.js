@@ -41,6 +41,8 @@ function drawZoneLabels(pen, shown) {
     const labelY = clamp(top, 8 * hair, after.table.depth - 8 * hair);
     const inward = isEdge && across < down ? Math.sign(after.table.width / 2 - x) * 3.2 * zone.name.length * hair : 0;
     pen.write(capital(zone.name), x + inward, labelY, 10, isEdge ? colours.edge : colour, 0.95, true);
+    const holder = shown.holders?.[zone.name];
+    if (holder >= 0) pen.write(`Held by ${capital(replay.teams[holder])}`, x, labelY - 15 * hair, 10, pen.team(holder), 1, true);
     flagsOn(zone, replay, counters).forEach((seat, row) => {
       const label = seat ? `⚑ ${seatName(replay, seat)}` : "⚑";
       pen.write(label, x, labelY + 15 * (row + 1) * hair, 10, seatColour(replay, seat) ?? colour, 1, true);

@@ -19,6 +19,7 @@ class Player extends Viewer {
     const order = (label, key, action) => el("button", { title: `Key: ${key}`, onclick: action }, label);
     Object.assign(parts, {
       question: el("section.question", { "aria-label": "Your decision" }),
+      recap: el("div.recap"),
       notice: el("div.notice", { role: "status", hidden: true }),
       undo: order("Undo", "U", () => this.order("undo")),
       hint: order("Hint", "H", () => this.hint()),
@@ -26,11 +27,11 @@ class Player extends Viewer {
       save: order("Save", "S", () => this.save()),
     });
     parts.frame.classList.add("playing");
-    parts.counters.after(parts.question);
+    parts.counters.after(parts.recap, parts.question);
     parts.stage.append(parts.notice);
     this.pointing = new Pointing(this);
     fill(parts.actions, parts.undo, parts.hint, parts.finish, parts.save);
-    this.eventLog.depth = LOG_DEPTH;
+    Object.assign(this.eventLog, { depth: LOG_DEPTH, namesRules: false });
     this.board.onGrab = (model, point) => this.pointing.grab(model, point);
     this.board.overlay = (pen) => this.present && this.aiming.draw(pen, this.state.question, this.board.models.filter((model) => this.pointing.isWaiting(model)));
     this.receive(await askServer("state"));
@@ -119,6 +120,7 @@ class Player extends Viewer {
     // At the end the secret events come to light, and so the moments are numbered afresh.
     const unveiled = replay.outcome ? timeline.events.flatMap((event, at) => (new Eyes(replay, state.seats[0]).reads(event) ? [at] : [])) : null;
     const from = (unveiled?.[was] ?? was) - 1;
+    fill(parts.recap, latestRecap(timeline, replay.seats[state.seats[0]], onward ? from : null));
     if (!onward || from < 0 || from >= timeline.last) return this.arrive();
     const result = onward === OWN && !replay.outcome ? ownResult(timeline, from + 1, state.seats) : null;
     this.moment = from;
@@ -169,6 +171,7 @@ class Player extends Viewer {
     super.show(moment, ...rest);
     this.ask();
     this.pointing.closeMenu();
+    this.parts.recap.hidden = !this.present;
     this.parts.standing.hidden = !(this.state.standing && this.present);
     this.aiming.show(null);
   }
@@ -177,7 +180,7 @@ class Player extends Viewer {
     const { question } = this.state;
     if (!question || !this.present) return super.choiceAt(moment);
     const state = this.timeline.stateAt(moment);
-    return { doer: question.unit, choice: { offers: this.offers, unit: question.unit, picked: this.picked, state } };
+    return { holders: this.state.holders, doer: question.unit, choice: { offers: this.offers, unit: question.unit, picked: this.picked, state } };
   }
 
   /** Fill the panel: with the options, a result, or the way back from an earlier moment. */
@@ -192,7 +195,7 @@ class Player extends Viewer {
       const { from, to } = this.result;
       const rows = this.timeline.events.slice(from + 1, to + 1).map((event, at) => event.text && this.eventLog.row(this.timeline, event, from + 1 + at, true, false));
       fill(panel, el("div.asking", {}, el("h2", {}, "Your result"), answerButton("button.main", () => this.catchUp(), { title: "Key: Enter" }, "Continue")),
-        el("div.outcome", {}, rows));
+        el("div.outcome", {}, el("div.recap", {}, recapOf(this.timeline, from, to)), rows));
     } else if (subject === "earlier") {
       fill(panel, el("h2", {}, "An earlier moment"), el("div.row", {},
         el("button.main", { onclick: () => this.arrive() }, "Back to the present"),
@@ -261,12 +264,13 @@ class Player extends Viewer {
   keys(event) {
     const choose = (index) => this.asked === "options" && index < this.offers.length && this.choose(index);
     const { undo, hint, finish, save } = this.parts;
+    const { menu } = this.pointing;
     return {
       ...super.keys(event),
       ...Object.fromEntries(Array.from({ length: 9 }, (_, index) => [index + 1, () => choose(index)])),
       ArrowUp: () => this.pick(this.picked - 1, true),
       ArrowDown: () => this.pick(this.picked + 1, true),
-      Enter: () => (this.result ? this.catchUp() : choose(this.picked)),
+      Enter: () => (this.result ? this.catchUp() : menu.hidden ? choose(this.picked) : menu.querySelector(".option").click()),
       End: () => this.arrive(),
       " ": () => (this.result ? this.catchUp() : this.catchingUp ? this.arrive() : this.togglePlay()),
       u: () => undo.click(),

@@ -78,12 +78,12 @@ class Pointing {
       float(this.parts.card, point, refusal || wordingCard(wordings[0]), this.roomFor(point, previews)));
   }
 
-  /** Go to a point if there is one way and a mouse has shown it. Or else ask, along with `offers`. */
-  moveTo(point, pointer, offers = []) {
+  /** Go to a point if a mouse has shown the one way, or has dragged the first. Or else ask, along with `offers`. */
+  moveTo(point, pointer, offers = [], dragged = false) {
     const { player } = this;
-    this.aim(point, ({ refusal, wordings = [], previews }, place) => {
+    this.aim(point, ({ refusal, wordings = [], previews, routes }, place) => {
       const move = (way) => () => player.order("move", way, OWN, place);
-      if (wordings.length === 1 && pointer === "mouse") return move(0)();
+      if ((dragged ? routes : wordings.length) === 1 && pointer === "mouse") return move(0)();
       const ways = wordings.map((wording, way) => optionButton(wording, move(way), () => this.aiming.show(previews[way])));
       if (ways.length + offers.length) return this.openMenu(point, pointer, [ways, offers.map((offer) => player.offerButton(offer))], previews);
       this.parts.card.hidden = true;
@@ -102,7 +102,7 @@ class Pointing {
       if (unit !== model.unit || !reach) return;
       const middle = this.board.camera.toScreen(reach);
       const to = { x: middle.x + point.x - start.x, y: middle.y + point.y - start.y };
-      if (dropped) this.moveTo(to, pointer);
+      if (dropped) this.moveTo(to, pointer, [], true);
       else this.describeAim(to);
     };
   }

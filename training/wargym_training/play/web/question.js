@@ -21,11 +21,12 @@ function optionButton({ title, facts }, take, look, { number, hinted, score = nu
 const wordingCard = ({ title, facts }) => [el("b", {}, capital(title)), facts.map((fact) => el("div.quiet", {}, capital(fact)))];
 
 /** `callUp` lets another unit act first. */
-function questionHead(replay, { seat, name, when, reach, ground, waiting }, callUp) {
+function questionHead(replay, { seat, name, when, reach, ground, note, waiting }, callUp) {
   const others = waiting.length > 0 && el("select", { "aria-label": "Another unit", onchange: ({ target }) => callUp(+target.value) },
     el("option", { selected: true, hidden: true }, "Another unit"), waiting.map(([value, unit]) => el("option", { value }, unit)));
   return [
     el("div.asking", {}, el("h2", {}, badge(replay.seats[seat]), name || seatName(replay, seat), el("span.quiet", {}, ` when ${when}`)), others),
+    note && el("p.quiet.tip", {}, note),
     reach && el("p.quiet.tip", {}, "Pick any point in the ring, drag the unit, or take an option."),
     !reach && ground.length > 0 && el("p.quiet.tip", {}, "Pick any point of the shaded ground, or take an option."),
   ];

@@ -1,6 +1,14 @@
 // <wargym-start>: picking a scenario, the armies, a side and an opponent.
 
 const PASTED = "paste a list";
+const OPPONENTS = {
+  passive: "does nothing",
+  random: "chooses blindly",
+  greedy: "does the most damage now",
+  tactician: "plays the mission sensibly",
+  search: "thinks ahead, slowly",
+  pretrained: "a trained network",
+};
 
 class StartPage extends HTMLElement {
   async connectedCallback() {
@@ -14,7 +22,7 @@ class StartPage extends HTMLElement {
       const offers = (this.offers = await askServer("offers"));
       this.scenario = menuOf("Scenario", [["Built in", offers.scenarios], ["In this folder", offers.missions]]);
       this.scenario.onchange = () => this.attempt(() => this.describe());
-      this.opponent = menuOf("Opponent", [["", offers.opponents]]);
+      this.opponent = menuOf("Opponent", [["", offers.opponents]], (name) => (Object.hasOwn(OPPONENTS, name) ? `${name}: ${OPPONENTS[name]}` : name));
       this.opponent.value = "tactician";
       fill(form, el("h1", {}, "Play a game"), labelled(this.scenario), this.details, labelled(this.opponent), this.problem, this.go);
       await this.describe();
