@@ -112,7 +112,7 @@ def test_a_marker_and_a_squad_are_put_down_at_any_legal_point(sit_down, tmp_path
     unit, zone = game.unit(game.decision.unit_id), open_ground(game)[0].shape
     page = sit_down(session, **PHONE | STILL)
     expect(page.locator(".tip")).to_contain_text("Pick any point of the shaded ground")
-    point = zone.x + 3.3, zone.y + 0.7
+    point = next(p for x in range(20) if moves_to(game, *(p := (zone.x - x - 0.3, zone.y))))
     page.touchscreen.tap(*on_screen(page, *point))
     page.wait_for_selector(".menu .option")
     assert len(page.evaluate(f"{VIEWER}.aiming.preview.bases")) == len(unit.models)

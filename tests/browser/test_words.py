@@ -92,9 +92,9 @@ def test_the_page_sums_up_what_just_happened_and_says_who_holds_a_marker(sit_dow
     table.start_phase(0, "movement")
     page = sit_down(session_at(table, tmp_path), script=LABELS, **STILL)
     expect(page.locator(".recap")).to_have_text("Blue's turnScout was destroyed (Gunman)")
-    assert "Held by Red" in page.evaluate("[...labels]")
+    assert {"Held by Red", "Squad", "Gunman"} <= set(page.evaluate("[...labels]"))
     assert "core." not in page.locator(".log").inner_text()
-    table.start_phase(0, "shooting")
+    table.activate(game.units[0], "shooting", SHOOT)
     page.reload()
     expect(page.locator(".tip")).to_contain_text("has a target in range and sight")
 

@@ -112,7 +112,8 @@ def test_a_squadron_keeps_together(x, y):
     first = table.add(0, model("armoured-sentinel", traits=["squadron-leader"]), (24, 17))
     second = table.add(0, model("armoured-sentinel", traits=["squadron-member"]), (20, 18))
     table.activate(second, "movement", MOVE)
-    assert moves_to(table.game, 22, 14) and not moves_to(table.game, 16, 16)
+    assert moves_to(table.game, 22, 14)
+    assert not moves_to(table.game, 16, 16)
     if moves_to(table.game, x, y):
         go(table, second, x, y, 0)
         assert first.gap(second) <= 4.01

@@ -8,7 +8,7 @@ from wargym.rules.missions.vocabulary.board import markers_of
 
 
 def holders(view: View) -> dict[str, int]:
-    """The team that has each of a mission's markers, by its name. One that nobody has is left out."""
+    """The team that has each of a mission's markers, if any does, by the marker's name."""
     game = view.sample(0)
     markers = markers_of(game)
     if view.phase == SET_UP or not markers:

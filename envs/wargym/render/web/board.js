@@ -197,11 +197,8 @@ class Board {
       if (!model || pen.camera.scale < 7 || this.stackOf(model).length > 1) continue;
       const words = text.replace(/^is (secretly )?/, "");
       const label = words.length > 22 ? `${words.slice(0, 21)}…` : words;
-      const box = { x: model.x, y: model.y + model.radius + 0.55 + 8 * pen.hair, half: (3 * label.length + 4) * pen.hair };
-      const overlaps = (other) => Math.abs(other.x - box.x) < other.half + box.half && Math.abs(other.y - box.y) < 15 * pen.hair;
-      if (taken.some(overlaps)) continue;
-      taken.push(box);
-      pen.write(label, box.x, box.y, 10, pen.colours.paper, 0.9, true);
+      const box = labelBox(pen, model.x, model.y + model.radius + 0.55 + 8 * pen.hair, label);
+      if (takeRoom(pen, taken, box)) pen.write(label, box.x, box.y, 10, pen.colours.paper, 0.9, true);
     }
   }
 }

@@ -33,7 +33,11 @@ class Player extends Viewer {
     fill(parts.actions, parts.undo, parts.hint, parts.finish, parts.save);
     Object.assign(this.eventLog, { depth: LOG_DEPTH, namesRules: false });
     this.board.onGrab = (model, point) => this.pointing.grab(model, point);
-    this.board.overlay = (pen) => this.present && this.aiming.draw(pen, this.state.question, this.board.models.filter((model) => this.pointing.isWaiting(model)));
+    this.board.overlay = (pen) => {
+      if (!this.present) return;
+      drawUnitNames(pen, this.timeline, this.board.models);
+      this.aiming.draw(pen, this.state.question, this.board.models.filter((model) => this.pointing.isWaiting(model)));
+    };
     this.receive(await askServer("state"));
     if (!this.state.undoable && this.state.question) this.showHelp();
   }
