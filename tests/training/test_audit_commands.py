@@ -58,6 +58,19 @@ def test_every_confirmed_figure_is_reproduced_and_fail_on_sets_the_status(wargym
     assert stored["wargym_version"] == __version__
 
 
+def test_a_users_bot_joins_the_players_and_its_findings_are_reproduced(wargym):
+    Path("mine.py").write_text(
+        "def strike(view):\n"
+        "    tags = [option.tag for option in view.asked().options]\n"
+        "    return tags.index('strike') if 'strike' in tags else 0\n"
+    )
+    audit = json.loads(wargym(f"audit {UNEVEN} --budget 5000 --agent mine.py:strike --json")[1])
+    assert audit["players"]["knight"]["agent"] == "mine.py:strike"
+    [finding] = [f for f in audit["findings"] if f["kind"] == "lopsided"]
+    assert finding["side"] == "knight"
+    assert json.loads(wargym(f"{finding['reproduce']} --json")[1])["effect"] == finding["effect"]
+
+
 def test_an_interrupted_audit_resumes_and_ends_as_if_it_had_never_stopped(wargym, monkeypatch):
     command, run, played = f"audit {UNEVEN} --budget 15000 --fail-on stall", TraceJob.run, []
 
@@ -205,6 +218,8 @@ def test_balance_says_when_its_target_is_out_of_reach(wargym):
     [
         ("audit DUEL --fail-on stal", "stall"),
         ("audit DUEL --patches -1", "0 to 30"),
+        ("audit DUEL --agent knave=greedy", "knight"),
+        ("audit annihilation --armies orks-75", "orks-750"),
         ("balance DUEL", "--tune NAME=LO..HI"),
         ("balance DUEL --tune knight_need=1..3", "knight_needs"),
         ("balance DUEL --tune dodging=0..1", "needs a number"),
