@@ -12,6 +12,7 @@ from pathlib import Path
 
 import torch
 
+from benchmarks.pretrain.distillation import Distillation
 from benchmarks.pretrain.streams import STREAMS
 from benchmarks.pretrain.training import Pretraining
 from wargym_training.arena.workers import Workers
@@ -32,7 +33,8 @@ def main():
     with Workers(args.workers) as workers:
         for name in args.streams or STREAMS:
             stream, checkpoint = STREAMS[name], args.runs / f"{name}.safetensors"
-            run = Pretraining(name, stream, int(stream.games * args.scale), workers, args.device)
+            sort = Distillation if stream.has_teacher else Pretraining
+            run = sort(name, stream, int(stream.games * args.scale), workers, args.device)
             if checkpoint.exists():
                 run.resume(checkpoint)
             else:

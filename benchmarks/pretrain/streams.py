@@ -107,6 +107,7 @@ class Stream:
     option_dim: int
     self_play: float  # the share of games in which both sides learn
     shares_sides: bool = False  # one network plays every side
+    has_teacher: bool = False  # it learns by imitation alone
 
     def draw(self, rng: Random):
         """Settings that do not go together are refused, and drawn again."""
@@ -119,8 +120,8 @@ class Stream:
 
 
 STREAMS = {
-    "battles": Stream(_battle, 120_000, 48, 32, 0.55, shares_sides=True),
-    "monster-mash": Stream(_monster_mash, 40_000, 24, 16, 0.4),
+    "battles": Stream(_battle, 120_000, 48, 32, 0.2, shares_sides=True),
+    "monster-mash": Stream(_monster_mash, 30_000, 12, 16, 0.2),
     "zombies": Stream(_zombies, 14_000, 32, 16, 0.4),
-    "last-stand": Stream(_last_stand, 12_000, 32, 16, 0.5),
+    "last-stand": Stream(_last_stand, 1_800, 32, 32, 0.5, has_teacher=True),
 }

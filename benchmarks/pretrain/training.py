@@ -14,11 +14,12 @@ from wargym_agents.network.player import ANY
 from wargym_agents.network.position import COUNTER, SIDE
 from wargym_agents.playbook.book import Playbook
 from wargym_agents.specs import AgentSpec
+from wargym_training.learn.adaptation.steps import with_linear_units
 from wargym_training.learn.best_response import TACTICIAN_PRIOR
 from wargym_training.learn.experience.rollouts import Matchup, RolloutJob, by_role
 from wargym_training.learn.experience.starting import blank_weights, named_inputs, names_for
 from wargym_training.learn.ppo.initialisation import initial_weights
-from wargym_training.learn.ppo.normalisation import InputStats
+from wargym_training.learn.ppo.normalisation import MIN_STD, InputStats, standardising
 from wargym_training.learn.ppo.ppo import PPO
 from wargym_training.learn.ppo.state_dicts import load_arrays, to_arrays
 from wargym_training.learn.ppo.trainer import learn_while_playing
@@ -29,6 +30,13 @@ NAMING_RULESETS = 150  # enough to meet every scenario of a stream
 CALIBRATION_RULESETS = 60
 UPDATES_PER_SAVE = 25
 PAST_SHARE = 0.1
+# The right play turns on these, and random hidden layers would be slow to find them.
+TELLING = [
+    *["lateness", "moves_last", "own:share", "own:fire", "enemy:fire", "own:melee", "enemy:melee"],
+    *["own:engaged", "mission:ground", "mission:every_turn", "mission:standing", "mission:outlook"],
+    *["unit:vehicle", "unit:brawls", "unit:claims", "unit:bounty", "unit:holds", "unit:reach"],
+    *["unit:worth", "unit:enemy_close", "unit:share_left", "unit:cargo", "unit:fire", "unit:save"],
+]
 CRITIC_SIZES = {"first_dim": 64, "second_dim": 32}
 LATEST, TACTICIAN, PAST = range(3)  # the types of opponent
 
@@ -36,6 +44,16 @@ LATEST, TACTICIAN, PAST = range(3)  # the types of opponent
 def _is_general(name):
     """Of a mission's own inputs, whether it means the same in every mission."""
     return name.startswith((COLUMN, MARK + "troops", MARK + "independent", COUNTER + "night"))
+
+
+def _with_telling_inputs(weights, names, states):
+    """The same policy, with a unit of the embedding for each of `TELLING`, standardised."""
+    columns = [names.inputs.index(name) for name in TELLING]
+    weights, units = with_linear_units(weights, columns)
+    mean, scale = standardising(states[:, columns], MIN_STD)
+    weights["state_weight"][:, units] *= scale
+    weights["state_bias"][:, units] = 3.0 - mean * scale  # which keeps it clear of the ReLU
+    return weights
 
 
 class Pretraining:
@@ -51,6 +69,9 @@ class Pretraining:
         sides = dict.fromkeys(self.roles, TACTICIAN_PRIOR)
         self.playbook = Playbook(scenario=scenario, sides=sides, training=training)
         self.names, self.models, self.past = None, {}, []
+
+    def job(self, recipe, network, games):
+        return RolloutJob(recipe, network, games)
 
     def _blank(self):
         sizes = {"state_dim": self.stream.state_dim, "option_dim": self.stream.option_dim}
@@ -83,9 +104,12 @@ class Pretraining:
         first = {
             role: initial_weights(blank, one, are_results, rng) for role, one in buffers.items()
         }
-        for role, buffer in self._calibration_games(drawn, first).items():
-            stats = InputStats.from_rollouts(buffer, first[role])
-            self.models[role] = PPO(first[role], stats, self.device)
+        self.start_from(first, drawn)
+
+    def start_from(self, weights, rulesets):
+        for role, buffer in self._calibration_games(rulesets, weights).items():
+            first = _with_telling_inputs(weights[role], self.names, buffer.states)
+            self.models[role] = PPO(first, InputStats.from_rollouts(buffer, first), self.device)
 
     def save(self, path):
         """Beside the checkpoint goes the network so far, which has the names of the inputs."""
@@ -97,11 +121,14 @@ class Pretraining:
         write_atomically(path, pack_arrays(groups | {"run": {"progress": progress}}))
 
     def resume(self, path):
-        self.names = load_policy(path.with_suffix(".json")).names
+        latest = load_policy(path.with_suffix(".json"))
+        self.names = latest.names
         groups = unpack_arrays(path.read_bytes(), path)
         self.done, updates, n_past = groups["run"]["progress"].tolist()
         for role in self.roles:
-            self.models[role] = PPO(self._blank(), InputStats.identity(self._blank()), self.device)
+            self.models[role] = PPO(
+                latest.sides[role], InputStats.identity(latest.sides[role]), self.device
+            )
             if updates != self.updates or not load_arrays(
                 self.models[role], groups[f"model:{role}"]
             ):
@@ -124,15 +151,16 @@ class Pretraining:
             games = [
                 (matchups[n % len(matchups)], rng.getrandbits(50)) for n in range(GAMES_PER_RULESET)
             ]
-            yield RolloutJob(rules.recipe, network, games)
+            yield self.job(rules.recipe, network, games)
+
+    def update(self, model, buffer, progress, rng):
+        return model.train_on(buffer, progress, 1 / self.updates, rng)
 
     def _learn(self, batch):
         update, buffers = batch
         rng, rows = np.random.default_rng(update), {}
         for role, buffer in buffers.items():
-            metrics = self.models[role].train_on(
-                buffer, update / self.updates, 1 / self.updates, rng
-            )
+            metrics = self.update(self.models[role], buffer, update / self.updates, rng)
             rows[role] = metrics, buffer.returns[buffer.opponent_types == TACTICIAN]
         return rows
 

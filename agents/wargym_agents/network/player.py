@@ -1,6 +1,8 @@
 """Playing by a network: the playbook's scores, plus a correction for each live option."""
 
+import threading
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, Final
 
 from msgspec.structs import replace
@@ -17,6 +19,18 @@ from wargym_agents.network.weights import Names, Weights, compact_names, general
 from wargym_agents.playbook.book import Playbook
 
 ANY: Final = "*"  # as a scenario, any; as a side, each that has nothing of its own
+# A scorer takes as long to make as a short game does to play. Each thread has its own, as it has
+# buffers.
+MAX_SCORERS: Final = 8
+_SCORERS: Final[dict[object, Scorer]] = {}
+
+
+@dataclass(frozen=True)
+class _Identity:
+    """A key that stands for one object, and keeps it alive so that no other gets its id."""
+
+    held: object = field(compare=False)
+    id: int
 
 
 def role_of(side: str, sides: Mapping[str, object]) -> str | None:
@@ -63,7 +77,17 @@ class Binding:
 
     def scorer(self, role: str) -> Scorer:
         if role not in self.scorers:
-            self.scorers[role] = Scorer(self._weights(role))
+            stored = self.stored[1][role]
+            key = (
+                _Identity(stored, id(stored)),
+                threading.get_ident(),
+                tuple(self.names.inputs + self.names.features),
+            )
+            if (scorer := _SCORERS.get(key)) is None:
+                if len(_SCORERS) >= MAX_SCORERS:
+                    _SCORERS.clear()
+                scorer = _SCORERS[key] = Scorer(self._weights(role))
+            self.scorers[role] = scorer
         return self.scorers[role]
 
     def critic(self, role: str) -> BoundCritic:

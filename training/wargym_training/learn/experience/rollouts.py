@@ -165,6 +165,9 @@ class RolloutJob:
     games: list[tuple[Matchup, int]]  # each with its seed
     orders: Orders = ()
 
+    def learner(self, side: str, collector: RolloutCollector) -> Policy:
+        return under_orders(collector, self.orders)
+
     def run(self) -> Rollout:
         rules = build_ruleset(self.recipe)
         bound = self.network.player().binding(rules)
@@ -184,7 +187,7 @@ class RolloutJob:
             policies: list[Policy] = []
             for seat in rules.seats:
                 if matchup.opponent is None or seat.side in matchup.learners:
-                    policy = under_orders(collectors[seat.side], self.orders)
+                    policy = self.learner(seat.side, collectors[seat.side])
                 else:
                     key = id(matchup.opponent), seat.side
                     if key not in opponents:

@@ -92,6 +92,20 @@ class PPO(torch.nn.Module):  # type: ignore[misc]
             self.update_ema(run_share)
         return metrics | self._train_critic(buffer, rng)
 
+    def imitate(self, buffer: RolloutBuffer, rng: np.random.Generator) -> dict[str, float]:
+        """One epoch on the KL divergence from the buffer's logits, which are a teacher's."""
+        divergences = []
+        for indices in _minibatches(buffer, rng):
+            batch, taught = self._gather(buffer, indices)
+            own, target = (
+                _packed_log_softmax(logits, batch.decision_of_option(), len(indices))
+                for logits in (self.actor(batch), taught)
+            )
+            loss = (target.exp() * (target - own)).sum() / len(indices)
+            self._gradient_step(loss, self.actor)
+            divergences.append(loss.item())
+        return {APPROX_KL: float(np.mean(divergences))} | self._train_critic(buffer, rng)
+
     def update_learning_rate(self, progress: float, total_minibatches: float) -> None:
         """`progress` goes from 0 to 1, in a run of about `total_minibatches`."""
         decay = 1.0 - (1.0 - FINAL_LR_FRACTION) * min(1.0, progress)
