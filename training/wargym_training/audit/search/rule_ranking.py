@@ -65,7 +65,7 @@ def rank_rules(context: AuditContext, steps: float) -> list[RuleImpact]:
     return [
         RuleImpact(rule.id, rule.text, side, change.mean, change.interval, change.games)
         for rule, change in sorted(changes.items(), key=lambda pair: -abs(pair[1].mean))
-        if abs(change.mean) > change.error
+        if change.interval[0] > 0.0 or change.interval[1] < 0.0
     ]
 
 
