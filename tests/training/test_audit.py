@@ -207,8 +207,8 @@ def test_a_game_that_the_set_up_decides_is_found(tmp_path):
     assert [way.wins for way in found.audit.balance if "cursed" in way.name] == [0.0, 1.0]
 
 
-# Lists are compared in the standard missions; and a quarter of the table is a place in any game.
-MAY_NAME = {"lists/field.py": {"seize-ground", "annihilation"}, "hunt/proposals.py": {"quarter"}}
+# Lists are compared in the standard missions.
+MAY_NAME = {"lists/field.py": {"seize-ground", "annihilation"}}
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
@@ -216,6 +216,7 @@ def test_the_audits_code_names_no_scenario(scenario):
     rules = load_ruleset(scenario, {})
     names = {rule.id for rule in own_rules(rules)} | own_tags(rules) | {scenario}
     names |= {column.name for column in rules.scenario.columns}
+    names.discard("quarter")  # a plan's word for a place in any game
     package = Path(wargym_training.__file__).parent
     files = [*(package / "audit/report/templates").iterdir()]
     files += [
