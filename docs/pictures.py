@@ -10,7 +10,6 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
-import wargym
 from tests.browser.chromium import FLAGS, find_chromium
 from tests.watching import CROWD, play_until, session_of, watched
 from wargym.render.gif import gif_bytes
@@ -49,7 +48,7 @@ def busiest(replay: Replay) -> int:
 def main() -> None:
     film = watched(*FILM)[0]
     (DOCS / "game.gif").write_bytes(gif_bytes(film, moment_of(film), len(film.events) - 1, 720))
-    for name in wargym.scenario_names():
+    for name in (page.stem for page in sorted(DOCS.glob("scenarios/*.png"))):
         replay = watched(name)[0]
         scenes = [scene for entry, scene in replay.scenes() if entry.turn <= 5]
         scene = scenes[-1] if name == "zombies" else max(scenes[::-1], key=lambda s: len(s.figures))

@@ -128,8 +128,8 @@ def test_a_click_on_an_enemy_shoots_at_it_and_then_charges_it(sit_down, tmp_path
     table.start_turn(0)
     table.pass_on("shoot")
     page = sit_down(session_at(table, tmp_path), **STILL)
-    for _ in ("shooting", "assault"):
-        act(page, page.mouse.click, *on_screen(page, 20, 25.2))
+    for y in (25.3, 24.7):  # two clicks in one place could be a double click
+        act(page, page.mouse.click, *on_screen(page, 20, y))
     said = [event.text for event in table.game.events if event.unit_id == unit.id]
     assert any("bolt pistol" in text for text in said)
     assert f"charges {enemy.name}" in said

@@ -143,7 +143,8 @@ function drawUnitNames(pen, timeline, models) {
     const name = timeline.unitName(unit).replace(`${capital(timeline.replay.teams[team])} `, "");
     const below = Math.max(...own.map(({ y, radius, half }) => y + Math.max(radius, half))) + 9 * pen.hair;
     const box = labelBox(pen, middleOf(own).x, below, name);
-    if (takeRoom(pen, taken, box)) pen.write(name, box.x, box.y, 10, pen.team(team), 0.85, true);
+    const hides = (model) => Math.abs(model.x - box.x) < box.half && Math.abs(model.y - box.y) < model.radius + 4 * pen.hair;
+    if (!models.some(hides) && takeRoom(pen, taken, box)) pen.write(name, box.x, box.y, 10, pen.team(team), 0.85, true);
   }
 }
 

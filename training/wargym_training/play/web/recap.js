@@ -23,11 +23,13 @@ function recapOf(timeline, from, to) {
     timeline.apply(state, at);
   }
   const standing = new Set([...state.models.values()].map(({ unit }) => unit));
-  const lines = [...tallies].sort(([, a], [, b]) => b.slain + b.hurt - a.slain - a.hurt).map(([unit, { slain, hurt, came, by }]) => {
-    const loss = slain && !standing.has(unit) ? "was destroyed" : slain ? `lost ${plural(slain, "model")}` : hurt && `lost ${plural(hurt, "wound")}`;
-    const what = [came && "came onto the table", loss && loss + (by.size ? ` (${[...by].join(", ")})` : "")];
-    return el("div", {}, badge(timeline.unitTeam(unit)), el("b", {}, timeline.unitName(unit)), ` ${what.filter(Boolean).join(", and ")}`);
+  const harmed = [...tallies].filter(([, { slain, hurt }]) => slain + hurt).sort(([, a], [, b]) => b.slain + b.hurt - a.slain - a.hurt);
+  const lines = harmed.map(([unit, { slain, hurt, by }]) => {
+    const loss = slain && !standing.has(unit) ? "was destroyed" : `lost ${slain ? plural(slain, "model") : plural(hurt, "wound")}`;
+    return el("div", {}, badge(timeline.unitTeam(unit)), el("b", {}, timeline.unitName(unit)), ` ${loss}`, by.size > 0 && ` (${[...by].join(", ")})`);
   });
+  const arrivals = [...tallies].filter(([, { came }]) => came).map(([unit]) => timeline.unitName(unit));
+  if (arrivals.length) lines.push(el("div", {}, `New on the table: ${arrivals.join(", ")}`));
   const fought = timeline.events.slice(from + 1, to + 1).some(({ traces }) => traces);
   return lines.length || !fought ? lines : [el("div", {}, "Nobody was lost.")];
 }
