@@ -165,13 +165,22 @@ class Session:
             raise UserError("There is nothing to undo.")
         self._go_back(self.choices[: self.undo_points[-1]], branch=self.game.over)
 
+    def _shown(self) -> list[int]:
+        """For each moment that the person has been shown, its place among the game's events."""
+        game, team = self.game, self.rules.seats[self.seats[0]].team
+        return [at for at, e in enumerate(game.events) if game.over or e.known_to in (PUBLIC, team)]
+
+    def _ordered(self) -> int | None:
+        """The moment at which the person gave their latest order."""
+        if not self.undo_points:
+            return None
+        picks = [at for at, event in enumerate(self.game.events) if event.seat]
+        since = min(picks[self.undo_points[-1] :], default=len(self.game.events))
+        return sum(at < since for at in self._shown()) - 1
+
     def rewind(self, moment: int) -> None:
         """Play on from just after a moment of the game as the person has been shown it."""
-        team = self.rules.seats[self.seats[0]].team
-        events = self.game.events
-        shown = [
-            at for at, e in enumerate(events) if self.game.over or e.known_to in (PUBLIC, team)
-        ]
+        events, shown = self.game.events, self._shown()
         if not 0 <= moment < len(shown):
             raise UserError(f"The game has moments 0 to {len(shown) - 1}, not {moment}.")
         made = sum(bool(event.seat) for event in events[: shown[moment] + 1])
@@ -259,6 +268,7 @@ class Session:
                 for unit in view.units
                 if unit.status in (IN_RESERVE, CARRIED)
             ],
+            "ordered": self._ordered(),
             "undoable": bool(self.undo_points),
             "error": self.error,
             "out": str(self.out),

@@ -124,7 +124,7 @@ class Player extends Viewer {
     // At the end the secret events come to light, and so the moments are numbered afresh.
     const unveiled = replay.outcome ? timeline.events.flatMap((event, at) => (new Eyes(replay, state.seats[0]).reads(event) ? [at] : [])) : null;
     const from = (unveiled?.[was] ?? was) - 1;
-    fill(parts.recap, latestRecap(timeline, replay.seats[state.seats[0]], onward ? from : null));
+    fill(parts.recap, latestRecap(timeline, replay.seats[state.seats[0]], state.ordered));
     if (!onward || from < 0 || from >= timeline.last) return this.arrive();
     const result = onward === OWN && !replay.outcome ? ownResult(timeline, from + 1, state.seats) : null;
     this.moment = from;
