@@ -27,7 +27,8 @@ def shows_the_table(page, session):
 
 
 def test_a_whole_game_by_clicking(sit_down, tmp_path):
-    session = session_of("monster-mash", "monster_0", tmp_path)
+    # The favourite loses this game, so its forecast has a turning point.
+    session = session_of("monster-mash", "monster_0", tmp_path, seed=2)
     page = sit_down(session, script=SPY, **STILL)
     on_the_table = pauses = 0
     while decision := session.game.decision:
@@ -90,6 +91,7 @@ def test_keys_hint_undo_finish_save_and_reload(sit_down, tmp_path):
 
     everything = f"JSON.stringify({VIEWER}.timeline.events)"
     before = json.loads(page.evaluate(everything)), page.locator("aside").inner_text()
+    assert "Just now" in before[1]
     page.reload()
     page.wait_for_selector(".option")
     assert (json.loads(page.evaluate(everything)), page.locator("aside").inner_text()) == before
