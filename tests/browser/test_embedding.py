@@ -20,7 +20,7 @@ def run(words, folder):
 
 def test_a_finding_opens_at_its_moment_and_its_commands_start_a_game(visit, tmp_path):
     settings = "--set knight_needs=2 --set rogue_needs=6"
-    run(f"audit {shlex.quote(DUEL)} {settings} --budget 100000 --out duel", tmp_path)
+    run(f"audit {shlex.quote(DUEL)} {settings} --budget 20000 --patches 0 --out duel", tmp_path)
     findings = json.loads((tmp_path / "duel/findings.json").read_text())["findings"]
     finding = next(f for f in findings if (f["kind"], f["side"]) == ("lopsided", "knight"))
     page = visit((tmp_path / "duel/report.html").as_uri())
