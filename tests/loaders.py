@@ -195,6 +195,6 @@ LOADERS = {
     "checkpoint": Loader([f"run-practised-v3/{CHECKPOINT_FILE}"], _checkpoint),
     "journal": Loader(["journal-v1.sqlite"], _journal),
     "replay": Loader(["replay-v1.json"], _replay),
-    "experiment": Loader(["experiment-v1.json"], _experiment),
+    "experiment": Loader(["experiment-v1.json", "experiment-v2.json"], _experiment),
     "crash": Loader(["crash-v1.json"], _crash),
 }

@@ -13,7 +13,8 @@ from pathlib import Path
 import torch
 
 from benchmarks.pretrain.distillation import Distillation
-from benchmarks.pretrain.streams import STREAMS
+from benchmarks.pretrain.polishing import polished
+from benchmarks.pretrain.streams import POLISHES, STREAMS
 from benchmarks.pretrain.training import Pretraining
 from wargym_training.arena.workers import Workers
 
@@ -43,7 +44,12 @@ def main():
                 line = run.train_a_while()
                 run.save(checkpoint)
                 print(f"{time.process_time() / 60:.1f} CPU-minutes here:", line, flush=True)
-            run.network().save(args.out / f"{name}.json")
+            if name not in POLISHES:
+                run.network().save(args.out / f"{name}.json")
+            for shipped, polish in POLISHES.items():
+                if polish.stream == name:
+                    network = polished(run.network(), polish, args.scale, workers)
+                    network.save(args.out / f"{shipped}.json")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from random import Random
 
 from wargym.api.loading import load_ruleset
 from wargym.core.errors import UserError
@@ -69,14 +68,22 @@ def _varied(scenario, rng, always=(), sometimes=()):
     return settings
 
 
-def _battle(rng):
-    scenario = rng.choices(["mission", "containment", "everywhere"], [0.7, 0.18, 0.12])[0]
-    if scenario == "mission":
-        scenario = MISSIONS[rng.choice(TRAINING_MISSIONS)]
-    elif rng.random() < USUAL_SHARE:
-        return scenario, {}
+def _mission(rng):
+    return _with_armies(MISSIONS[rng.choice(TRAINING_MISSIONS)], rng)
+
+
+def _with_armies(scenario, rng):
     varied = _varied(scenario, rng, sometimes=["deployment", "terrain", "markers_when"])
     return scenario, varied | _armies(scenario, rng)
+
+
+def _scenario(name, rng):
+    return (name, {}) if rng.random() < USUAL_SHARE else _with_armies(name, rng)
+
+
+def _battle(rng):
+    scenario = rng.choices(["mission", "containment", "everywhere"], [0.7, 0.18, 0.12])[0]
+    return _mission(rng) if scenario == "mission" else _scenario(scenario, rng)
 
 
 def _monster_mash(rng):
@@ -109,14 +116,28 @@ class Stream:
     shares_sides: bool = False  # one network plays every side
     has_teacher: bool = False  # it learns by imitation alone
 
-    def draw(self, rng: Random):
-        """Settings that do not go together are refused, and drawn again."""
-        while True:
-            try:
-                with warnings.catch_warnings(action="ignore"):  # of armies over the advised points
-                    return load_ruleset(*self.choose(rng))
-            except UserError:
-                continue
+    def draw(self, rng):
+        return draw(self.choose, rng)
+
+
+@dataclass(frozen=True)
+class Polish:
+    """Adaptation of a stream's network to some sides of these games, against the tactician."""
+
+    stream: str
+    choose: Callable
+    games: int
+    sides: tuple[str, ...]
+
+
+def draw(choose, rng):
+    """Settings that do not go together are refused, and drawn again."""
+    while True:
+        try:
+            with warnings.catch_warnings(action="ignore"):  # of armies over the advised points
+                return load_ruleset(*choose(rng))
+        except UserError:
+            continue
 
 
 STREAMS = {
@@ -124,4 +145,14 @@ STREAMS = {
     "monster-mash": Stream(_monster_mash, 30_000, 12, 16, 0.2),
     "zombies": Stream(_zombies, 14_000, 32, 16, 0.4),
     "last-stand": Stream(_last_stand, 1_800, 32, 32, 0.5, has_teacher=True),
+}
+# By the name that the result ships under.
+POLISHES = {
+    "zombies": Polish("zombies", _zombies, 6_000, ("survivor",)),
+    "everywhere": Polish(
+        "battles", partial(_scenario, "everywhere"), 7_000, ("attacker", "defender")
+    ),
+    "containment": Polish("battles", partial(_scenario, "containment"), 8_000, ("red", "blue")),
+    "monster-mash": Polish("monster-mash", _monster_mash, 12_000, ("troops",)),
+    "battles": Polish("battles", _mission, 14_000, ("red", "blue")),
 }

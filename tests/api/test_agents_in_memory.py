@@ -13,6 +13,7 @@ import wargym
 from tests.api.views import DUEL, ROOT
 from wargym.api.loading import load_ruleset
 from wargym_agents import agent_names, make_agent
+from wargym_agents.network.file import Network
 from wargym_agents.orders import Order
 from wargym_agents.pretrained import FOLDER
 from wargym_agents.specs import AgentSpec
@@ -150,6 +151,9 @@ def test_any_agent_can_be_mixed_and_ordered_but_is_never_saved_as_a_bots_name(gi
     assert mixed.build(0).act(view) == twin.act(view)
     passing = spec.under((Order("take", "pass"),)).build(0).act(view)
     assert view.decision.options[passing].tag == "pass"
+    if isinstance(spec.source, Network):  # it is data, so it is saved whole
+        assert mixed.members[0].network == spec.source.packed()
+        return
     for unsaved in (spec, mixed):
         with pytest.raises(wargym.UserError, match="cannot be saved in a mixture"):
             _ = unsaved.members

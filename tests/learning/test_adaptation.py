@@ -86,12 +86,19 @@ def test_it_learns_from_a_house_rules_mark_or_zone(rule):
     assert not shape_error(network.sides["*"], network.names)
 
 
+class Doomed(Guessing):
+    id = "house.doom"
+
+    def choose(self, game, unit, decision, option):
+        game.finish(self, 1, "A wrong call.")
+
+
 def test_its_critic_learns_what_the_side_now_scores():
-    evaluator = evaluator_for([Shrine])
+    evaluator = evaluator_for([Doomed])
     score(evaluator, PRETRAINED)
     network = adapt(evaluator, PRETRAINED, 2_500, SeedStream(0))
     view = start_game(evaluator.rules, 0).view("knight_0")
-    assert abs(PRETRAINED.build(0).value(view)) < 0.6 < network.player().value(view)
+    assert network.player().value(view) < -0.7 < PRETRAINED.build(0).value(view)
 
 
 def test_in_self_play_every_side_learns_and_the_result_plays_other_games():

@@ -1,6 +1,7 @@
 """The commands, run as a user runs them."""
 
 import codecs
+import html
 import json
 import shlex
 import subprocess
@@ -162,7 +163,8 @@ def test_a_mistake_gets_one_message_with_its_cause(wargym, tmp_path, arguments, 
 @pytest.mark.slow
 def test_training_learns_and_its_folder_is_an_agent(wargym):
     trained = wargym(
-        "train monster-mash --side troops --opponent passive --budget 500000 --out own --json"
+        "train monster-mash --side troops --opponent passive --method evolve --budget 500000 "
+        "--out own --json"
     )
     assert trained["score_ci"][0] <= trained["score"] <= trained["score_ci"][1]
     own, random = (
@@ -179,8 +181,10 @@ def test_training_learns_and_its_folder_is_an_agent(wargym):
 def test_the_audit_runs_on_every_scenario(wargym, tmp_path, scenario):
     audit = wargym(f"audit {scenario} --set max_turns=7 --budget 20000 --workers 1 --out a --json")
     assert audit == json.loads((tmp_path / "a/findings.json").read_text())
-    assert audit["verdict"] in (tmp_path / "a/report.html").read_text()
+    page = html.unescape((tmp_path / "a/report.html").read_text())
+    assert audit["findings"] or audit["verdict"] in page
     for finding in audit["findings"]:
+        assert finding["title"].rstrip(".") in page
         assert (tmp_path / "a" / finding["replay"]).exists()
 
 

@@ -26,7 +26,7 @@ from wargym_training.learn.ppo.checkpoint import read_checkpoint
 from wargym_training.learn.runs import saved_run
 
 DUEL = f"train {SAMPLES / 'duel.py'}:Duel --side knight --json"
-MASH = "train monster-mash --side troops --budget 150000 --workers 1 --json"
+MASH = "train monster-mash --side troops --budget 80000 --workers 1 --json"
 
 
 @pytest.fixture
@@ -114,7 +114,8 @@ def test_a_run_keeps_its_settings_and_its_curve(command, tmp_path):
         rows = list(csv.DictReader(file))
     assert {row["side"] for row in rows} == {"knight", "rogue"}
     events = EventFileLoader(str(next((folder / "tensorboard").iterdir()))).Load()
-    assert [e.step for e in events if e.summary.value] == [int(row["games"]) for row in rows]
+    scored = [e.step for e in events for one in e.summary.value if one.tag.endswith("score")]
+    assert scored == [int(row["games"]) for row in rows]
     assert len(Image.open(folder / "curve.png").getcolors(100_000)) > 10
     again = f"{DUEL} --budget 20000 --seed 5 --set rogue_needs=6 --resume"
     assert command(again) == result

@@ -1,4 +1,4 @@
-"""The networks that ship with Wargym: one for any battle, and some for scenarios that are none."""
+"""The networks that ship with Wargym: one for any battle, and one for each of five scenarios."""
 
 from functools import cache
 from pathlib import Path
@@ -10,7 +10,7 @@ from wargym.scenarios.mission.scenario import Mission
 from wargym_agents.loading import load_policy
 from wargym_agents.network.file import Network
 from wargym_agents.network.forces import points_left
-from wargym_agents.network.player import NetworkPlayer
+from wargym_agents.network.player import NetworkPlayer, role_of
 
 FOLDER: Final = Path(__file__).parent
 GENERAL: Final = "battles"
@@ -33,7 +33,7 @@ def shipped_for(rules: Ruleset) -> Network:
     # A mission's file may have any name.
     has_own = rules.name in shipped() and not isinstance(rules.scenario, Mission)
     own = _load(rules.name if has_own else GENERAL)
-    return own if own.sides.keys() >= set(rules.sides) else _load(GENERAL)
+    return own if all(role_of(side, own.sides) for side in rules.sides) else _load(GENERAL)
 
 
 class Pretrained(Policy):
@@ -82,6 +82,6 @@ class Critic:
         return self._pretrained.value(view) if outcome is None else outcome.scores[view.seat]
 
     def stake(self, view: View) -> float:
-        """About what a point's worth of casualties does to the value, where games are won or lost."""
+        """About what a point of casualties does to the value, where games are won or lost."""
         points = sum(points_left(unit) for unit in view.units if not unit.gone)
         return CASUALTY_SLOPE * (1.0 - self.value(view) ** 2) / max(1.0, points)

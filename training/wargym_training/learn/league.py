@@ -119,11 +119,6 @@ class League:
                 population.curves.append(evolved.curve)
                 self._solve()
 
-    def admit(self, side: str, agent: AgentSpec) -> None:
-        """Add an agent that was found some other way, under a name of its own."""
-        self.population(side).agents.append(agent)
-        self._solve()
-
     @property
     def payoffs(self) -> Floats:
         """The first side's mean score, by its agent and (if there is one) the other side's."""

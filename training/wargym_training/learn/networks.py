@@ -122,6 +122,7 @@ def _adapted(
 ) -> Network:
     arena = evaluator.arena
     start = _stamped(network_of(AgentSpec.parse("pretrained"), arena.rules), provenance)
+    evaluator.play([AgentSpec("start", start)], seeds.next_game_seeds(4))  # to learn a game's cost
 
     def callback(progress: Progress) -> None:
         save_interim(folder, progress.network)

@@ -186,6 +186,7 @@ class _Worker:
         return ended, final
 
     def _share(self, timestep: Timestep) -> None:
+        shared: Any
         for shared, column in zip(self.shared, timestep, strict=True):
             shared[:] = column
 

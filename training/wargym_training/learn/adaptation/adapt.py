@@ -55,7 +55,7 @@ def adapt(
     The result plays whatever `start` plays, so under other rules and on other sides too.
     """
     matchups = [Matchup((evaluator.side,), evaluator.opponent)]
-    return _adapt(evaluator.arena, start, matchups, evaluator.orders, steps, seeds, callback)
+    return adapt_in(evaluator.arena, start, matchups, evaluator.orders, steps, seeds, callback)
 
 
 def adapt_all(
@@ -70,10 +70,10 @@ def adapt_all(
     rivals = [start, AgentSpec.parse("tactician")] if len(sides) > 1 else []
     matchups = [Matchup((side,), rival) for rival in rivals for side in sides]
     matchups += [Matchup(tuple(sides), None)] * max(1, len(matchups))
-    return _adapt(arena, start, matchups, (), steps, seeds, callback)
+    return adapt_in(arena, start, matchups, (), steps, seeds, callback)
 
 
-def _adapt(
+def adapt_in(
     arena: Arena,
     start: AgentSpec,
     matchups: list[Matchup],
@@ -82,6 +82,7 @@ def _adapt(
     seeds: SeedStream,
     callback: Callback | None,
 ) -> Network:
+    """The games go round the matchups in turn."""
     rules, end = arena.rules, arena.steps + steps
 
     def games_left() -> int:

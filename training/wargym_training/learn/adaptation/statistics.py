@@ -11,6 +11,7 @@ from wargym_agents.network.position import SUMMARY
 from wargym_agents.network.weights import Array, Weights
 from wargym_training.arena.results import Results
 from wargym_training.learn.experience.advantages import (
+    GAE_HORIZON_TURNS,
     ValueEstimates,
     compute_advantages,
     value_errors,
@@ -36,6 +37,7 @@ class GradientJob:
     rollouts: RolloutJob
     crossed: list[int]
     with_fisher: bool  # it is most of the answer's size, and a sample will do
+    horizon: float = GAE_HORIZON_TURNS
 
     def run(self) -> Learned:
         rollout, groups = self.rollouts.run(), {}
@@ -43,7 +45,8 @@ class GradientJob:
             weights = self.rollouts.network.sides[role]
             estimates = _estimates(buffer, weights)
             groups[f"{CRITIC} {role}"] = _critic_sums(buffer, weights, estimates)
-            advantages, probs = compute_advantages(buffer, estimates), buffer.softmax(buffer.logits)
+            advantages = compute_advantages(buffer, estimates, self.horizon)
+            probs = buffer.softmax(buffer.logits)
             for kind in np.unique(buffer.kinds[buffer.choices]):
                 decisions = np.flatnonzero(buffer.kinds == kind)
                 groups[f"{kind} {role}"] = self._actor_sums(buffer, decisions, advantages, probs)

@@ -33,9 +33,11 @@ class ValueEstimates(NamedTuple):
     are_results: bool  # returns lie from -1 to +1
 
 
-def compute_advantages(buffer: RolloutBuffer, estimates: ValueEstimates) -> Array:
+def compute_advantages(
+    buffer: RolloutBuffer, estimates: ValueEstimates, turns: float = GAE_HORIZON_TURNS
+) -> Array:
     td_errors = _td_errors(buffer, estimates)
-    gae = _discounted_cumsum(td_errors, _lambdas(buffer, GAE_HORIZON_TURNS))
+    gae = _discounted_cumsum(td_errors, _lambdas(buffer, turns))
     monte_carlo = _discounted_cumsum(td_errors, ~buffer.is_last)
     weight = _monte_carlo_weight(buffer)
     advantages = weight * monte_carlo + (1.0 - weight) * gae

@@ -1,0 +1,51 @@
+"""The last stage: adaptation over a stream, with a longer horizon than PPO had.
+
+A short horizon learns quickly, but settles wherever the critic is wrong.
+"""
+
+from dataclasses import replace
+from random import Random
+
+from benchmarks.pretrain.streams import draw
+from wargym_agents.network.player import ANY, role_of
+from wargym_agents.specs import AgentSpec
+from wargym_training.arena.arena import Arena
+from wargym_training.learn.adaptation.adapt import adapt_in
+from wargym_training.learn.evaluator import SeedStream
+from wargym_training.learn.experience.rollouts import Matchup
+
+HORIZON_TURNS = 1.2
+GAMES_PER_RULESET = 9
+
+
+class StreamArena(Arena):
+    """It moves adaptation's games to rulesets from a stream."""
+
+    def __init__(self, rules, workers, choose):
+        super().__init__(rules, workers)
+        self.choose, self.rng, self.steps_per_game = choose, Random("polish"), 1.0
+
+    def count(self, part):
+        """A game is one step, so that a budget is in games."""
+        self.add_to_totals(len(part), len(part))
+        return part
+
+    def run(self, jobs):
+        return super().run(part for job in jobs for part in self._spread(job))
+
+    def _spread(self, job):
+        games = job.rollouts.games
+        for at in range(0, len(games), GAMES_PER_RULESET):
+            recipe, some = draw(self.choose, self.rng).recipe, games[at : at + GAMES_PER_RULESET]
+            rollouts = replace(job.rollouts, recipe=recipe, games=some)
+            yield replace(job, rollouts=rollouts, horizon=HORIZON_TURNS)
+
+
+def polished(network, polish, scale, workers):
+    rules = draw(polish.choose, Random(0))
+    if ANY in network.sides and "red" not in rules.sides:  # sides that differ get a copy each
+        sides = {side: network.sides[role_of(side, network.sides)] for side in rules.sides}
+        network = replace(network, sides=sides)
+    matchups = [Matchup((side,), AgentSpec.parse("tactician")) for side in polish.sides]
+    arena, start = StreamArena(rules, workers, polish.choose), AgentSpec("start", network)
+    return adapt_in(arena, start, matchups, (), polish.games * scale, SeedStream(0), None)
