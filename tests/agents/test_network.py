@@ -5,6 +5,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -123,3 +124,11 @@ while not game.over:
 print(game.turn)
 """
     assert int(subprocess.check_output([sys.executable, "-c", program])) >= 1
+
+
+def test_players_share_a_scorer_within_a_thread_and_never_across_two():
+    network, rules = load_policy(SAMPLE), load_ruleset("monster-mash", {})
+    first, second = (network.player().binding(rules) for _ in range(2))
+    assert first.scorer("troops") is second.scorer("troops")
+    with ThreadPoolExecutor(1) as other:
+        assert other.submit(second.scorer, "troops").result() is not first.scorer("troops")

@@ -47,6 +47,7 @@ def test_a_whole_game_by_clicking(sit_down, tmp_path):
             len(rivals) == 1 if option.has_place else target.id >= 0 and decision.kind == "charge"
         )
         if alone:
+            page.wait_for_timeout(600)  # or it and a click on the same spot make a double click
             act(page, page.mouse.click, *on_screen(page, *spot))
         else:
             act(page, page.locator(".options .option").nth(index).click)

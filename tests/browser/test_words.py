@@ -107,3 +107,15 @@ def test_a_unit_that_a_rule_drives_is_told_why_and_how_far_its_goal_is(sit_down,
     page = sit_down(session, **STILL)
     expect(page.locator(".question")).to_contain_text("away: The defender must send at least half")
     assert any('" from safe edge' in option for option in options(page))
+
+
+def test_the_summary_tells_of_a_vehicle_that_is_damaged_but_not_lost(sit_down, tmp_path):
+    table = Table("seize-ground")
+    table.add(0, "tactical-marine", (10, 10), name="Squad")
+    victim = table.add(0, "rhino", (40, 20), name="Rhino")
+    firer = table.add(1, soldier("lascannon"), (40, 30), name="Gunman")
+    table.game.recorder.add(table.game, "", -1, "")  # the table as it is set up
+    table.shoot(firer, victim, [6, 6, 2])
+    table.start_phase(0, "movement")
+    page = sit_down(session_at(table, tmp_path), **STILL)
+    expect(page.locator(".recap")).to_have_text("Blue's turnRhino was damaged: stunned (Gunman)")

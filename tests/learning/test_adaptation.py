@@ -13,14 +13,17 @@ from wargym.api.loading import load_ruleset
 from wargym.core.geometry import disc
 from wargym.core.running.starting import start_game
 from wargym.core.terrain import Zone
+from wargym_agents.loading import load_policy
 from wargym_agents.network.weights import shape_error
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Arena
 from wargym_training.arena.workers import Workers
+from wargym_training.learn import networks
 from wargym_training.learn.adaptation.adapt import adapt, adapt_all
 from wargym_training.learn.adaptation.steps import with_linear_units
 from wargym_training.learn.evaluator import Evaluator, SeedStream
 from wargym_training.learn.experience.starting import network_of
+from wargym_training.learn.metrics import MetricsLogger
 
 DUEL = f"{SAMPLES / 'duel.py'}:Duel"
 PRETRAINED, PASSIVE = AgentSpec.parse("pretrained"), AgentSpec.parse("passive")
@@ -161,3 +164,19 @@ app("train {DUEL} --side knight --budget 45000 --workers 1 --out run".split())
     said = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
     assert "knight scores +" in said
     assert list((tmp_path / "run").glob("policy-*.safetensors"))
+
+
+class Contrary(Guessing):
+    def choose(self, game, unit, decision, option):
+        game.finish(self, int(unit.has("lucky") == (option.tag == "odd")), "A call.")
+
+
+def test_training_keeps_the_shipped_network_if_adaptation_did_harm(tmp_path, monkeypatch):
+    evaluator, elsewhere = evaluator_for([Guessing]), evaluator_for([Contrary])
+    score(elsewhere, PRETRAINED)
+    contrary = adapt(elsewhere, PRETRAINED, 1_500, SeedStream(0))
+    assert score(evaluator, contrary) < -0.9
+    monkeypatch.setattr(networks, "adapt", lambda *_: contrary)
+    task = (evaluator.arena, "knight", PASSIVE, 6_000, 0, "adapt", "cpu", MetricsLogger(), True)
+    assert networks.train_network(tmp_path, *task).networks == []
+    assert score(evaluator, load_policy(tmp_path)) == score(evaluator, PRETRAINED)

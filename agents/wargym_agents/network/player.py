@@ -68,7 +68,7 @@ class Binding:
             self.encoder = CompactEncoder(prior, rules, kinds, tags)
         self.stored = names, sides
         self.names = replace(now, kinds=[*now.kinds, ""], tags=[*now.tags, ""])
-        self.scorers: dict[str, Scorer] = {}
+        self.scorers: dict[tuple[str, int], Scorer] = {}
         self.critics: dict[str, BoundCritic] = {}
 
     def _weights(self, role: str) -> Weights:
@@ -76,19 +76,16 @@ class Binding:
         return reindexed(sides[role], names, self.names)
 
     def scorer(self, role: str) -> Scorer:
-        if role not in self.scorers:
-            stored = self.stored[1][role]
-            key = (
-                _Identity(stored, id(stored)),
-                threading.get_ident(),
-                tuple(self.names.inputs + self.names.features),
-            )
+        own = role, threading.get_ident()  # a player may be handed to another thread
+        if own not in self.scorers:
+            stored, names = self.stored[1][role], self.names
+            key = _Identity(stored, id(stored)), own, tuple(names.inputs + names.features)
             if (scorer := _SCORERS.get(key)) is None:
                 if len(_SCORERS) >= MAX_SCORERS:
                     _SCORERS.clear()
                 scorer = _SCORERS[key] = Scorer(self._weights(role))
-            self.scorers[role] = scorer
-        return self.scorers[role]
+            self.scorers[own] = scorer
+        return self.scorers[own]
 
     def critic(self, role: str) -> BoundCritic:
         if role not in self.critics:

@@ -15,6 +15,7 @@ from wargym_agents.network.weights import compact_names
 from wargym_agents.playbook.book import Playbook, Terms
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Arena
+from wargym_training.arena.stats import standard_error
 from wargym_training.learn.adaptation.adapt import Progress, adapt, adapt_all
 from wargym_training.learn.best_response import REFERENCE_BOT, TACTICIAN_PRIOR, warm_start
 from wargym_training.learn.evaluator import Evaluator, SeedStream
@@ -37,6 +38,7 @@ ADAPT: Final = "adapt"
 TORCH_METHODS: Final = {"ppo": ["torch"], "sb3": ["torch", "sb3_contrib"]}  # with what each needs
 # Without advice, a run first spends this share on playbooks.
 PLAYBOOK_SHARE: Final = 0.2
+TRIAL_SHARE: Final = 0.15  # of adaptation's, to compare the result with its start
 NETWORK_COST: Final = 3.0  # a step of a network's game counts as this many, as it takes as long
 
 
@@ -80,7 +82,12 @@ def train_network(
     provenance = provenance_of(arena, opponent, steps, seed, method)
     left = steps * (1.0 - TEST_SHARE - (0.0 if advised else PLAYBOOK_SHARE)) / NETWORK_COST
     if method == ADAPT:
-        policy = _adapted(folder, evaluator, sides, left, seeds, logger, provenance)
+        shipped = _stamped(network_of(AgentSpec.parse("pretrained"), rules), provenance)
+        policy = _adapted(
+            folder, evaluator, shipped, sides, left * (1.0 - TRIAL_SHARE), seeds, logger
+        )
+        if _is_worse(evaluator, policy, shipped, left * TRIAL_SHARE, seeds):
+            policy, sides = shipped, []
     else:
         from wargym_training.learn.ppo.rounds import Trainer, TrainerConfig
 
@@ -114,14 +121,13 @@ def _stamped(network: Network, provenance: dict[str, Any]) -> Network:
 def _adapted(
     folder: Path,
     evaluator: Evaluator,
+    start: Network,
     sides: list[str],
     steps: float,
     seeds: SeedStream,
     logger: MetricsLogger,
-    provenance: dict[str, Any],
 ) -> Network:
     arena = evaluator.arena
-    start = _stamped(network_of(AgentSpec.parse("pretrained"), arena.rules), provenance)
     evaluator.play([AgentSpec("start", start)], seeds.next_game_seeds(4))  # to learn a game's cost
 
     def callback(progress: Progress) -> None:
@@ -133,6 +139,15 @@ def _adapted(
     if len(sides) > 1:
         return adapt_all(arena, AgentSpec("pretrained", start), steps, seeds, callback)
     return adapt(evaluator, AgentSpec("pretrained", start), steps, seeds, callback)
+
+
+def _is_worse(
+    evaluator: Evaluator, network: Network, start: Network, steps: float, seeds: SeedStream
+) -> bool:
+    """By a standard error, in paired games. A short run can do more harm than good."""
+    games = seeds.next_game_seeds(evaluator.games_for(steps / 2))
+    new, old = (evaluator.narrowed_scores(AgentSpec.parse(one), games) for one in (network, start))
+    return bool((new - old).mean() < -standard_error(new - old))
 
 
 def _evolved(

@@ -1,19 +1,27 @@
 // What some events came to, in a sentence for each unit: who was lost or hurt, and who appeared.
 
+const VEHICLE_DAMAGE = "core.vehicle.damage";
+const DAMAGE_SURVIVED = /: (shaken|stunned|weapon destroyed|immobilised)$/;
+
 /** For the events after the moment `from`, up to and with `to`. */
 function recapOf(timeline, from, to) {
   const state = timeline.stateAt(from);
   const tallies = new Map();
-  const tally = (unit) => tallies.get(unit) ?? tallies.set(unit, { slain: 0, hurt: 0, came: 0, by: new Set() }).get(unit);
+  const tally = (unit) => tallies.get(unit) ?? tallies.set(unit, { slain: 0, hurt: 0, came: 0, damage: new Set(), by: new Set() }).get(unit);
   let attacker = -1;
   for (let at = from + 1; at <= to; at++) {
-    const { unit, seat, traces, slain = [], models = [] } = timeline.events[at];
+    const { unit, seat, rule, text, traces, slain = [], models = [] } = timeline.events[at];
     if (traces) attacker = unit;
     else if (seat && timeline.unitTeam(unit) === timeline.unitTeam(attacker)) attacker = -1;
     const harm = (victim, sort, amount) => {
       tally(victim)[sort] += amount;
       if (attacker >= 0 && timeline.unitTeam(attacker) !== timeline.unitTeam(victim)) tally(victim).by.add(timeline.unitName(attacker));
     };
+    const result = rule === VEHICLE_DAMAGE && DAMAGE_SURVIVED.exec(text);
+    if (result) {
+      harm(unit, "hurt", 0);
+      tally(unit).damage.add(result[1]);
+    }
     for (const id of slain) if (state.models.has(id)) harm(state.models.get(id).unit, "slain", 1);
     for (const [id, owner, , , , wounds] of models) {
       const was = state.models.get(id);
@@ -23,9 +31,10 @@ function recapOf(timeline, from, to) {
     timeline.apply(state, at);
   }
   const standing = new Set([...state.models.values()].map(({ unit }) => unit));
-  const harmed = [...tallies].filter(([, { slain, hurt }]) => slain + hurt).sort(([, a], [, b]) => b.slain + b.hurt - a.slain - a.hurt);
-  const lines = harmed.map(([unit, { slain, hurt, by }]) => {
-    const loss = slain && !standing.has(unit) ? "was destroyed" : `lost ${slain ? plural(slain, "model") : plural(hurt, "wound")}`;
+  const harmed = [...tallies].filter(([, { slain, hurt, damage }]) => slain + hurt + damage.size).sort(([, a], [, b]) => b.slain + b.hurt - a.slain - a.hurt);
+  const lines = harmed.map(([unit, { slain, hurt, damage, by }]) => {
+    const lost = slain ? `lost ${plural(slain, "model")}` : hurt ? `lost ${plural(hurt, "wound")}` : `was damaged: ${[...damage].join(", ")}`;
+    const loss = slain && !standing.has(unit) ? "was destroyed" : lost;
     return el("div", {}, badge(timeline.unitTeam(unit)), el("b", {}, timeline.unitName(unit)), ` ${loss}`, by.size > 0 && ` (${[...by].join(", ")})`);
   });
   const arrivals = [...tallies].filter(([, { came }]) => came).map(([unit]) => timeline.unitName(unit));
