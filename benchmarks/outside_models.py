@@ -17,7 +17,10 @@ from wargym_training.benchmark import get_task
 
 TASKS = ("troops-v0", "skirmish-v0")  # the cheapest steps, and an army's
 ROUNDS = 3  # the two things compared take turns, as a machine's speed drifts
-MATCH_GAMES, LOOP_ENVS, WORKER_ENVS, WORKER_STEPS = 200, 64, 256, 40
+MATCH_GAMES, LOOP_ENVS = 200, 64
+WARM_UP_STEPS, WORKER_ROUNDS, ROUND_DECISIONS = 100, 11, 4096
+WORKER_CASES = [(task, games, "compact") for task in TASKS for games in (64, 256)]
+WORKER_CASES += [(task, 128, "full") for task in TASKS]
 
 
 class TorchAgent:
@@ -68,27 +71,36 @@ def match():
         print(f"{task.name}: match takes {statistics.median(ratios):.2f} times the vector loop")
 
 
-def random_steps(env, rng):
-    """The seconds that pass, and those of this process's CPU time."""
-    start, cpu_start = time.perf_counter(), time.process_time()
-    for _ in range(WORKER_STEPS):
-        env.step(rng.integers(env.action_masks().sum(axis=1)))
-    return time.perf_counter() - start, time.process_time() - cpu_start
+def random_steps(env, rng, steps):
+    """The seconds that they take."""
+    masks, start = env.action_masks(), time.perf_counter()
+    for _ in range(steps):
+        _observations, *_, infos = env.step(rng.integers(masks.sum(axis=1)))  # held, as in a learner
+        masks = infos["action_mask"]
+    return time.perf_counter() - start
+
+
+def speed_ups(task, games, observation):
+    """Of two workers over one, in each round. Both play the same games."""
+    envs = [task.train.vector_env(games, workers=n, observation=observation) for n in (1, 2)]
+    players = [(env, np.random.default_rng(0)) for env in envs]
+    for env, rng in players:
+        env.reset(seed=0)
+        random_steps(env, rng, WARM_UP_STEPS)
+    steps = ROUND_DECISIONS // games
+    rounds = [[random_steps(*player, steps) for player in players] for _ in range(WORKER_ROUNDS)]
+    envs[1].close()
+    return [one / two for one, two in rounds]
 
 
 def workers():
-    for task in map(get_task, TASKS):
-        envs = [task.train.vector_env(WORKER_ENVS, workers=count) for count in (1, 2)]
-        rngs = [np.random.default_rng(0) for _ in envs]  # so both play the same games
-        for env in envs:
-            env.reset(seed=0)
-        times = np.array([list(map(random_steps, envs, rngs)) for _ in range(ROUNDS)])
-        wall, cpu = np.median(times[:, 0] / times[:, 1], axis=0)
+    for name, games, observation in WORKER_CASES:
+        low, median, high = statistics.quantiles(speed_ups(get_task(name), games, observation))
         print(
-            f"{task.name}: two workers give {wall:.2f} times one. "
-            f"Their parent takes {1 / cpu:.1%} of the CPU time that one worker does."
+            f"{name}, {games} games, {observation}: two workers give {median:.2f} times one "
+            f"(quartiles {low:.2f} and {high:.2f})",
+            flush=True,
         )
-        envs[1].close()
 
 
 def openspiel():

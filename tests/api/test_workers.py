@@ -11,6 +11,7 @@ from gymnasium.vector import AutoresetMode
 
 import wargym
 from tests.api.views import DUEL, legal
+from wargym.api.environments.shared_memory import SPARE, SharedTimestep
 from wargym_training import sb3_vec_env
 
 BOT = """
@@ -77,6 +78,31 @@ def test_an_error_comes_back_a_copy_has_its_own_workers_and_a_death_closes_all(t
         envs.env_method("die", indices=1)
     assert set(multiprocessing.active_children()) <= before
     envs.close()
+
+
+def test_observations_are_not_copied_nor_written_over_while_a_view_of_them_is_held():
+    shared = SharedTimestep(rows=2, observation_size=3)
+    row = shared.take(shared.free_buffer()).observations[1]
+    assert np.shares_memory(row, shared.arrays(0).observations)
+    second = shared.take(shared.free_buffer())
+    assert shared.free_buffer() == SPARE
+    assert not np.shares_memory(shared.take(SPARE).observations, shared.arrays(SPARE).observations)
+    del second
+    assert shared.free_buffer() == 1
+    del row
+    assert shared.free_buffer() == 0
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_observations_that_a_forked_child_has_are_never_written_over():
+    shared = SharedTimestep(rows=2, observation_size=3)
+    held = shared.take(0)
+    child = multiprocessing.get_context("fork").Process()
+    child.start()
+    child.join()
+    del held
+    assert shared.free_buffer() == 1
 
 
 @pytest.mark.parametrize("workers", [0, 1.5, True, 1000])

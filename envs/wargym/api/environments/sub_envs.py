@@ -18,12 +18,13 @@ from wargym.api.environments.gymnasium_env import SeatEnv
 from wargym.core.errors import IllegalActionError
 
 Call = tuple[int, Callable[[SeatEnv], Any]]  # a row, and a function of its environment
+Observations = NDArray[np.float32]
 
 
 class Timestep(NamedTuple):
     """Fresh arrays, with a row for each environment. A new game has no reward and no flags."""
 
-    observations: NDArray[np.float32]
+    observations: Observations
     masks: NDArray[np.int8]
     turns: NDArray[np.int64]
     rewards: NDArray[np.float64]
@@ -105,6 +106,8 @@ class SubEnvs(ABC):
 
 
 class LocalSubEnvs(SubEnvs):
+    """Given `out`, a reset or a step writes its observations there."""
+
     def __init__(self, envs: list[SeatEnv]) -> None:
         self.count = len(envs)
         self._envs = envs
@@ -114,23 +117,23 @@ class LocalSubEnvs(SubEnvs):
     def envs(self) -> list[SeatEnv]:
         return self._envs
 
-    def reset(self, seeds: Mapping[int, int | None]) -> Timestep:
+    def reset(self, seeds: Mapping[int, int | None], out: Observations | None = None) -> Timestep:
         for row, seed in seeds.items():
             self._envs[row].start_game(seed)
-        return _timestep(self._runners)
+        return _timestep(self._runners, out)
 
     def first_illegal(self, actions: list[int]) -> IllegalActionError | None:
         row = loops.first_illegal_row(self._runners, actions)
         return None if row < 0 else illegal_action(self._runners[row].game, actions[row])
 
-    def step(self, actions: list[int], same_step: bool) -> VectorStep:
+    def step(self, actions: list[int], same_step: bool, out: Observations | None = None) -> VectorStep:
         idle = loops.step_runners(self._runners, actions)
         done = loops.done_rows(self._runners) if same_step else []
         ended = [row for row in done if row not in idle]
         if not ended:
-            return VectorStep(self.reset(dict.fromkeys(idle)), [], None)
+            return VectorStep(self.reset(dict.fromkeys(idle), out), [], None)
         final = _timestep([self._runners[row] for row in ended])
-        now = self.reset(dict.fromkeys(done))
+        now = self.reset(dict.fromkeys(done), out)
         now.rewards[ended] = final.rewards
         now.terminated[ended], now.truncated[ended] = final.terminated, final.truncated
         return VectorStep(now, ended, final)
@@ -139,10 +142,13 @@ class LocalSubEnvs(SubEnvs):
         return [function(self._envs[row]) for row, function in calls]
 
 
-def _timestep(runners: list[loops.SeatRunner]) -> Timestep:
+def _timestep(runners: list[loops.SeatRunner], out: Observations | None = None) -> Timestep:
     columns = loops.results_of(runners).T
     counts, turns = columns[:2].astype(np.int64, order="C")
     rewards, scores = columns[2:4].copy()
     terminated, truncated, illegal = columns[4:].astype(np.bool_, order="C")
-    observations, masks = loops.observe_runners(runners), MASKS.take(counts, 0)
-    return Timestep(observations, masks, turns, rewards, scores, terminated, truncated, illegal)
+    if out is None:
+        out = np.empty((len(runners), runners[0].encoder.size), np.float32)
+    for row, runner in enumerate(runners):
+        out[row] = runner.encoder.write(runner.game, runner.observing_seat())
+    return Timestep(out, MASKS.take(counts, 0), turns, rewards, scores, terminated, truncated, illegal)

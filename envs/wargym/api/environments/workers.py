@@ -1,7 +1,10 @@
 """Sub-environments spread over processes. Each step's arrays come back through shared memory."""
 
 import multiprocessing
+import os
 import signal
+import sys
+import time
 import traceback
 import weakref
 from collections.abc import Callable, Mapping, Sequence
@@ -18,12 +21,13 @@ from numpy.typing import NDArray
 
 from wargym.api.environments.base import MAX_BATCH, checked_count
 from wargym.api.environments.gymnasium_env import SeatEnv
+from wargym.api.environments.shared_memory import SPARE, SharedTimestep
 from wargym.api.environments.sub_envs import Call, LocalSubEnvs, SubEnvs, Timestep, VectorStep
 from wargym.core.decisions import MAX_OPTIONS
 from wargym.core.errors import IllegalActionError, UserError
 
-Memory = list[tuple[Any, np.dtype[Any]]]  # a shared buffer for each array, and the type of a row
 MAX_WORKERS: Final = 256
+POLLING_SECONDS: Final = 0.005  # enough for the other workers to finish, and a policy to choose
 COUNTERS: Final = ("engine_steps", "games_started")
 WORKER_DIED: Final = (
     "A worker process died, so the environment is closed. A script that uses workers must make "
@@ -58,12 +62,10 @@ class WorkerSubEnvs(SubEnvs):
         processes: list[BaseProcess] = []
         self._stop = weakref.finalize(self, _stop, processes, self._pipes)
         context = multiprocessing.get_context("spawn")  # a fork would copy other threads' locks
-        types = Timestep.row_types(envs[0].encoder.size)
-        memory = [(context.RawArray("b", self.count * row.itemsize), row) for row in types]
-        self._shared = _as_timestep(memory, slice(None))
+        self._shared = SharedTimestep(self.count, envs[0].encoder.size)
         for block in self._blocks:
             near, far = context.Pipe()
-            process = context.Process(target=_serve, args=(far, memory, block), daemon=True)
+            process = context.Process(target=_serve, args=(far, self._shared, block), daemon=True)
             with far:
                 process.start()
             processes.append(process)
@@ -82,8 +84,9 @@ class WorkerSubEnvs(SubEnvs):
             {row - block.start: seeds[row] for row in range(self.count)[block] if row in seeds}
             for block in self._blocks
         ]
-        self._ask([methodcaller("reset", share) for share in shares])
-        return self._gather()
+        buffer = self._shared.free_buffer()
+        self._ask([methodcaller("reset", share, buffer) for share in shares])
+        return self._gather(buffer)
 
     def first_illegal(self, actions: list[int]) -> IllegalActionError | None:
         if self._masks is not None and min(actions) >= 0 and max(actions) < MAX_OPTIONS:
@@ -93,11 +96,12 @@ class WorkerSubEnvs(SubEnvs):
         return next((error for error in errors if error is not None), None)
 
     def step(self, actions: list[int], same_step: bool) -> VectorStep:
-        steps = self._ask([methodcaller("step", actions[b], same_step) for b in self._blocks])
-        rows, finals = zip(*steps, strict=True)
+        buffer = self._shared.free_buffer()
+        requests = [methodcaller("step", actions[b], same_step, buffer) for b in self._blocks]
+        rows, finals = zip(*self._ask(requests), strict=True)
         ended = [b.start + row for b, own in zip(self._blocks, rows, strict=True) for row in own]
         final = _joined([part for part in finals if part is not None]) if ended else None
-        return VectorStep(self._gather(), ended, final)
+        return VectorStep(self._gather(buffer), ended, final)
 
     def run(self, calls: Sequence[Call]) -> list[Any]:
         rows = [range(self.count)[row] for row, _ in calls]  # a negative one counts from the end
@@ -125,9 +129,10 @@ class WorkerSubEnvs(SubEnvs):
             self._final_totals = {counter: self.total(counter) for counter in COUNTERS}
         self._stop()
 
-    def _gather(self) -> Timestep:
-        self._masks = self._shared.masks
-        return Timestep._make(column.copy() for column in self._shared)
+    def _gather(self, buffer: int) -> Timestep:
+        timestep = self._shared.take(buffer)
+        self._masks = timestep.masks.copy()
+        return timestep
 
     def _ask(self, requests: Sequence[Callable[[Any], Any]]) -> list[Any]:
         """Send each worker its request, and wait for all. The first error is raised here."""
@@ -156,10 +161,6 @@ def _joined(parts: list[Timestep]) -> Timestep:
     return Timestep(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _as_timestep(memory: Memory, block: slice) -> Timestep:
-    return Timestep._make(np.frombuffer(buffer, row)[block] for buffer, row in memory)
-
-
 def _stop(processes: list[BaseProcess], pipes: list[Connection]) -> None:
     for process, pipe in zip(processes, pipes, strict=True):
         process.kill()
@@ -170,35 +171,50 @@ def _stop(processes: list[BaseProcess], pipes: list[Connection]) -> None:
 class _Worker:
     """One process's block of rows. It leaves their timestep in the shared memory."""
 
-    def __init__(self, shared: Timestep) -> None:
-        self.shared = shared
+    def __init__(self, shared: SharedTimestep, block: slice) -> None:
+        self.shared = [  # by buffer
+            Timestep._make(column[block] for column in shared.arrays(buffer))
+            for buffer in range(SPARE + 1)
+        ]
 
     def load(self, envs: list[SeatEnv]) -> None:
         self.sub_envs = LocalSubEnvs(envs)
         self.first_illegal, self.run = self.sub_envs.first_illegal, self.sub_envs.run
 
-    def reset(self, seeds: Mapping[int, int | None]) -> None:
-        self._share(self.sub_envs.reset(seeds))
+    def reset(self, seeds: Mapping[int, int | None], buffer: int) -> None:
+        self._share(self.sub_envs.reset(seeds, self.shared[buffer].observations), buffer)
 
-    def step(self, actions: list[int], same_step: bool) -> tuple[list[int], Timestep | None]:
-        now, ended, final = self.sub_envs.step(actions, same_step)
-        self._share(now)
+    def step(self, actions: list[int], same_step: bool, buffer: int) -> tuple[list[int], Timestep | None]:
+        now, ended, final = self.sub_envs.step(actions, same_step, self.shared[buffer].observations)
+        self._share(now, buffer)
         return ended, final
 
-    def _share(self, timestep: Timestep) -> None:
+    def _share(self, timestep: Timestep, buffer: int) -> None:
+        """Its observations are there already."""
         shared: Any
-        for shared, column in zip(self.shared, timestep, strict=True):
+        for shared, column in zip(self.shared[buffer][1:], timestep[1:], strict=True):
             shared[:] = column
 
 
-def _serve(pipe: Connection, memory: Memory, block: slice) -> None:
+def _serve(pipe: Connection, shared: SharedTimestep, block: slice) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and stops them all
-    worker = _Worker(_as_timestep(memory, block))
+    worker = _Worker(shared, block)
     with suppress(EOFError, OSError):  # the parent has gone
         while True:
-            reply = _reply(worker, pipe.recv_bytes())
+            reply = _reply(worker, _next_request(pipe))
             print(end="", flush=True)  # a worker is ended with no warning
             pipe.send_bytes(reply)
+
+
+def _next_request(pipe: Connection) -> bytes:
+    """Poll a while before sleeping, for sleepers are often woken on one core, and take turns."""
+    deadline = time.perf_counter() + POLLING_SECONDS
+    while not pipe.poll() and time.perf_counter() < deadline:
+        if sys.platform == "win32":
+            time.sleep(0)  # its way to yield the core
+        else:
+            os.sched_yield()
+    return pipe.recv_bytes()
 
 
 def _reply(worker: _Worker, message: bytes) -> Any:
