@@ -75,7 +75,9 @@ def random_steps(env, rng, steps):
     """The seconds that they take."""
     masks, start = env.action_masks(), time.perf_counter()
     for _ in range(steps):
-        _observations, *_, infos = env.step(rng.integers(masks.sum(axis=1)))  # held, as in a learner
+        _observations, *_, infos = env.step(
+            rng.integers(masks.sum(axis=1))
+        )  # held, as in a learner
         masks = infos["action_mask"]
     return time.perf_counter() - start
 

@@ -44,9 +44,8 @@ class SharedTimestep:
 
     def take(self, buffer: int) -> Timestep:
         """Arrays that no later step changes."""
-        observations, *others = self.arrays(buffer)
+        shared = self.arrays(buffer)
         if buffer == SPARE:
-            observations = observations.copy()
-        else:
-            _lent[id(self._observations[buffer])] = observations
-        return Timestep._make([observations, *(column.copy() for column in others)])
+            return Timestep._make(map(np.array, shared))
+        _lent[id(self._observations[buffer])] = shared.observations
+        return Timestep._make([shared.observations, *map(np.array, shared[1:])])

@@ -126,7 +126,9 @@ class LocalSubEnvs(SubEnvs):
         row = loops.first_illegal_row(self._runners, actions)
         return None if row < 0 else illegal_action(self._runners[row].game, actions[row])
 
-    def step(self, actions: list[int], same_step: bool, out: Observations | None = None) -> VectorStep:
+    def step(
+        self, actions: list[int], same_step: bool, out: Observations | None = None
+    ) -> VectorStep:
         idle = loops.step_runners(self._runners, actions)
         done = loops.done_rows(self._runners) if same_step else []
         ended = [row for row in done if row not in idle]
@@ -151,4 +153,6 @@ def _timestep(runners: list[loops.SeatRunner], out: Observations | None = None) 
         out = np.empty((len(runners), runners[0].encoder.size), np.float32)
     for row, runner in enumerate(runners):
         out[row] = runner.encoder.write(runner.game, runner.observing_seat())
-    return Timestep(out, MASKS.take(counts, 0), turns, rewards, scores, terminated, truncated, illegal)
+    return Timestep(
+        out, MASKS.take(counts, 0), turns, rewards, scores, terminated, truncated, illegal
+    )

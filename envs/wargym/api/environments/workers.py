@@ -184,7 +184,9 @@ class _Worker:
     def reset(self, seeds: Mapping[int, int | None], buffer: int) -> None:
         self._share(self.sub_envs.reset(seeds, self.shared[buffer].observations), buffer)
 
-    def step(self, actions: list[int], same_step: bool, buffer: int) -> tuple[list[int], Timestep | None]:
+    def step(
+        self, actions: list[int], same_step: bool, buffer: int
+    ) -> tuple[list[int], Timestep | None]:
         now, ended, final = self.sub_envs.step(actions, same_step, self.shared[buffer].observations)
         self._share(now, buffer)
         return ended, final
