@@ -20,7 +20,7 @@ from wargym.data.files import to_json
 from wargym.render.replay import Replay, replay_of
 from wargym_agents.pretrained import Critic
 from wargym_agents.specs import AgentSpec
-from wargym_training.arena.batching import BatchQueue, can_batch, side_by_side, with_queues
+from wargym_training.arena.batching import Queues, can_batch, side_by_side, with_queues
 from wargym_training.arena.playout import GameResult, play_out
 from wargym_training.arena.results import Results
 from wargym_training.arena.workers import Job, Workers
@@ -46,9 +46,11 @@ def seats_of(rules: Ruleset, side: str) -> list[int]:
     return [index for index, seat in enumerate(rules.seats) if seat.side == side]
 
 
-def build_policies(rules: Ruleset, lineup: Lineup) -> list[Policy]:
-    """Seats of one side that have the same agent share one policy."""
-    built: dict[tuple[str, int], Policy] = {}
+def build_policies(
+    rules: Ruleset, lineup: Lineup, built: dict[tuple[str, int], Policy] | None = None
+) -> list[Policy]:
+    """Seats of one side that have the same agent share one policy, as do calls with one `built`."""
+    built = {} if built is None else built
     for seat, spec in zip(rules.seats, lineup, strict=True):
         if (seat.side, id(spec)) not in built:
             built[seat.side, id(spec)] = spec.build(0)
@@ -77,17 +79,30 @@ def play_seeds(
     rules: Ruleset, lineup: Lineup, seeds: Sequence[int], play: Callable[[int, list[Policy]], T]
 ) -> list[T]:
     """What `play(seed, policies)` gives for each seed. With `act_batch` the calls overlap."""
-    if not can_batch(lineup):
-        policies = build_policies(rules, lineup)
-        return [play(seed, policies) for seed in seeds]
-    queues: list[BatchQueue] = []
-    seats = list(zip(rules.seats, lineup, strict=True))
-    specs = {(seat.side, id(spec)): spec for seat, spec in seats}
-    specs = {key: with_queues(spec, queues) for key, spec in specs.items()}
-    queued = tuple(specs[seat.side, id(spec)] for seat, spec in seats)
-    # Every other agent is made anew for each game, as it has dice and a memory of its own.
-    plays = [partial(play, seed, build_policies(rules, queued)) for seed in seeds]
-    return side_by_side(plays, queues)
+    return play_lineups(rules, [(lineup, partial(play, seed)) for seed in seeds])
+
+
+def play_lineups(
+    rules: Ruleset, games: Sequence[tuple[Lineup, Callable[[list[Policy]], T]]]
+) -> list[T]:
+    """The same for games that each have a line-up, and a function that plays with its policies."""
+    specs = {
+        (seat.side, id(spec)): spec
+        for lineup, _ in games
+        for seat, spec in zip(rules.seats, lineup, strict=True)
+    }
+    if not can_batch(specs.values()):
+        built: dict[tuple[str, int], Policy] = {}
+        return [play(build_policies(rules, lineup, built)) for lineup, play in games]
+    queues: dict[str, Queues] = {side: {} for side in rules.sides}
+    specs = {key: with_queues(spec, queues[key[0]]) for key, spec in specs.items()}
+    plays = []
+    for lineup, play in games:
+        seats = zip(rules.seats, lineup, strict=True)
+        queued = tuple(specs[seat.side, id(spec)] for seat, spec in seats)
+        # Every other agent is made anew for each game, as it has dice and a memory of its own.
+        plays.append(partial(play, build_policies(rules, queued)))
+    return side_by_side(plays, [queue for own in queues.values() for queue in own.values()])
 
 
 def play_game(game: Game, policies: list[Policy]) -> Played:

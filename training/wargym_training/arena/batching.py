@@ -87,16 +87,20 @@ class BatchQueue:
         return list(choices)
 
 
-def with_queues(spec: AgentSpec, queues: list[BatchQueue]) -> AgentSpec:
+Queues = dict[int, BatchQueue]  # by the id of the agent's spec
+
+
+def with_queues(spec: AgentSpec, queues: Queues) -> AgentSpec:
     """The spec with a queue in place of each agent that takes batches. `queues` gains those."""
     if isinstance(spec.source, Blend):
         parts = [part._replace(spec=with_queues(part.spec, queues)) for part in spec.source.parts]
         return AgentSpec(spec.name, Blend(tuple(parts)))
     if not any(map(_takes_batches, _users_agents(spec))):
         return spec
-    agent = spec.build(0)
-    queues.append(BatchQueue(agent.owner if isinstance(agent, Adapted) else agent))
-    return AgentSpec(spec.name, InMemory(spec.name, queues[-1]))
+    if id(spec) not in queues:
+        agent = spec.build(0)
+        queues[id(spec)] = BatchQueue(agent.owner if isinstance(agent, Adapted) else agent)
+    return AgentSpec(spec.name, InMemory(spec.name, queues[id(spec)]))
 
 
 def side_by_side(plays: Sequence[Callable[[], T]], queues: list[BatchQueue]) -> list[T]:
