@@ -60,6 +60,13 @@ def test_the_scripted_bot_beats_random_play():
     assert bot > blind + 0.3
 
 
+@pytest.mark.slow
+def test_the_seize_ground_bot_is_short_and_beats_random_play():
+    file = EXAMPLES / "seize_ground_bot.py"
+    assert len(file.read_text().splitlines()) < 80
+    assert mean_score(load_ruleset("seize-ground", {}), "red", f"{file}:Holder", "random", 2) == 1
+
+
 def test_the_house_rule_fires_only_within_its_range():
     def fired(inches):
         game = wargym.new_game(
