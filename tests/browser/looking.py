@@ -54,7 +54,14 @@ def bases_at(page, replay, moments):
         slider.dispatchEvent(new Event("input"));
         return basesOn(width, depth).map((base) => base.map((n) => Math.round(n * 1e4) / 1e4));
     }}))"""
-    # Laying out the text is most of a step's work, and has no bearing on the table.
+    # The text is most of a step's work, and has no bearing on the table. The log is written once.
+    page.evaluate(f"""() => {{
+        const {{ eventLog, timeline, eyes }} = {VIEWER};
+        eventLog.log.hidden = true;
+        eventLog.show(timeline, eyes, timeline.last, true);
+        eventLog.log.replaceChildren();
+        eventLog.show = () => {{}};
+    }}""")
     page.locator("aside, .titles, footer > *").evaluate_all("all => all.map(n => n.hidden = true)")
     return json.loads(page.evaluate(script, [list(moments), table.width, table.depth]))
 

@@ -21,17 +21,22 @@ def test_the_forecast_leads_to_where_the_game_turned_and_a_seat_gets_only_its_ow
     replay.outcome = None
     page = watch(replay)
     forecast = page.locator(".forecast")
-    expect(forecast).to_contain_text("Forecast: Defender ahead, +0.5")
+    expect(forecast).to_contain_text("Defender is favoured, 75% to 25%")
     page.get_by_role("button", name="Next turning point").click()
     assert moment(page) == turn - 1
-    expect(forecast).to_contain_text("Attacker ahead, +0.2")
+    expect(forecast).to_contain_text("Attacker is favoured, 60% to 40%")
+    reason = page.locator(".turning")
+    expect(reason).to_contain_text("turn 3, Attacker's chances rose from 25% to 60%.")
+    assert reason.locator("div").count() > 0  # what happened in that turn
     page.get_by_label("Whose view").select_option("attacker_0")
-    expect(forecast).to_contain_text("Attacker ahead, +0.9")
+    expect(forecast).to_contain_text("Attacker is favoured, 95% to 5%")
     page.keyboard.press("Home")
     page.keyboard.press("t")
     assert moment(page) == turn - 1
     page.get_by_label("Whose view").select_option("defender_0")
-    expect(forecast).to_have_text("Forecast: Defender ahead, +0.5 of a sure win's +1")
+    expect(forecast).to_have_text(
+        "A bot's forecast of the result: Defender is favoured, 75% to 25%"
+    )
 
 
 def test_captions_show_at_their_moments_and_a_link_works_twice(visit, tmp_path):

@@ -18,6 +18,7 @@ from tests.browser.looking import (
     shows_as_text,
 )
 from tests.watching import MARKUP, SAMPLES, places, play_until, session_of
+from wargym_training.play.describing import wordings
 
 
 def shows_the_table(page, session):
@@ -32,9 +33,11 @@ def test_a_whole_game_by_clicking(sit_down, tmp_path):
     page = sit_down(session, script=SPY, **STILL)
     on_the_table = pauses = 0
     while decision := session.game.decision:
-        assert page.locator(".options .option").count() == len(decision.options)
+        said = [repr(wording) for wording in wordings(session.game, decision, decision.options)]
+        rows = list(dict.fromkeys(said))
+        assert page.locator(".options .option").count() == len(rows)
         assert shows_the_table(page, session)
-        made, index = len(session.choices), session.hint()["index"]
+        made, index = len(session.choices), said.index(said[session.hint()["index"]])
         option = decision.options[index]
         target = session.game.unit(option.target).lead
         spot = (option.x, option.y) if option.has_place else (target.x, target.y)
@@ -50,7 +53,7 @@ def test_a_whole_game_by_clicking(sit_down, tmp_path):
             page.wait_for_timeout(600)  # or it and a click on the same spot make a double click
             act(page, page.mouse.click, *on_screen(page, *spot))
         else:
-            act(page, page.locator(".options .option").nth(index).click)
+            act(page, page.locator(".options .option").nth(rows.index(said[index])).click)
         on_the_table += alone
         assert session.choices[made] == index
         if page.get_by_role("button", name="Continue").count():
@@ -63,7 +66,7 @@ def test_a_whole_game_by_clicking(sit_down, tmp_path):
     expect(page.locator(".question")).to_contain_text("You win" if won else "You lose")
     expect(page.locator(".question")).to_contain_text(session.game.outcome.reason)
     assert shows_the_table(page, session)
-    expect(page.locator(".forecast")).to_have_text("Where the game turned")
+    expect(page.locator(".forecast")).to_have_text("Show where the game turned")
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the replay").click()
     assert wargym.load_replay(download.value.path()) == wargym.load_replay(tmp_path / "game.json")
@@ -73,17 +76,19 @@ def test_keys_hint_undo_finish_save_and_reload(sit_down, tmp_path):
     session = play_until(session_of("everywhere", "defender_0", tmp_path), "move", 2)
     page = sit_down(session, script=SPY, **STILL)
     made, question = len(session.choices), page.locator(".question").inner_text()
+    close = [at for at, option in enumerate(session.game.decision.options) if not option.spread]
     page.keyboard.press("ArrowDown")
     page.keyboard.press("ArrowDown")
     act(page, page.keyboard.press, "Enter")
-    assert session.choices[made] == 2
+    assert session.choices[made] == close[2]
     act(page, page.keyboard.press, "u")
     assert (len(session.choices), page.locator(".question").inner_text()) == (made, question)
     act(page, page.keyboard.press, "2")
     assert session.choices[made] == 1
 
     act(page, page.get_by_role("button", name="Hint").click)
-    assert page.locator(".option:has(em) kbd").inner_text() == str(session.hint()["index"] + 1)
+    hinted = session.state()["question"]["wordings"][session.hint()["index"]]
+    assert page.locator(".option:has(em) .title").inner_text().lower() == hinted.title.lower()
     act(page, page.get_by_role("button", name="finish phase").click)
     assert session.game.phase != "movement"
     act(page, page.get_by_role("button", name="Save", exact=True).click)
@@ -92,13 +97,20 @@ def test_keys_hint_undo_finish_save_and_reload(sit_down, tmp_path):
 
     everything = f"JSON.stringify({VIEWER}.timeline.events)"
     before = json.loads(page.evaluate(everything)), page.locator("aside").inner_text()
-    assert "Just now" in before[1]
+    assert (
+        "Moved: " in page.locator(".recap section", has_text="Since your last order").inner_text()
+    )
     page.reload()
     page.wait_for_selector(".option")
     assert (json.loads(page.evaluate(everything)), page.locator("aside").inner_text()) == before
     act(page, page.get_by_role("button", name="Undo").click)
     assert session.game.phase == "movement"
     assert shows_the_table(page, session)
+
+    act(page, page.get_by_role("button", name="finish game").click)
+    expect(page.locator(".question")).to_contain_text(session.game.outcome.reason)
+    told = page.locator(".recap h3").all_text_contents()
+    assert told[-3:] == ["Defender's turn 1", "Attacker's turn 1", "set-up"]
 
 
 def test_the_agents_moves_are_played_through_and_one_can_go_back(sit_down, tmp_path):
@@ -139,15 +151,15 @@ def test_on_a_phone_a_tap_asks_first_and_markup_in_a_name_stays_text(sit_down, t
     assert shows_as_text(page, ".question", MARKUP)
     assert fits_the_window(page)
     options = session.game.decision.options
-    made, option = len(session.choices), [option for option in options if option.has_place][-1]
+    made, option = len(session.choices), [o for o in options if o.has_place and not o.spread][-1]
     page.touchscreen.tap(*on_screen(page, option.x, option.y))
     assert len(session.choices) == made
-    number = str(options.index(option) + 1)
     page.wait_for_selector(".menu kbd")
     menu, stage = (page.locator(part).bounding_box() for part in (".menu", ".stage"))
     assert menu["y"] >= stage["y"] + stage["height"]  # it hides nothing of the move
-    act(page, page.locator(".menu kbd").get_by_text(number, exact=True).tap)
+    act(page, page.locator(".menu kbd").first.tap)
     assert [entry.text for entry in session.game.events if entry.seat][made] == option.label
+    page.get_by_role("button", name="Show the log").tap()
     assert shows_as_text(page, ".log", MARKUP)
 
     page.set_viewport_size({"width": 844, "height": 390})

@@ -63,10 +63,12 @@ def test_any_unit_goes_to_any_legal_point_and_the_table_says_how_to_win(sit_down
         session.choose(session.hint()["index"])
     page = sit_down(session, script=LABELS, **STILL)
     page.keyboard.press("?")
-    expect(page.get_by_role("dialog")).to_contain_text("moving a scoring model over the safe edge")
+    expect(page.get_by_role("dialog")).to_contain_text(
+        "If the evacuation succeeds, the defender wins"
+    )
     page.keyboard.press("Escape")
     expect(page.locator(".standing")).to_contain_text("If it ended now: The evacuation fails")
-    assert {"Safe edge", "Marker", "Box"} <= set(page.evaluate("[...labels]"))
+    assert {"Safe edge", "Bunker: held by Defender", "Outpost"} <= set(page.evaluate("[...labels]"))
     titles = page.locator(".options .title").all_inner_texts()
     assert len(set(titles)) == len(titles)
 
@@ -107,11 +109,13 @@ def test_a_marker_and_a_squad_are_put_down_at_any_legal_point(sit_down, tmp_path
     act(page, page.mouse.click, *on_screen(page, *point))
     assert min(math.dist((m.shape.x, m.shape.y), point) for m in markers_of(game)) < 0.1
 
+    assert "too near a marker" in session.aim(point[0] + 1, point[1])["refusal"]
+
     while len(game.unit(play_until(session, "deploy").game.decision.unit_id).models) < 5:
         session.choose(0)
     unit, zone = game.unit(game.decision.unit_id), open_ground(game)[0].shape
     page = sit_down(session, **PHONE | STILL)
-    expect(page.locator(".tip")).to_contain_text("Pick any point of the shaded ground")
+    expect(page.locator(".tip")).to_contain_text("Click the shaded ground")
     point = next(p for x in range(20) if moves_to(game, *(p := (zone.x - x - 0.3, zone.y))))
     page.touchscreen.tap(*on_screen(page, *point))
     page.wait_for_selector(".menu .option")

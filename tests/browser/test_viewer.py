@@ -245,6 +245,16 @@ def test_it_fits_a_phone_and_a_tap_shows_a_profile(watch):
     assert fits_the_window(page)
 
 
+def test_it_is_light_or_dark_as_the_system_is(watch):
+    page = watch(duel(), -1, color_scheme="light")
+    viewer = page.locator("wargym-replay")
+    expect(viewer).to_have_css("background-color", "rgb(250, 248, 243)")
+    expect(viewer).to_have_css("color", "rgb(40, 38, 31)")
+    page.emulate_media(color_scheme="dark")
+    expect(viewer).to_have_css("background-color", "rgb(20, 23, 26)")
+    expect(viewer).to_have_css("color", "rgb(232, 230, 223)")
+
+
 def test_the_first_format_opens_and_so_does_one_seats_record(watch):
     one_sided = as_seen_by(watched("everywhere")[0], "defender_0")
     for replay in (wargym.load_replay(SAMPLES / "replay-v1.json"), one_sided):

@@ -5,11 +5,10 @@ import re
 from playwright.sync_api import expect
 
 import wargym
-from tests.browser.looking import LABELS, STILL, on_screen
+from tests.browser.looking import STILL, on_screen
 from tests.table import Table, dummy, soldier
 from tests.watching import play_until, session_at, session_of
 from wargym.core.game import DRAW
-from wargym.rules.missions.vocabulary.board import Marker, marker_at, put_marker
 from wargym.rules.movement.phase import MOVE
 from wargym.rules.shooting.phase import SHOOT
 from wargym.scenarios.everywhere.divide import SENT
@@ -79,26 +78,6 @@ def test_a_draw_is_called_one_and_its_reason_stays_under_the_pointer(sit_down, t
     expect(page.locator(".banner")).to_have_css("opacity", "1")
 
 
-def test_the_page_sums_up_what_just_happened_and_says_who_holds_a_marker(sit_down, tmp_path):
-    table = Table("seize-ground")
-    game = table.game
-    table.add(0, "tactical-marine", (10, 10), name="Squad")
-    victim = table.add(0, soldier(), (40, 20), name="Scout")
-    firer = table.add(1, soldier("bolt pistol"), (40, 25), name="Gunman")
-    put_marker(game, 0, Marker("objectives", "objective 1", marker_at(10.0, 12.0), 3.0, 1.0))
-    game.units[0].traits |= {"scoring"}
-    game.recorder.add(game, "", -1, "")  # the table as it is set up
-    table.shoot(firer, victim, [6, 6])
-    table.start_phase(0, "movement")
-    page = sit_down(session_at(table, tmp_path), script=LABELS, **STILL)
-    expect(page.locator(".recap")).to_have_text("Blue's turnScout was destroyed (Gunman)")
-    assert {"Held by Red", "Squad", "Gunman"} <= set(page.evaluate("[...labels]"))
-    assert "core." not in page.locator(".log").inner_text()
-    table.activate(game.units[0], "shooting", SHOOT)
-    page.reload()
-    expect(page.locator(".tip")).to_contain_text("has a target in range and sight")
-
-
 def test_a_unit_that_a_rule_drives_is_told_why_and_how_far_its_goal_is(sit_down, tmp_path):
     session = session_of("everywhere", "defender_0", tmp_path)
     game = session.game
@@ -106,16 +85,4 @@ def test_a_unit_that_a_rule_drives_is_told_why_and_how_far_its_goal_is(sit_down,
         session.choose(session.hint()["index"])
     page = sit_down(session, **STILL)
     expect(page.locator(".question")).to_contain_text("away: The defender must send at least half")
-    assert any('" from safe edge' in option for option in options(page))
-
-
-def test_the_summary_tells_of_a_vehicle_that_is_damaged_but_not_lost(sit_down, tmp_path):
-    table = Table("seize-ground")
-    table.add(0, "tactical-marine", (10, 10), name="Squad")
-    victim = table.add(0, "rhino", (40, 20), name="Rhino")
-    firer = table.add(1, soldier("lascannon"), (40, 30), name="Gunman")
-    table.game.recorder.add(table.game, "", -1, "")  # the table as it is set up
-    table.shoot(firer, victim, [6, 6, 2])
-    table.start_phase(0, "movement")
-    page = sit_down(session_at(table, tmp_path), **STILL)
-    expect(page.locator(".recap")).to_have_text("Blue's turnRhino was damaged: stunned (Gunman)")
+    assert any('" from the safe edge' in option for option in options(page))

@@ -193,7 +193,7 @@ def test_pictures_and_gifs_name_their_zones(monkeypatch):
     for draw in (draw_replay, lambda game: gif_bytes(game, start, start + 5, 200)):
         written.clear()
         draw(replay)
-        assert {"Box", "Marker", "Safe edge"} <= set(written)
+        assert {"Outpost", "Bunker", "Safe edge"} <= set(written)
 
 
 def test_a_forecast_is_of_the_position_before_a_choice_and_a_seat_keeps_only_its_own(tmp_path):

@@ -3,24 +3,16 @@
 from msgspec import Struct
 
 from wargym.core.game import Game
-from wargym.core.geometry import Shape
 from wargym.core.terrain import NORTH, SOUTH
-from wargym.render.scene import Cosine, Inches, Size
+from wargym.render.scene import Footprint, Size, numbers_of
 from wargym.rules.missions.pitched_battle import PitchedBattle, zone_depth
 from wargym.rules.missions.vocabulary.board import homes_of, region_of
 from wargym.rules.placing import Region, strip
 
 
-class Patch(Struct, array_like=True):
+class Patch(Footprint, frozen=True, array_like=True):
     """A `Shape`, with all that is within `gap` of it."""
 
-    x: Inches
-    y: Inches
-    half_width: Size
-    half_depth: Size
-    cos: Cosine
-    sin: Cosine
-    is_round: bool
     gap: Size
 
 
@@ -29,13 +21,9 @@ class Area(Struct):
     outside: list[Patch]
 
 
-def _patch(shape: Shape, gap: float = 0.0) -> Patch:
-    sizes = (shape.half_width, shape.half_depth, shape.cos, shape.sin)
-    return Patch(shape.x, shape.y, *sizes, shape.is_round, gap)
-
-
 def area_of(region: Region) -> Area:
-    return Area(_patch(region.shape), [_patch(ban.shape, ban.gap) for ban in region.banned])
+    holes = [Patch(*numbers_of(ban.shape), ban.gap) for ban in region.banned]
+    return Area(Patch(*numbers_of(region.shape), 0.0), holes)
 
 
 def deployment_areas(game: Game) -> list[list[Area]]:

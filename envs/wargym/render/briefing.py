@@ -8,6 +8,7 @@ from msgspec import Struct
 from wargym.core.rule import Rule
 from wargym.core.ruleset import Ruleset
 from wargym.core.settings import BASE
+from wargym.render.guides.guide import guide_of, with_inches
 from wargym.rules.missions.endings import (
     FIXED_LENGTH,
     GO_ON,
@@ -83,8 +84,8 @@ def _length(rules: Ruleset) -> str:
         return f"The battle lasts {fixed} game turns."
     return (
         f"The battle lasts {settings[SHORTEST.name]} to {settings[LONGEST.name]} game turns. After "
-        f"turn {settings[SHORTEST.name]} it goes on if a D6 shows {settings[GO_ON.name]}+, and "
-        "after each later turn that takes 1 more."
+        f"turn {settings[SHORTEST.name]} a D6 is rolled, and a {settings[GO_ON.name]}+ brings "
+        "another turn. Each later roll must be 1 higher."
     )
 
 
@@ -117,11 +118,13 @@ def _of_own_rules(rules: Ruleset) -> dict[str, list[str]]:
         length = _length(rules)
     elif turns := rules.settings.get(TURNS.name):
         length = f"The battle lasts {turns} game turns at most."
+    primer = guide_of(rules).primer(rules)
+    rest = [rule for rule in own if rule not in deciding]
     return {
-        "How to win": [rule.text for rule in deciding],
+        "How to win": [with_inches(f"{rule.text} {rule.ruling}".strip()) for rule in deciding],
+        **primer,
         "Length": [length],
-        "Rulings on winning": [rule.ruling for rule in deciding if rule.ruling],
-        "Rules": [_said(rule) for rule in own if rule not in deciding],
+        "Rules": [with_inches(_said(rule)) for rule in (deciding + rest if primer else rest)],
     }
 
 

@@ -22,12 +22,14 @@ SCRIPTS: Final = [
     "words",
     "camera",
     "figures",
+    "labels",
     "areas",
     "zones",
     "effects",
     "board",
     "sides",
     "log",
+    "recap",
     "forecast",
     "captions",
     "scrubber",
@@ -42,7 +44,10 @@ PAGE: Final = Markup("""<!doctype html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
 <title>{title}</title>
-<style>html, body {{ margin: 0; height: 100%; background: #14171a; color: #e8e6df; }}</style>
+<style>
+html {{ color-scheme: light dark; }}
+html, body {{ margin: 0; height: 100%; background: light-dark(#faf8f3, #14171a); }}
+</style>
 {assets}
 </head>
 <body>

@@ -11,6 +11,7 @@ from wargym.data.files import read_document, to_json, write_atomically
 from wargym.render.areas import deployment_areas
 from wargym.render.briefing import briefing_of
 from wargym.render.forecasts import ValueFunction, forecasts
+from wargym.render.guides.guide import Guide, guide_of, with_inches
 from wargym.render.options import score_choices
 from wargym.render.page import notebook_frame
 from wargym.render.record import (
@@ -41,7 +42,7 @@ class Replay(GameRecord):
         return notebook_frame(self)
 
 
-def _replay_event(event: Event, statlines: dict[Statline, int]) -> ReplayEvent:
+def _replay_event(event: Event, statlines: dict[Statline, int], guide: Guide) -> ReplayEvent:
     lines = {id: statline_of(profile) for id, profile in event.profiles.items()}
     return ReplayEvent(
         event.turn,
@@ -65,17 +66,18 @@ def _replay_event(event: Event, statlines: dict[Statline, int]) -> ReplayEvent:
             (sort, round(x, 2), round(y, 2), round(to_x, 2), round(to_y, 2), round(radius, 2))
             for sort, x, y, to_x, to_y, radius in event.traces
         ],
-        scenery=None if event.table is None else scenery_of(event.table),
+        scenery=None if event.table is None else scenery_of(event.table, guide),
         counters=event.counters,
     )
 
 
-def _reaches(game: Game) -> dict[str, float]:
+def _reaches(game: Game, guide: Guide) -> dict[str, float]:
     if markers := markers_of(game):
         return {marker.name: float(marker.reach) for marker in markers}
     if game.rules.find(Scoring) is None:
         return {}
-    return {zone.name: HOLDING_RANGE.of(game) for zone in game.table.zones if zone.is_objective}
+    names = [guide.word_for(zone.name) for zone in game.table.zones if zone.is_objective]
+    return dict.fromkeys(names, HOLDING_RANGE.of(game))
 
 
 def replay_of(
@@ -94,7 +96,8 @@ def replay_of(
     if recorder is None:
         raise UserError("Only a game made with record=True can be saved as a replay.")
     statlines: dict[Statline, int] = {}
-    events = [_replay_event(event, statlines) for event in recorder.events]
+    guide = guide_of(rules)
+    events = [_replay_event(event, statlines, guide) for event in recorder.events]
     picks = [event for event in events if event.seat]
     if value is not None:
         for event, forecast in zip(picks, forecasts(game, recorder.choices, value), strict=True):
@@ -125,15 +128,16 @@ def replay_of(
         cast=dict(recorder.cast),
         statlines=list(statlines),
         rules={
-            id: (rules.origin_of(rule), f"{rule.text} {rule.ruling}".strip())
+            id: (rules.origin_of(rule), with_inches(f"{rule.text} {rule.ruling}".strip()))
             for id, rule in rules.by_id.items()
             if id in named
         },
         counters={
-            c.name: CounterInfo(c.text, c.seen_by, c.scale == 1.0, c.bits) for c in rules.counters
+            c.name: CounterInfo(guide.word_for(c.text), c.seen_by, c.scale == 1.0, c.bits)
+            for c in rules.counters
         },
         briefing=briefing_of(rules),
-        reaches=_reaches(game),
+        reaches=_reaches(game, guide),
         deployment=deployment_areas(game),
         events=events,
     )

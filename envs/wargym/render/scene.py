@@ -11,6 +11,7 @@ from wargym.core.game import Game
 from wargym.core.geometry import Shape
 from wargym.core.ruleset import Ruleset
 from wargym.core.terrain import CLEARED, MAX_TABLE, NO_SAVE, Ground, Table
+from wargym.render.guides.guide import Guide, guide_of
 
 Inches = Annotated[float, msgspec.Meta(ge=-1000, le=1000)]
 Size = Annotated[float, msgspec.Meta(ge=0, le=1000)]
@@ -19,11 +20,9 @@ Cosine = Annotated[float, msgspec.Meta(ge=-1.001, le=1.001)]
 STANCE = re.compile(r"facing=(\d{1,3}) length=(\d{1,2}\.\d+)")
 
 
-class Outline(msgspec.Struct, frozen=True, omit_defaults=True):
-    """A piece of terrain or a zone. Its width runs along (cos, sin)."""
+class Footprint(msgspec.Struct, frozen=True):
+    """A `Shape` as it is stored. Its width runs along (cos, sin)."""
 
-    name: str
-    kind: str
     x: Inches
     y: Inches
     half_width: Size
@@ -31,6 +30,20 @@ class Outline(msgspec.Struct, frozen=True, omit_defaults=True):
     cos: Cosine
     sin: Cosine
     is_round: bool
+
+    def shape(self) -> Shape:
+        return Shape(*numbers_of(self))
+
+
+def numbers_of(s: Footprint | Shape) -> tuple[float, float, float, float, float, float, bool]:
+    return s.x, s.y, s.half_width, s.half_depth, s.cos, s.sin, s.is_round
+
+
+class Outline(Footprint, frozen=True, omit_defaults=True):
+    """A piece of terrain or a zone."""
+
+    name: str
+    kind: str
     height: Size = 0.0
     impassable: bool = False
     target: bool = False
@@ -44,11 +57,6 @@ class Outline(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def is_zone(self) -> bool:
         return self.kind in ("zone", "objective")
-
-    def shape(self) -> Shape:
-        return Shape(
-            self.x, self.y, self.half_width, self.half_depth, self.cos, self.sin, self.is_round
-        )
 
 
 class Scenery(msgspec.Struct):
@@ -95,18 +103,18 @@ class Scene(msgspec.Struct):
 
 
 def _outline(name: str, kind: str, shape: Shape, ground: Ground = CLEARED) -> Outline:
-    sizes = (shape.half_width, shape.half_depth, shape.cos, shape.sin, shape.is_round)
     bulk = (ground.height, ground.impassable, ground.target)
     effects = (ground.cover, ground.area, ground.opaque, ground.difficult, ground.dangerous)
-    fields = (*sizes, *bulk, *effects, ground.floors)
-    return Outline(name, kind, shape.x, shape.y, *fields)
+    fields = (*numbers_of(shape), name, kind, *bulk, *effects, ground.floors)
+    return Outline(*fields)
 
 
-def scenery_of(table: Table) -> Scenery:
+def scenery_of(table: Table, guide: Guide) -> Scenery:
     standing = [piece for piece in table.pieces if piece.kind != CLEARED.name]
     pieces = [_outline(piece.name, piece.kind, piece.shape, piece.ground) for piece in standing]
     zones = [
-        _outline(z.name, "objective" if z.is_objective else "zone", z.shape) for z in table.zones
+        _outline(guide.word_for(z.name), "objective" if z.is_objective else "zone", z.shape)
+        for z in table.zones
     ]
     return Scenery(table.width, table.depth, pieces, zones)
 
@@ -125,4 +133,5 @@ def scene_of(game: Game) -> Scene:
         about = (unit.name, unit.team, profile.name, profile.radius, profile.wounds)
         figures.append(Figure(id, *about, x, y, z, wounds, state, profile.is_monstrous))
     caption = game.outcome.reason if game.outcome else f"Turn {game.turn}, {game.phase}"
-    return Scene(caption, team_names(game.rules), scenery_of(game.table), figures, game.counters)
+    scenery = scenery_of(game.table, guide_of(game.rules))
+    return Scene(caption, team_names(game.rules), scenery, figures, game.counters)

@@ -13,6 +13,7 @@ from wargym.rules.missions.vocabulary.board import MARKER_RADIUS
 from wargym.rules.movement.destinations import MOVE_TAGS
 from wargym.rules.movement.space import anchor_of, steer, survey, widest_radius
 from wargym.rules.movement.travel import plan_move
+from wargym.rules.placing import Region
 
 ROUTE_STEPS: Final = 16
 BEST_DICE: Final = [6] * 1000
@@ -94,6 +95,13 @@ def preview_of(game: Game, decision: Decision, option: Option) -> Preview:
     return Preview(route, [(model.x, model.y, model.radius) for model in models if is_placed])
 
 
+def _too_near(ground: list[Region], x: float, y: float, radius: float) -> str:
+    """Why a point is in one of the shaded ground's holes, if it is."""
+    bans = [ban for region in ground if region.shape.contains(x, y) for ban in region.banned]
+    is_near = any(ban.gap > 0.0 and ban.shape.distance(x, y) < ban.gap + radius for ban in bans)
+    return " That is too near a marker or the enemy." * is_near
+
+
 def why_not(game: Game, decision: Decision, x: float, y: float) -> str:
     """For a point to which the engine has found no legal move."""
     reach, unit = reach_of(game, decision), game.unit(decision.unit_id)
@@ -105,7 +113,7 @@ def why_not(game: Game, decision: Decision, x: float, y: float) -> str:
         return "It would not be wholly on the table."
     if reach is None:
         if not any(region.admits(x, y, radius) for region in ground):
-            return "It must be wholly on the shaded ground."
+            return "It must be wholly on the shaded ground." + _too_near(ground, x, y, radius)
     elif (distance := math.dist((reach.x, reach.y), (x, y))) > reach.furthest:
         return f'That is {distance:.1f}" away, and it can go {reach.furthest:g}".'
     for piece in table.pieces:

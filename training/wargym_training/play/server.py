@@ -20,7 +20,7 @@ from wargym_training.play.session import Session
 
 LOOPBACK: Final = "127.0.0.1"
 MAX_REQUEST_BYTES: Final = 64_000  # room for two pasted army lists
-SCRIPTS: Final = ["server", "aiming", "question", "pointing", "recap", "play", "start"]
+SCRIPTS: Final = ["server", "aiming", "question", "pointing", "standing", "play", "start"]
 HEADERS: Final = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": (
@@ -53,6 +53,7 @@ ACTIONS: Final[dict[str, Callable[[Session, Action], Any]]] = {
     "rewind": lambda session, sent: session.rewind(sent.value),
     "undo": lambda session, _: session.undo(),
     "finish": lambda session, _: session.finish_phase(),
+    "finish_game": lambda session, _: session.finish_game(),
     "hint": lambda session, _: session.hint(),
     "save": lambda session, _: session.save(),
 }

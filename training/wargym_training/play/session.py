@@ -2,7 +2,7 @@
 
 import threading
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Final
 
@@ -13,7 +13,6 @@ from wargym.core.events import PUBLIC, Choice, FreeChoice
 from wargym.core.game import Game
 from wargym.core.ruleset import Ruleset
 from wargym.core.running.starting import start_game
-from wargym.core.units import CARRIED, IN_RESERVE
 from wargym.core.view import Policy, View
 from wargym.render.areas import area_of
 from wargym.render.options import scored_options, scores_of
@@ -26,7 +25,7 @@ from wargym_agents.specs import AgentSpec
 from wargym_training.arena.file_names import create_first_free, numbered
 from wargym_training.play.describing import note_on, wordings
 from wargym_training.play.previews import preview_of, reach_of, why_not
-from wargym_training.play.standing import holders, result_if_ended
+from wargym_training.play.standing import holders, last_turns, progress, result_if_ended, roster
 
 PERSON: Final = "a person"
 
@@ -86,16 +85,16 @@ class Session:
         return View(self.game, decision.seat_index)
 
     def _play_on(
-        self, chosen: Choice | None = None, delegated: tuple[int, int, str] | None = None
+        self, chosen: Choice | None = None, is_delegated: Callable[[], bool] = lambda: False
     ) -> None:
-        """Take the person's choice, and play until the next that is not in a `delegated` phase."""
+        """Take the person's choice, and play until the next that is not left to the helper."""
         game = self.game
         self.version += 1
         self.error = ""
         self._ended: Replay | None = None
         while decision := game.decision:
             seat = decision.seat_index
-            if chosen is None and seat in self.seats and _phase(game) != delegated:
+            if chosen is None and seat in self.seats and not is_delegated():
                 return
             try:
                 if chosen is None:
@@ -150,15 +149,21 @@ class Session:
         return {
             "wordings": wordings(game, decision, ways),
             "previews": [preview_of(game, decision, way) for way in ways],
-            "routes": sum(not way.spread for way in ways),  # the rest differ only in formation
             "refusal": "" if ways else why_not(game, decision, x, y),
         }
 
-    def finish_phase(self) -> None:
+    def _delegate(self, is_delegated: Callable[[], bool]) -> None:
         self._own_view()
         self.undo_points.append(len(self.choices))
-        self._play_on(delegated=_phase(self.game))
+        self._play_on(None, is_delegated)
         self._autosave()
+
+    def finish_phase(self) -> None:
+        phase = _phase(self.game)
+        self._delegate(lambda: _phase(self.game) == phase)
+
+    def finish_game(self) -> None:
+        self._delegate(lambda: True)
 
     def undo(self) -> None:
         if not self.undo_points:
@@ -263,11 +268,9 @@ class Session:
             "question": question,
             "standing": self._standing(view),
             "holders": holders(view),
-            "offTable": [
-                (unit.team, unit.name, len(unit.models))
-                for unit in view.units
-                if unit.status in (IN_RESERVE, CARRIED)
-            ],
+            "progress": progress(view),
+            "lastTurns": last_turns(view),
+            "roster": roster(view),
             "ordered": self._ordered(),
             "undoable": bool(self.undo_points),
             "error": self.error,

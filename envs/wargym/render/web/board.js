@@ -100,8 +100,7 @@ class Board {
 
   /** A model with any markers that lie on it, if it is one itself. */
   stackOf(model) {
-    const isMarker = ({ words }) => words.includes("unknown");
-    return isMarker(model) ? this.models.filter((other) => isMarker(other) && apart(other, model) < 0.1) : [model];
+    return isHidden(model) ? this.models.filter((other) => isHidden(other) && apart(other, model) < 0.1) : [model];
   }
 
   modelAt(point, pointer) {
@@ -144,10 +143,11 @@ class Board {
     for (const model of shown.fallen) drawFallen(pen, model);
     this.drawModels(pen);
     drawTraces(pen, traces, time);
-    this.drawNotes(pen);
     if (shown.choice) drawOffers(pen, shown.choice, [...shown.choice.state.models.values()]);
-    this.overlay(pen);
-    drawZoneLabels(pen, shown);
+    const labels = new Labels(pen, this.models);
+    drawZoneLabels(labels, shown);
+    if (time === 1 || traces.length) drawNotes(labels, this); // or else the models are on their way
+    this.overlay(pen, labels);
     if (this.ruler) drawRuler(pen, ...this.ruler);
   }
 
@@ -180,25 +180,7 @@ class Board {
       drawModel(pen, model, after.lines.get(model.id), alpha);
       const colour = seatColour(replay, replay.commanders[model.unit]);
       if (colour) outline(pen, model).paint(colour, 2 * pen.hair, alpha);
-    }
-  }
-
-  /** How many markers are in a stack, and what only one team knows of a unit, where there is room. */
-  drawNotes(pen) {
-    if (this.shown.time < 1 && !this.shown.traces.length) return; // the models are on their way
-    for (const model of this.models) {
-      const stack = this.stackOf(model);
-      if (stack.length < 2 || stack[0] !== model) continue;
-      pen.write(`×${stack.length}`, model.x + model.radius + 12 * pen.hair, model.y - 8 * pen.hair, 10, pen.colours.paper, 1, true);
-    }
-    const taken = [];
-    for (const [unit, text] of this.shown.notes) {
-      const model = middleOf(this.models.filter((other) => other.unit === unit));
-      if (!model || pen.camera.scale < 7 || this.stackOf(model).length > 1) continue;
-      const words = text.replace(/^is (secretly )?/, "");
-      const label = words.length > 22 ? `${words.slice(0, 21)}…` : words;
-      const box = labelBox(pen, model.x, model.y + model.radius + 0.55 + 8 * pen.hair, label);
-      if (takeRoom(pen, taken, box)) pen.write(label, box.x, box.y, 10, pen.colours.paper, 0.9, true);
+      if (model.facing !== null) drawVehicleState(pen, model, passengersOf(after.aboard, model.unit).length > 0);
     }
   }
 }

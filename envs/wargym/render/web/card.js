@@ -1,6 +1,6 @@
 // What floats over the table: a model's profile, a piece's rules, and small dialogs.
 
-function modelCard(timeline, model, line, note, aboard) {
+function modelCard(timeline, model, line, note, aboard, listed) {
   const full = line?.wounds ?? model.full;
   const state = [
     full > 1 && `${model.wounds} of ${plural(full, "wound")}`,
@@ -12,7 +12,8 @@ function modelCard(timeline, model, line, note, aboard) {
   return [
     el("div", {}, badge(model.team), unit.includes(name) ? el("b", {}, unit) : [el("b", {}, name), el("span.quiet", {}, ` of ${unit}`)]),
     seatColour(timeline.replay, seat) && el("div.quiet", {}, "Played by ", seatTag(timeline.replay, seat)),
-    aboard.length > 0 && el("div", {}, `Carries ${aboard.join(", ")}`),
+    aboard.length > 0 && el("div", {}, `Carries ${aboard.map((unit) => timeline.unitName(unit)).join(", ")}`),
+    listed && el("div.state", {}, capital(rosterWords(listed).join(", "))),
     line?.stats.length > 0 && el("div.stats", {},
       line.stats.map(([stat, value]) => el("span", {}, el("small", {}, stat), el("b", {}, value)))),
     line?.weapons.map(([weapon, words]) => el("div", {}, `${weapon} `, el("span.quiet", {}, words))),
@@ -65,4 +66,4 @@ const keyTable = (keys) => el("div.keys", {}, keys.map(([key, does]) => [el("kbd
 const LEGEND =
   "Squares of the grid are 6″. A number and the ring round it are wounds left, a cross is a model " +
   "slain, ? is a marker not yet revealed, ! is falling back, a caret is above ground, and a line " +
-  "beneath is gone to ground. A flag is a marker, held from within its ring. A die that is struck out was rolled again. Diamonds and cross-hairs are options: the brighter, the better they scored.";
+  "beneath is gone to ground. Dots on a vehicle are passengers, and an orange rim is damage. An arrow after a name is a unit sent to safety. A flag is a marker, held from within its ring. A die that is struck out was rolled again. Diamonds and cross-hairs are options: the brighter, the better they scored.";

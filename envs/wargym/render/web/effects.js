@@ -102,11 +102,11 @@ function drawOffers(pen, { offers, unit, picked, taken }, models) {
   const { colours, hair } = pen;
   const ranks = standings(offers);
   const doer = middleOf(models.filter((model) => model.unit === unit));
-  for (const offer of [...offers.filter(({ index }) => index !== picked), offers[picked]]) {
+  for (const offer of [...offers.filter(({ index }) => index !== picked), offers.find(({ index }) => index === picked)]) {
     const at = offer && offerPlace(offer, models);
     if (!at) continue;
     const { x, y } = at;
-    const [rank, isPicked] = [ranks[offer.index], offer.index === picked];
+    const [rank, isPicked] = [ranks[offers.indexOf(offer)], offer.index === picked];
     const colour = isPicked || rank !== null ? colours.goal : colours.paper;
     const alpha = isPicked ? 1 : rank === null ? 0.85 : mix(0.25, 1, rank * rank);
     if (isPicked && doer) pen.dashed(() => pen.path(doer.x, doer.y, x, y).paint(colour, 1.5 * hair));

@@ -131,27 +131,10 @@ function drawModel(pen, model, line, alpha = 1) {
   }
 }
 
-const MOST_NAMED = 30; // units, beyond which their names would bury the table
-
-/** Under each unit, where there is room. The team's colour stands for its name. */
-function drawUnitNames(pen, timeline, models) {
-  const units = Map.groupBy(models.filter(({ words }) => !words.includes("unknown")), ({ unit }) => unit);
-  if (pen.camera.scale < 7 || units.size > MOST_NAMED) return;
-  const taken = [];
-  for (const [unit, own] of units) {
-    const [{ team }] = own;
-    const name = timeline.unitName(unit).replace(`${capital(timeline.replay.teams[team])} `, "");
-    const below = Math.max(...own.map(({ y, radius, half }) => y + Math.max(radius, half))) + 9 * pen.hair;
-    const box = labelBox(pen, middleOf(own).x, below, name);
-    const hides = (model) => Math.abs(model.x - box.x) < box.half && Math.abs(model.y - box.y) < model.radius + 4 * pen.hair;
-    if (!models.some(hides) && takeRoom(pen, taken, box)) pen.write(name, box.x, box.y, 10, pen.team(team), 0.85, true);
+/** Three dots for passengers, and an orange rim for damage that lasts. */
+function drawVehicleState(pen, model, isLoaded) {
+  if (DAMAGE_MARKS.some((mark) => model.words.includes(mark))) pen.dashed(() => outline(pen, model, 2.5 * pen.hair).paint(pen.colours.fire, 2 * pen.hair));
+  for (const back of isLoaded ? [0.1, -0.25, -0.6] : []) {
+    pen.circle(...fromNose(model, back * (model.half || model.radius), 0), 0.28).paint(pen.colours.paper).paint(pen.colours.ink, 0.7 * pen.hair);
   }
-}
-
-const labelBox = (pen, x, y, text) => ({ x, y, half: (3 * text.length + 4) * pen.hair });
-
-/** Add a label's box to those `taken`, unless it would lie on one. */
-function takeRoom(pen, taken, box) {
-  const overlaps = (other) => Math.abs(other.x - box.x) < other.half + box.half && Math.abs(other.y - box.y) < 15 * pen.hair;
-  return !taken.some(overlaps) && taken.push(box) > 0;
 }

@@ -3,11 +3,14 @@
 const MOST_TURNS = 3;
 const LEAST_SWING = 0.1; // of the chart's scale, within one player's turn
 const EVEN = 0.1;
+const REASONS_GIVEN = 4;
+const FORECAST_MEANS = "A trained network's guess at how the game will end, with a draw as half a win. It is not the score as it stands.";
 
 class Forecast {
   /** Each point has the first team's lead just after a moment. A seat gets only its own forecasts. */
-  constructor({ replay, events, last }, eyes) {
-    this.replay = replay;
+  constructor(timeline, eyes) {
+    const { replay, events, last, playerTurns } = timeline;
+    Object.assign(this, { timeline, replay });
     const leadOf = (scores) => {
       const seats = Object.keys(scores).filter((seat) => !eyes.seat || seat === eyes.seat);
       const means = [0, 1].flatMap((team) => {
@@ -16,7 +19,7 @@ class Forecast {
       });
       return means.reduce((a, b) => a + b, 0) / means.length;
     };
-    const point = (at, scores = {}) => ({ at, lead: leadOf(scores), turn: phaseOwner(events[Math.min(last, at + 1)]) });
+    const point = (at, scores = {}) => ({ at, lead: leadOf(scores), turn: playerTurns.findLast(({ from }) => from <= at) });
     this.points = events.flatMap(({ forecast }, at) => (forecast ? [point(Math.max(0, at - 1), forecast)] : [])).filter(({ lead }) => !Number.isNaN(lead));
     if (this.points.length && replay.outcome) this.points.push(point(last, replay.outcome.scores));
     this.moments = this.points.map(({ at }) => at);
@@ -27,15 +30,17 @@ class Forecast {
     this.turningPoints = this.findTurningPoints();
   }
 
-  /** In each of the player turns that swung most, the end of the step that did most of it. */
+  /** The player turns that swung most, each with the end of the step that did most of it. */
   findTurningPoints() {
-    const steps = this.points.slice(1, this.replay.outcome ? -1 : undefined).map(({ at, lead }, index) => ({ at, change: lead - this.points[index].lead, turn: this.points[index].turn }));
-    const turns = [...Map.groupBy(steps, ({ turn }) => turn).values()].map((own) => {
+    const points = this.points.slice(0, this.replay.outcome ? -1 : undefined);
+    const steps = points.slice(1).map(({ at, lead }, index) => ({ at, lead, change: lead - points[index].lead, turn: points[index].turn }));
+    const turns = [...Map.groupBy(steps, ({ turn }) => turn)].filter(([turn]) => turn.name !== SET_UP).map(([turn, own]) => {
       const swing = own.reduce((sum, { change }) => sum + change, 0);
-      return { size: Math.abs(swing), at: own.reduce((best, step) => (step.change * swing > best.change * swing ? step : best)).at };
+      const { at } = own.reduce((best, step) => (step.change * swing > best.change * swing ? step : best));
+      return { at, turn, size: Math.abs(swing), before: own.at(-1).lead - swing, after: own.at(-1).lead };
     });
     return turns.filter(({ size }) => size >= LEAST_SWING * this.top).sort((a, b) => b.size - a.size)
-      .slice(0, MOST_TURNS).map(({ at }) => at).sort((a, b) => a - b);
+      .slice(0, MOST_TURNS).sort((a, b) => a.at - b.at);
   }
 
   leadAt(moment) {
@@ -47,19 +52,34 @@ class Forecast {
     const team = lead < 0 && !this.isInPoints ? 1 : 0;
     const name = [badge(team), capital(this.replay.teams[team])];
     if (this.isInPoints) return [name, `, a score of about ${+lead.toFixed(1)}`];
-    return Math.abs(lead) < EVEN ? "even" : [name, ` ahead, ${signed(Math.abs(lead))} of a sure win's +1`];
+    const chance = chanceOf(lead, team);
+    return Math.abs(lead) < EVEN ? "even chances" : [name, ` is favoured, ${chance}% to ${100 - chance}%`];
   }
 
-  /** The line under the sides' names. `goTo` gets the next turning point, or else the first. */
+  /** How the forecast moved, and what happened in that player turn. */
+  reasonFor(point) {
+    const { turn, before, after } = point;
+    const team = after < before && !this.isInPoints ? 1 : 0;
+    const name = capital(this.replay.teams[team]);
+    const swing = this.isInPoints ? `the forecast score went from ${+before.toFixed(1)} to ${+after.toFixed(1)}`
+      : `${name}'s chances rose from ${chanceOf(before, team)}% to ${chanceOf(after, team)}%`;
+    return el("div.turning", {}, el("b", {}, `Turning point ${this.turningPoints.indexOf(point) + 1} of ${this.turningPoints.length}. `),
+      `In ${turn.name}, ${swing}.`, recapOf(this.timeline, turn.from, turn.to).slice(0, REASONS_GIVEN));
+  }
+
+  /** `goTo` gets the next turning point, or else the first. From the game's end it gets the greatest. */
   lineAt(moment, goTo) {
     const { turningPoints } = this;
     const isOver = this.replay.outcome && moment === this.moments.at(-1);
-    const next = turningPoints.find((at) => at > moment) ?? turningPoints.find((at) => at < moment);
+    const here = turningPoints.find(({ at }) => at === moment);
+    const next = isOver ? turningPoints.toSorted((a, b) => b.size - a.size)[0] : turningPoints.find(({ at }) => at > moment) ?? turningPoints.find(({ at }) => at < moment);
     return [
-      !isOver && el("span", { title: "The final score that a trained network expects. It is a guess." }, el("span.quiet", {}, "Forecast: "), this.wordsAt(moment)),
-      next !== undefined && el("button.link", { title: "Key: T", onclick: () => goTo(next) }, isOver ? "Where the game turned" : "Next turning point"),
+      !isOver && el("span", { title: FORECAST_MEANS }, el("span.quiet", {}, "A bot's forecast of the result: "), this.wordsAt(moment)),
+      next && el("button", { title: "Key: T", onclick: () => goTo(next.at) }, isOver ? "Show where the game turned" : "Next turning point"),
+      here && this.reasonFor(here),
     ];
   }
 }
 
-const phaseOwner = ({ turn, team, phase }) => (phase === SET_UP ? SET_UP : `${turn} ${team}`);
+/** In per cent, with a draw as half a win. */
+const chanceOf = (lead, team) => Math.round(50 + (team ? -50 : 50) * lead);

@@ -39,6 +39,7 @@ class EventLog {
   rule = el("div.rule");
   allOffers = false;
   namesRules = true; // a designer needs their ids, and a player only their text
+  isMinor = () => false; // whether only the whole log has an event
   depth = EARLIER_SHOWN; // earlier events, until the whole log is asked for
 
   constructor(goTo) {
@@ -55,17 +56,17 @@ class EventLog {
     const first = whole ? 0 : Math.max(0, start - this.depth);
     for (let at = first; at <= moment; at++) {
       const event = timeline.events[at];
-      if (!eyes.reads(event) || !event.text) continue;
+      if (!eyes.reads(event) || !event.text || (!whole && this.isMinor(event) && at !== start)) continue;
       const rows = at < start ? earlier : current;
       const heading = phaseName(this.replay, event);
       if (!last || heading !== phaseName(this.replay, last)) rows.push(el("h3", {}, heading));
-      rows.push(this.row(timeline, event, at, at === start || event.seat || event.slain || event.actor !== last?.actor, at === moment));
+      rows.push(this.row(timeline, event, at, at === start || event.seat || !last || event.slain || event.actor !== last?.actor, at === moment));
       const offers = at >= start && eyes.offers(event);
       if (offers) rows.push(scoreTable(offers.map(unpackOffer), event.chosen ?? 0, this.allOffers, () => this.toggle()));
       [last, rule] = [event, event.rule ?? rule];
     }
     const now = el("div.now", {}, current);
-    const all = first > 0 && el("button.link.all", { onclick: () => this.show(timeline, eyes, moment, true) }, "Show the whole log");
+    const all = !whole && (first > 0 || !this.namesRules) && el("button.link.all", { onclick: () => this.show(timeline, eyes, moment, true) }, "Show the whole log");
     const below = whole && this.log.scrollHeight - this.log.scrollTop;
     fill(this.log, all, el("div.earlier", {}, earlier), current.length > 0 && now);
     this.explain(this.namesRules ? rule : "");
@@ -86,7 +87,7 @@ class EventLog {
   row(timeline, event, at, named, latest) {
     const team = event.unit >= 0 ? timeline.unitTeam(event.unit) : this.replay.seats[event.seat];
     const who = event.actor ?? (event.seat && seatName(this.replay, event.seat));
-    const text = withSeatNames(this.replay, event.text);
+    const text = plainly(this.replay, event.text);
     const ids = event.rule ? [event.rule, ...(event.also ?? [])] : [];
     const explain = (id) => (click) => {
       click.stopPropagation();
@@ -98,7 +99,7 @@ class EventLog {
       named && who && !event.seat ? afterName(who, text) : text, " ",
       event.known_to >= 0 && el("span.secret", {}, "secret"),
       event.dice && diceOf(event),
-      ids.slice(0, latest && this.namesRules ? ids.length : 1).map((id) => el("button.id", { onclick: explain(id), onmouseenter: explain(id) }, this.namesRules ? id : "rule")),
+      ids.slice(0, latest && this.namesRules ? ids.length : 1).map((id) => el("button.id", { onclick: explain(id), onmouseenter: explain(id) }, this.namesRules ? id : "why?")),
       this.namesRules && !latest && ids.length > 1 && el("button.id", { title: ids.slice(1).join(", ") }, `and ${ids.length - 1} more`));
   }
 

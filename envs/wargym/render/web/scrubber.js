@@ -8,11 +8,12 @@ class Scrubber {
   constructor(goTo) {
     this.slider.oninput = () => goTo(this.slider.valueAsNumber);
     new ResizeObserver(() => this.draw()).observe(this.node);
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.draw());
   }
 
   load(timeline, forecast, captions) {
     Object.assign(this, { timeline, forecast, captions });
-    this.node.title = forecast.points.length ? "Who is winning. Dots are where the game turned." : "Lines: each side's wounds on the table";
+    this.node.title = forecast.points.length ? "A bot's forecast of who will win. Dots are where the game turned." : "Lines: each side's wounds on the table";
     this.slider.max = timeline.last;
     this.draw();
   }
@@ -28,23 +29,27 @@ class Scrubber {
     if (!timeline || !width) return;
     const ratio = sharpen(chart, width, height);
     const context = chart.getContext("2d");
-    const colours = timeline.replay.colours;
+    const style = getComputedStyle(this.node);
+    const colours = (this.colours = Object.fromEntries(["under", "text", "dim", "side0", "side1", "goal", "ink"].map((name) => [name, style.getPropertyValue(`--${name}`)])));
     const across = (moment) => 2 + ((width - 4) * moment) / Math.max(1, timeline.last);
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
     context.clearRect(0, 0, width, height);
     context.font = "10px system-ui, sans-serif";
     timeline.turns.forEach(({ name, at }, index) => {
       const [left, right] = [across(at), across(timeline.turns[index + 1]?.at ?? timeline.last)];
-      context.fillStyle = index % 2 ? "#ffffff12" : "#ffffff06";
+      context.fillStyle = colours.text + (index % 2 ? "14" : "08");
       context.fillRect(left, 0, right - left, height);
       const label = [name, name.replace(/\D/g, "")].find((text) => context.measureText(text).width + 5 < right - left);
-      context.fillStyle = colours.quiet;
+      context.fillStyle = colours.dim;
       context.fillText(label ?? "", left + 3, height - 3);
     });
     if (this.forecast.points.length) this.drawForecast(context, across, height);
     else this.drawStrength(context, width, height);
-    context.fillStyle = colours.paper;
-    context.fillText(this.forecast.points.length ? "Who is winning" : "Wounds on the table", 8, 10);
+    const heading = this.forecast.points.length ? "Who is expected to win" : "Wounds on the table";
+    context.fillStyle = `${colours.under}cc`;
+    context.fillRect(5, 0, context.measureText(heading).width + 6, 13);
+    context.fillStyle = colours.text;
+    context.fillText(heading, 8, 10);
     context.textAlign = "center";
     for (const { at, number } of this.captions) {
       const x = clamp(across(at), 7, width - 7);
@@ -61,7 +66,7 @@ class Scrubber {
   /** The first team's colour above the level of a draw, and the second's below. */
   drawForecast(context, across, height) {
     const { points, top, bottom, turningPoints } = this.forecast;
-    const { colours } = this.timeline.replay;
+    const { colours } = this;
     const down = (lead) => mix(height - 13, 2, (lead - bottom) / (top - bottom));
     const line = new Path2D();
     for (const { at, lead } of points) line.lineTo(across(at), down(lead));
@@ -72,17 +77,17 @@ class Scrubber {
       context.beginPath();
       context.rect(0, down(0), context.canvas.width, edge - down(0));
       context.clip();
-      [context.fillStyle, context.strokeStyle, context.lineWidth] = [`${colours[`team${team}`]}66`, colours[`team${team}`], 1.4];
+      [context.fillStyle, context.strokeStyle, context.lineWidth] = [`${colours[`side${team}`]}66`, colours[`side${team}`], 1.4];
       context.fill(area);
       context.stroke(line);
       context.restore();
     });
-    context.fillStyle = "#ffffff30";
+    context.fillStyle = `${colours.text}30`;
     context.fillRect(0, down(0), context.canvas.width, 1);
-    context.fillStyle = colours.paper;
-    for (const at of turningPoints) {
+    context.fillStyle = colours.text;
+    for (const { at } of turningPoints) {
       context.beginPath();
-      context.arc(across(at), down(this.forecast.leadAt(at)), 2.5, 0, TAU);
+      context.arc(across(at), down(this.forecast.leadAt(at)), 3, 0, TAU);
       context.fill();
     }
   }
@@ -97,7 +102,7 @@ class Scrubber {
         context.lineTo(x, mix(height - 14, 3, wounds[moment] / most));
       }
       context.setLineDash(team ? [4, 2] : []);
-      [context.strokeStyle, context.lineWidth] = [timeline.replay.colours[`team${team}`], 1.4];
+      [context.strokeStyle, context.lineWidth] = [this.colours[`side${team}`], 1.4];
       context.stroke();
     });
     context.setLineDash([]);

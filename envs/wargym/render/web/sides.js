@@ -7,18 +7,20 @@ function scoreWord({ outcome: { scores, finished }, seats }, seat) {
   return isResult ? ["lost", "drew", "won"][scores[seat] + 1] : signed(scores[seat] ?? 0);
 }
 
-/** `agents` says who plays each seat. */
-function sideCards(replay, agents, state, ended) {
+/** `agents` says who plays each seat. Only a `roster` tells how many models are in transports. */
+function sideCards(replay, agents, state, ended, roster = {}) {
   const models = [...state.models.values()];
   return replay.teams.map((name, team) => {
     const seats = Object.keys(replay.seats).filter((seat) => replay.seats[seat] === team);
     const players = [...new Set(seats.map((seat) => agents[seat]))].filter(Boolean).join(", ");
     const scores = ended ? seats.map((seat) => scoreWord(replay, seat)) : [];
-    const count = models.filter((model) => model.team === team).length;
+    const own = models.filter((model) => model.team === team);
+    const hidden = own.filter(isHidden);
+    const aboard = Object.values(roster).reduce((sum, unit) => sum + (unit.team === team && unit.is_aboard ? unit.size : 0), 0);
+    const counts = [plural(own.length - hidden.length, "model"), aboard && `${aboard} aboard`, hidden.length && plural(hidden.length, hidden[0].name.toLowerCase())];
     return el("div.side", {},
-      el("div.name", {}, badge(team), el("b", { title: name }, capital(name)),
-        scores.length > 0 && el("span.score", { title: "Score" }, new Set(scores).size > 1 ? scores.join(" ") : scores[0])),
-      el("div.quiet", { title: players }, `${count} on the table`, players && ` · ${players}`));
+      el("div.name", {}, badge(team), el("b", { title: name }, capital(name)), players && el("span.quiet.players", { title: players }, players)),
+      el("div.quiet", {}, scores.length > 0 && el("span.score", { title: "Score" }, new Set(scores).size > 1 ? scores.join(" ") : scores[0]), counts.filter(Boolean).join(" + ")));
   });
 }
 

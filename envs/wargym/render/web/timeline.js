@@ -3,6 +3,9 @@
 const KEYFRAME_EVERY = 100;
 const SET_UP = "set-up";
 
+const isHidden = (model) => model.words.includes("unknown");
+const passengersOf = (aboard, transport) => [...aboard.keys()].filter((unit) => aboard.get(unit) === transport);
+
 class Timeline {
   constructor(replay, events) {
     this.replay = replay;
@@ -15,8 +18,9 @@ class Timeline {
     this.fallen = [];
     this.secrets = [];
     this.turns = [];
+    this.playerTurns = []; // each has the events after the moment `from`, up to and with `to`
     this.strength = [[], []];
-    const state = { models: new Map(), lines: new Map(), counters: {}, table: null };
+    const state = { models: new Map(), lines: new Map(), aboard: new Map(), counters: {}, table: null };
     events.forEach((event, at) => {
       if (at % KEYFRAME_EVERY === 0) this.keyframes.push(Timeline.copy(state));
       for (const id of event.slain ?? []) {
@@ -26,20 +30,24 @@ class Timeline {
       if (event.known_to >= 0) this.secrets.push(at);
       const name = event.phase === SET_UP ? "Set-up" : `Turn ${event.turn}`;
       if (name !== this.turns.at(-1)?.name) this.turns.push({ name, at });
+      const own = event.phase === SET_UP ? "set-up" : `${capital(replay.teams[event.team])}'s turn ${event.turn}`;
+      if (own !== this.playerTurns.at(-1)?.name) this.playerTurns.push({ name: own, from: at - 1 });
+      this.playerTurns.at(-1).to = at;
       const wounds = [0, 0];
       for (const model of state.models.values()) wounds[model.team] += Math.max(0, model.wounds);
       wounds.forEach((total, team) => this.strength[team].push(total));
     });
   }
 
-  static copy({ models, lines, counters, table }) {
-    return { models: new Map(models), lines: new Map(lines), counters, table };
+  static copy({ models, lines, aboard, counters, table }) {
+    return { models: new Map(models), lines: new Map(lines), aboard: new Map(aboard), counters, table };
   }
 
   apply(state, at) {
     const event = this.events[at];
     for (const [id, unit, x, y, z, wounds, words] of event.models ?? []) {
       const [name, radius, full] = this.replay.cast[id];
+      state.aboard.delete(unit);
       const stance = /facing=(\d+) length=([\d.]+)/.exec(words);
       state.models.set(id, {
         id, unit, x, y, z, wounds, name, radius, full,
@@ -49,6 +57,7 @@ class Timeline {
         half: stance ? stance[2] / 2 : 0,
       });
     }
+    if (event.text.startsWith("boards ")) state.aboard.set(event.unit, this.unitNamed(event.text.slice("boards ".length), this.unitTeam(event.unit)));
     for (const id of event.removed ?? []) state.models.delete(id);
     for (const id in event.profiles) state.lines.set(+id, this.replay.statlines[event.profiles[id]]);
     if (event.counters) state.counters = { ...state.counters, ...event.counters };
@@ -68,14 +77,8 @@ class Timeline {
     return this.replay.units[id]?.[0] ?? "";
   }
 
-  /** The names of the units aboard a transport: those that have boarded it, and not been seen since. */
-  passengers(transport, moment) {
-    const [aboard, boarding] = [new Set(), `boards ${this.unitName(transport)}`];
-    for (const event of this.events.slice(0, moment + 1)) {
-      for (const [, unit] of (aboard.size && event.models) || []) aboard.delete(unit);
-      if (event.text === boarding && this.unitTeam(event.unit) === this.unitTeam(transport)) aboard.add(event.unit);
-    }
-    return [...aboard].map((unit) => this.unitName(unit));
+  unitNamed(name, team) {
+    return +Object.keys(this.replay.units).find((id) => this.unitName(id) === name && this.unitTeam(id) === team);
   }
 
   unitTeam(id) {

@@ -85,7 +85,7 @@ class Viewer extends HTMLElement {
       el("header", {}, el("div.titles", {}, parts.title, parts.phase), parts.eyes, parts.actions,
         el("button.brief", { title: "How to win, and the keys. Key: ?", onclick: () => this.showHelp() }, "Briefing")),
       parts.stage,
-      el("aside", {}, parts.sides, parts.standing, parts.forecast, parts.counters, this.eventLog.log, this.eventLog.rule),
+      el("aside", {}, parts.sides, parts.standing, parts.counters, parts.forecast, this.eventLog.log, this.eventLog.rule),
       el("footer", {}, this.captions.node,
         el("div.transport", {},
           iconButton("back", "Step back", () => this.step(-1)), parts.play,
@@ -115,7 +115,7 @@ class Viewer extends HTMLElement {
     for (const [name, colour] of Object.entries(replay.colours)) parts.frame.style.setProperty(`--${name}`, colour);
     fill(parts.title, replay.title);
     fill(parts.turn, this.timeline.turns.map(({ name }, value) => el("option", { value }, name)));
-    fill(parts.eyes, el("option", { value: "" }, "See everything"),
+    fill(parts.eyes, el("option", { value: "" }, "See both sides' secrets"),
       Object.keys(replay.seats).map((value) => el("option", { value }, `See as ${seatName(replay, value)}`)));
     this.setEyes(this.eyes?.seat ?? "");
   }
@@ -163,7 +163,7 @@ class Viewer extends HTMLElement {
     const ended = Boolean(replay.outcome) && moment === timeline.last;
     const phase = phaseName(replay, events[moment]);
     fill(parts.phase, events[moment].phase !== SET_UP && badge(events[moment].team), phase);
-    fill(parts.sides, sideCards(replay, this.agents(), after, ended));
+    fill(parts.sides, sideCards(replay, this.agents(), after, ended, this.roster()));
     if (!parts.forecast.hidden) fill(parts.forecast, this.forecast.lineAt(moment, (at) => this.goTo(at)));
     this.captions.show(moment);
     fill(parts.counters, counterChips(replay, before, counters));
@@ -178,6 +178,9 @@ class Viewer extends HTMLElement {
   agents() {
     return this.timeline.replay.agents;
   }
+
+  /** What is known of each unit beyond what the table shows, by id. A replay has none. */
+  roster() {}
 
   /** The unit that is acting, and the options that were scored for it. */
   choiceAt(moment) {
@@ -269,7 +272,7 @@ class Viewer extends HTMLElement {
     const { after, notes } = board.shown;
     const stack = model && board.stackOf(model);
     if (stack?.length > 1) float(parts.card, point, stackCard(this.timeline, stack, notes));
-    else if (model) float(parts.card, point, modelCard(this.timeline, model, after.lines.get(model.id), notes.get(model.unit), this.timeline.passengers(model.unit, this.moment)));
+    else if (model) float(parts.card, point, modelCard(this.timeline, model, after.lines.get(model.id), notes.get(model.unit), passengersOf(after.aboard, model.unit), this.roster()?.[model.unit]));
     else if (piece) float(parts.card, point, pieceCard(piece));
     else parts.card.hidden = true;
   }
@@ -346,8 +349,8 @@ class Viewer extends HTMLElement {
     ];
   }
 
-  briefing(offTable) {
-    return briefingOf(this.timeline, this.board.shown.after, offTable);
+  briefing() {
+    return briefingOf(this.timeline, this.board.shown.after, this.roster());
   }
 
   showHelp() {

@@ -18,6 +18,17 @@ function seatName(replay, seat) {
 const withSeatNames = (replay, text) =>
   text.replace(/\b[\w-]+_\d+\b/g, (word) => (Object.hasOwn(replay.seats, word) ? seatName(replay, word) : word));
 
+// The log's terse phrases, each with a plainer one.
+const PLAINER = [
+  [/^is slowed to (.*)/, "rolls for difficult terrain, and may move $1"],
+  [/^damage roll at \+0:/, "damage roll:"],
+  [/^wait for (.*)/, "let $1 act first"],
+  [/\b1 wounds\b/, "1 wound"],
+  [/ has (\d+) W left$/, (_, count) => ` has ${plural(+count, "wound")} left`],
+];
+
+const plainly = (replay, text) => PLAINER.reduce((said, [terse, plain]) => said.replace(terse, plain), withSeatNames(replay, text));
+
 /** What tells apart the models of players who share a side. */
 const seatColour = (replay, seat) => (seat && isShared(replay, seat) ? SEAT_COLOURS[seatNumber(seat) % SEAT_COLOURS.length] : null);
 

@@ -1,5 +1,6 @@
 // Zones and markers: their names, the reach of each marker, and the flags that counters put on them.
 
+const CONTESTED = 2; // in place of the team that holds a marker
 const THIN = 1.6; // a zone no broader than twice this is a marker or an edge, and is labelled from outside
 
 /** The seats, or "" for a counter that is no seat's, whose sets hold a zone. */
@@ -20,13 +21,14 @@ function drawReaches(pen, shown) {
 }
 
 /** Over the models, which may well stand on a marker. */
-function drawZoneLabels(pen, shown) {
-  const { replay, after, counters } = shown;
+function drawZoneLabels(labels, shown) {
+  const { replay, counters } = shown;
+  const { pen } = labels;
   const { colours, hair } = pen;
-  for (const zone of zonesOf(shown)) {
+  for (const zone of zonesOf(shown).sort((a, b) => b.objective - a.objective)) {
     const [x, y, wide, deep, cos, sin] = zone.shape;
     const colour = zone.objective ? colours.goal : colours.paper;
-    const [across, down] = zone.round ? [wide, wide] : [Math.abs(wide * cos) + Math.abs(deep * sin), Math.abs(wide * sin) + Math.abs(deep * cos)];
+    const tall = zone.round ? wide : Math.abs(wide * sin) + Math.abs(deep * cos);
     const isEdge = !zone.round && Math.min(wide, deep) <= THIN;
     const isMarker = zone.round && wide <= THIN;
     if (isEdge) {
@@ -37,15 +39,17 @@ function drawZoneLabels(pen, shown) {
       pen.path(x, y, x, y - 17 * hair).paint(colours.ink, 4 * hair).paint(colours.paper, 1.5 * hair);
       pen.path(x, y - 17 * hair, x + 11 * hair, y - 13 * hair, x, y - 9 * hair).paint(colours.ink, 2 * hair).paint(colour);
     }
-    const top = isMarker ? y - (zone.objective ? 26 * hair : wide + 8 * hair) : isEdge ? y : y - down + (zone.round ? 0 : 10 * hair);
-    const labelY = clamp(top, 8 * hair, after.table.depth - 8 * hair);
-    const inward = isEdge && across < down ? Math.sign(after.table.width / 2 - x) * 3.2 * zone.name.length * hair : 0;
-    pen.write(capital(zone.name), x + inward, labelY, 10, isEdge ? colours.edge : colour, 0.95, true);
+    const ring = tall + (Object.hasOwn(replay.reaches, zone.name) ? replay.reaches[zone.name] : 0);
+    const first = isMarker ? y - (zone.objective ? 26 * hair : wide + 8 * hair) : isEdge ? y : y - tall + (zone.round ? 0 : 10 * hair);
+    const places = (across, down) => [[x, first], ...(isEdge ? [-4, 4, -8, 8].map((rows) => [x, y + rows * down])
+      : [1, 3, 5].flatMap((rows) => [[x, y - ring - rows * down], [x, y + ring + rows * down]]))];
     const holder = shown.holders?.[zone.name];
-    if (holder >= 0) pen.write(`Held by ${capital(replay.teams[holder])}`, x, labelY - 15 * hair, 10, pen.team(holder), 1, true);
+    const isHeld = holder === 0 || holder === 1;
+    const state = isHeld ? `: held by ${capital(replay.teams[holder])}` : holder === CONTESTED ? ": contested" : "";
+    const box = labels.put(capital(zone.name) + state, places, isHeld ? pen.team(holder) : isEdge ? colours.edge : colour, true);
     flagsOn(zone, replay, counters).forEach((seat, row) => {
-      const label = seat ? `⚑ ${seatName(replay, seat)}` : "⚑";
-      pen.write(label, x, labelY + 15 * (row + 1) * hair, 10, seatColour(replay, seat) ?? colour, 1, true);
+      const under = (_, down) => [[box.x, box.y + 2 * (row + 1) * down]];
+      labels.put(seat ? `⚑ ${seatName(replay, seat)}` : "⚑", under, seatColour(replay, seat) ?? colour, true);
     });
   }
 }

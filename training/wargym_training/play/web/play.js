@@ -2,6 +2,7 @@
 
 const LONGEST_CATCH_UP = 6000; // milliseconds in which to show all that the agents did
 const LOG_DEPTH = 120; // events, which is about a turn
+const TURNS_TOLD = 16; // player turns
 const OWN = "own"; // what follows came of a choice that the person made
 const CRAMPED = 9; // pixels to an inch, below which the table zooms in on the options
 
@@ -9,6 +10,7 @@ class Player extends Viewer {
   offers = [];
   picked = 0;
   hinted = -1;
+  formation = "close"; // or "spread"
   busy = false;
   result = null; // the person's own dice, while they are on show
   aiming = new Aiming(() => this.state.version, () => this.board.draw());
@@ -19,23 +21,25 @@ class Player extends Viewer {
     const order = (label, key, action) => el("button", { title: `Key: ${key}`, onclick: action }, label);
     Object.assign(parts, {
       question: el("section.question", { "aria-label": "Your decision" }),
-      recap: el("div.recap"),
+      recap: el("div.recap", { role: "region", "aria-label": "What has happened" }),
       notice: el("div.notice", { role: "status", hidden: true }),
       undo: order("Undo", "U", () => this.order("undo")),
       hint: order("Hint", "H", () => this.hint()),
       finish: order("Bot: finish phase", "F", () => this.order("finish", 0, true)),
+      finishGame: order("Bot: finish game", "G", () => this.order("finish_game")),
       save: order("Save", "S", () => this.save()),
     });
     parts.frame.classList.add("playing");
-    parts.counters.after(parts.recap, parts.question);
+    const swap = el("button.link.swap", { onclick: () => fill(swap, parts.frame.classList.toggle("logged") ? "Show the summary" : "Show the log and dice") }, "Show the log and dice");
+    parts.forecast.after(el("div.history", {}, swap, parts.recap, this.eventLog.log, this.eventLog.rule), parts.question);
     parts.stage.append(parts.notice);
     this.pointing = new Pointing(this);
-    fill(parts.actions, parts.undo, parts.hint, parts.finish, parts.save);
-    Object.assign(this.eventLog, { depth: LOG_DEPTH, namesRules: false });
+    fill(parts.actions, parts.undo, parts.hint, parts.finish, parts.finishGame, parts.save);
+    Object.assign(this.eventLog, { depth: LOG_DEPTH, namesRules: false, isMinor: ({ seat }) => seat && !this.state.seats.includes(seat) });
     this.board.onGrab = (model, point) => this.pointing.grab(model, point);
-    this.board.overlay = (pen) => {
+    this.board.overlay = (pen, labels) => {
+      if (!this.playing) drawUnitNames(labels, this.timeline, this.board.shown.after, this.roster() ?? {});
       if (!this.present) return;
-      drawUnitNames(pen, this.timeline, this.board.models);
       this.aiming.draw(pen, this.state.question, this.board.models.filter((model) => this.pointing.isWaiting(model)));
     };
     this.receive(await askServer("state"));
@@ -89,6 +93,7 @@ class Player extends Viewer {
     return this.send("hint", 0, ({ index, offers }) => {
       this.offers = offers.map(unpackOffer);
       this.hinted = index;
+      this.formation = this.state.question.wordings[index].formation || this.formation;
       this.asked = null;
       this.arrive();
       this.pick(index, true);
@@ -112,19 +117,18 @@ class Player extends Viewer {
     this.pause();
     this.state = state;
     this.offers = question?.offers.map(unpackOffer) ?? [];
-    [this.picked, this.hinted, this.asked] = [0, -1, null];
+    [this.picked, this.hinted, this.asked] = [this.listed[0]?.index ?? 0, -1, null];
     this.load(replay, [...(this.timeline?.events.slice(0, replay.since) ?? []), ...replay.events]);
     parts.eyes.hidden = !replay.outcome;
     parts.undo.disabled = !state.undoable;
-    parts.hint.disabled = parts.finish.disabled = !question;
+    parts.hint.disabled = parts.finish.disabled = parts.finishGame.disabled = !question;
     this.notify(state.error);
-    fill(parts.standing, el("span.quiet", {}, "If it ended now: "), withSeatNames(replay, state.standing));
+    fill(parts.standing, standingPanel(state));
 
     const { timeline } = this;
     // At the end the secret events come to light, and so the moments are numbered afresh.
     const unveiled = replay.outcome ? timeline.events.flatMap((event, at) => (new Eyes(replay, state.seats[0]).reads(event) ? [at] : [])) : null;
     const from = (unveiled?.[was] ?? was) - 1;
-    fill(parts.recap, latestRecap(timeline, replay.seats[state.seats[0]], state.ordered));
     if (!onward || from < 0 || from >= timeline.last) return this.arrive();
     const result = onward === OWN && !replay.outcome ? ownResult(timeline, from + 1, state.seats) : null;
     this.moment = from;
@@ -155,6 +159,28 @@ class Player extends Viewer {
     return this.moment === this.timeline.last && !this.playing;
   }
 
+  /** Options come in close order and spread out, and only those of one formation are shown. */
+  suits({ formation }) {
+    return !formation || formation === this.formation;
+  }
+
+  /** Of places so close together that they read the same, it has one. */
+  get listed() {
+    const wordingOf = ({ index }) => this.state.question.wordings[index];
+    const alike = Map.groupBy(this.offers.filter((offer) => this.suits(wordingOf(offer))), (offer) => (offer.place ? JSON.stringify(wordingOf(offer)) : offer));
+    return [...alike.values()].map((same) => same.find(({ index }) => index === this.hinted) ?? same[0]);
+  }
+
+  setFormation(formation) {
+    [this.formation, this.asked] = [formation, null];
+    this.picked = this.listed[0].index;
+    this.arrive();
+  }
+
+  roster() {
+    return this.moment === this.timeline.last ? this.state.roster : undefined;
+  }
+
   pause() {
     super.pause();
     this.catchingUp = false;
@@ -164,7 +190,7 @@ class Player extends Viewer {
   arrive() {
     super.arrive();
     const { camera, models } = this.board;
-    const places = this.offers.map((offer) => offerPlace(offer, models)).filter(Boolean);
+    const places = this.listed.map((offer) => offerPlace(offer, models)).filter(Boolean);
     if (camera.width < 2 || camera.widest >= CRAMPED) return;
     if (places.length) camera.frame([...places, ...models.filter(({ unit }) => unit === this.state.question.unit)], 2 * CRAMPED);
     else if (!this.state.question) camera.zoom = 1;
@@ -175,16 +201,22 @@ class Player extends Viewer {
     super.show(moment, ...rest);
     this.ask();
     this.pointing.closeMenu();
-    this.parts.recap.hidden = !this.present;
-    this.parts.standing.hidden = !(this.state.standing && this.present);
+    const { recap, standing, counters, phase } = this.parts;
+    const { lastTurns, progress, question } = this.state;
+    const story = this.present ? [this.state.ordered, TURNS_TOLD] : [null, 2];
+    fill(recap, !this.playing && !this.result && storyOf(this.timeline, moment, ...story)).scrollTop = 0;
+    standing.hidden = !this.present;
+    counters.hidden = this.present && progress.length > 0; // which says the same in words
+    if (this.present && question && lastTurns) phase.append(el("span.quiet.length", {}, ` · the game lasts ${[...new Set(lastTurns)].join(" to ")} turns`));
     this.aiming.show(null);
   }
 
   choiceAt(moment) {
     const { question } = this.state;
-    if (!question || !this.present) return super.choiceAt(moment);
+    if (!this.present) return super.choiceAt(moment);
+    if (!question) return { ...super.choiceAt(moment), holders: this.state.holders };
     const state = this.timeline.stateAt(moment);
-    return { holders: this.state.holders, doer: question.unit, choice: { offers: this.offers, unit: question.unit, picked: this.picked, state } };
+    return { holders: this.state.holders, doer: question.unit, choice: { offers: this.listed, unit: question.unit, picked: this.picked, state } };
   }
 
   /** Fill the panel: with the options, a result, or the way back from an earlier moment. */
@@ -205,8 +237,9 @@ class Player extends Viewer {
         el("button.main", { onclick: () => this.arrive() }, "Back to the present"),
         el("button", { onclick: () => this.branch() }, "Play on from here")));
     } else if (subject === "options") {
-      this.buttons = this.offers.map((offer) => this.offerButton(offer));
-      fill(panel, questionHead(replay, question, (unit) => this.callUp(unit)), el("div.options", {}, this.buttons));
+      this.buttons = new Map(this.listed.map((offer, at) => [offer.index, this.offerButton(offer, at)]));
+      const formation = question.wordings.some(({ formation }) => formation) && formationSwitch(this.formation, (chosen) => this.setFormation(chosen));
+      fill(panel, questionHead(this.state, (unit) => this.callUp(unit), formation), el("div.options", {}, [...this.buttons.values()]));
       this.markPicked();
     } else if (subject === "result") {
       fill(panel, resultPanel(this.state));
@@ -215,8 +248,8 @@ class Player extends Viewer {
     }
   }
 
-  offerButton({ index, score }) {
-    const marks = { number: index + 1, hinted: index === this.hinted, score };
+  offerButton({ index, score }, at = this.listed.findIndex((offer) => offer.index === index)) {
+    const marks = { number: at + 1, hinted: index === this.hinted, score };
     return optionButton(this.state.question.wordings[index], () => this.choose(index), () => this.pick(index), marks);
   }
 
@@ -226,9 +259,9 @@ class Player extends Viewer {
 
   pick(index, reveal = false) {
     if (!this.offers.length || this.asked !== "options" || (index === this.picked && !reveal)) return;
-    this.picked = (index + this.offers.length) % this.offers.length;
+    this.picked = index;
     this.markPicked();
-    const button = this.buttons[this.picked];
+    const button = this.buttons.get(index);
     if (reveal) button.parentNode.scrollTop = button.offsetTop - button.parentNode.clientHeight / 2;
     if (!this.present) return;
     this.aiming.show(null);
@@ -257,29 +290,32 @@ class Player extends Viewer {
   }
 
   briefing() {
-    const { replay, seats, offTable } = this.state;
+    const { replay, seats } = this.state;
     return [
       el("p", {}, badge(replay.seats[seats[0]]), el("b", {}, `You play ${seats.map((seat) => seatName(replay, seat)).join(", ")}.`)),
-      super.briefing(offTable),
+      super.briefing(),
       el("p", {}, el("button.main", { onclick: () => this.dismiss() }, "To the table")),
     ];
   }
 
   keys(event) {
-    const choose = (index) => this.asked === "options" && index < this.offers.length && this.choose(index);
-    const { undo, hint, finish, save } = this.parts;
+    const { listed } = this;
+    const choose = (offer) => this.asked === "options" && offer && this.choose(offer.index);
+    const step = (by) => this.pick(listed.at((listed.findIndex(({ index }) => index === this.picked) + by) % listed.length)?.index, true);
+    const { undo, hint, finish, finishGame, save } = this.parts;
     const { menu } = this.pointing;
     return {
       ...super.keys(event),
-      ...Object.fromEntries(Array.from({ length: 9 }, (_, index) => [index + 1, () => choose(index)])),
-      ArrowUp: () => this.pick(this.picked - 1, true),
-      ArrowDown: () => this.pick(this.picked + 1, true),
-      Enter: () => (this.result ? this.catchUp() : menu.hidden ? choose(this.picked) : menu.querySelector(".option").click()),
+      ...Object.fromEntries(Array.from({ length: 9 }, (_, index) => [index + 1, () => choose(listed[index])])),
+      ArrowUp: () => step(-1),
+      ArrowDown: () => step(1),
+      Enter: () => (this.result ? this.catchUp() : menu.hidden ? choose(this.offers[this.picked]) : menu.querySelector(".option").click()),
       End: () => this.arrive(),
       " ": () => (this.result ? this.catchUp() : this.catchingUp ? this.arrive() : this.togglePlay()),
       u: () => undo.click(),
       h: () => hint.click(),
       f: () => finish.click(),
+      g: () => finishGame.click(),
       s: () => save.click(),
     };
   }
@@ -288,7 +324,8 @@ class Player extends Viewer {
     return [
       ["↑ ↓ Enter", "pick an option, and take it; or click it on the table"],
       ["1 to 9", "take that option"],
-      ["U H F S", "undo, hint, let the bot finish this phase, save"],
+      ["U H S", "undo, hint, save"],
+      ["F G", "let the bot finish this phase, or the game"],
       ...super.keyHelp(),
     ];
   }

@@ -26,7 +26,7 @@ class Pointing {
     const model = board.modelAt(point, pointer);
     // Where any point will do, an option must not take the ground round it.
     const reach = (OFFER_REACH[pointer] ?? OFFER_REACH.mouse) / (this.takesAnyPoint ? 2.5 : 1);
-    const near = this.player.offers.flatMap((offer) => {
+    const near = this.player.listed.flatMap((offer) => {
       const place = offerPlace(offer, board.models);
       const gap = model?.unit === offer.target ? 0 : place ? apart(board.camera.toScreen(place), point) : Infinity;
       return gap <= reach ? [{ offer, gap }] : [];
@@ -38,21 +38,21 @@ class Pointing {
     return Boolean(this.question?.waiting.some(([unit]) => unit === model?.unit));
   }
 
-  /** Pixels from a point to the far side of some previews' formations, which no card should hide. */
-  roomFor(point, previews = []) {
+  /** Pixels from a point to the far side of some ways' formations, which no card should hide. */
+  roomFor(point, ways = []) {
     const { camera } = this.board;
-    const bases = previews.flatMap(({ bases }) => bases);
+    const bases = ways.flatMap(({ preview }) => preview.bases);
     return Math.max(0, ...bases.map(([x, y, radius]) => Math.abs(camera.toScreen({ x, y }).x - point.x) + radius * camera.scale));
   }
 
   /** Under a finger the table is too small to share, so the menu takes the place of the options. */
-  openMenu(point, pointer, buttons, previews) {
+  openMenu(point, pointer, buttons, ways) {
     const { menu, parts } = this;
     const isDocked = pointer !== "mouse";
     parts.card.hidden = true;
     menu.classList.toggle("docked", isDocked);
     (isDocked ? parts.question : parts.stage).append(menu);
-    if (!isDocked) return float(menu, point, buttons, this.roomFor(point, previews));
+    if (!isDocked) return float(menu, point, buttons, this.roomFor(point, ways));
     const cancel = answerButton("button", () => this.closeMenu(), {}, "Cancel");
     fill(menu, el("div.asking", {}, el("h2", {}, "Tap one to confirm"), cancel), buttons).hidden = false;
     menu.style.left = menu.style.top = "";
@@ -67,25 +67,25 @@ class Pointing {
   aim(point, then, delay) {
     const { x, y } = this.board.camera.toTable(point);
     const place = { x: +x.toFixed(2), y: +y.toFixed(2) };
-    this.aiming.look("aim", place, (answer) => {
-      this.aiming.show(answer.previews?.[0] ?? null);
-      then(answer, place);
+    this.aiming.look("aim", place, ({ refusal, wordings = [], previews }) => {
+      const ways = wordings.map((wording, way) => ({ way, wording, preview: previews[way] })).filter(({ wording }) => this.player.suits(wording));
+      this.aiming.show(ways[0]?.preview ?? null);
+      then(ways, refusal, place);
     }, delay);
   }
 
   describeAim(point) {
-    this.aim(point, ({ refusal, wordings, previews }) =>
-      float(this.parts.card, point, refusal || wordingCard(wordings[0]), this.roomFor(point, previews)));
+    this.aim(point, (ways, refusal) => float(this.parts.card, point, refusal || wordingCard(ways[0].wording), this.roomFor(point, ways)));
   }
 
-  /** Go to a point if a mouse has shown the one way, or has dragged the first. Or else ask, along with `offers`. */
-  moveTo(point, pointer, offers = [], dragged = false) {
+  /** Go to a point if a mouse has shown the one way. Or else ask, along with `offers`. */
+  moveTo(point, pointer, offers = []) {
     const { player } = this;
-    this.aim(point, ({ refusal, wordings = [], previews, routes }, place) => {
+    this.aim(point, (ways, refusal, place) => {
       const move = (way) => () => player.order("move", way, OWN, place);
-      if ((dragged ? routes : wordings.length) === 1 && pointer === "mouse") return move(0)();
-      const ways = wordings.map((wording, way) => optionButton(wording, move(way), () => this.aiming.show(previews[way])));
-      if (ways.length + offers.length) return this.openMenu(point, pointer, [ways, offers.map((offer) => player.offerButton(offer))], previews);
+      if (ways.length === 1 && pointer === "mouse") return move(ways[0].way)();
+      const buttons = ways.map(({ way, wording, preview }) => optionButton(wording, move(way), () => this.aiming.show(preview)));
+      if (ways.length + offers.length) return this.openMenu(point, pointer, [buttons, offers.map((offer) => player.offerButton(offer))], ways);
       this.parts.card.hidden = true;
       player.notify(refusal);
     }, 0);
@@ -102,7 +102,7 @@ class Pointing {
       if (unit !== model.unit || !reach) return;
       const middle = this.board.camera.toScreen(reach);
       const to = { x: middle.x + point.x - start.x, y: middle.y + point.y - start.y };
-      if (dropped) this.moveTo(to, pointer, [], true);
+      if (dropped) this.moveTo(to, pointer);
       else this.describeAim(to);
     };
   }

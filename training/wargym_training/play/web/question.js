@@ -20,15 +20,22 @@ function optionButton({ title, facts }, take, look, { number, hinted, score = nu
 
 const wordingCard = ({ title, facts }) => [el("b", {}, capital(title)), facts.map((fact) => el("div.quiet", {}, capital(fact)))];
 
+function formationSwitch(formation, set) {
+  const box = el("input", { type: "checkbox", checked: formation === "spread", onchange: () => set(box.checked ? "spread" : "close") });
+  return el("label.formation", { title: "With gaps between the models, so that a blast hits fewer. Otherwise they stand in close order." }, box, "Spread out");
+}
+
 /** `callUp` lets another unit act first. */
-function questionHead(replay, { seat, name, when, reach, ground, note, waiting }, callUp) {
+function questionHead({ replay, question, roster }, callUp, formation) {
+  const { seat, unit, name, when, reach, ground, note, waiting } = question;
+  const part = roster[unit] ? rosterWords({ ...roster[unit], where: "" }).join(", ") : "";
+  const tip = reach ? "Click in the ring, drag it, or take an option." : ground.length > 0 && "Click the shaded ground, or take an option.";
   const others = waiting.length > 0 && el("select", { "aria-label": "Another unit", onchange: ({ target }) => callUp(+target.value) },
     el("option", { selected: true, hidden: true }, "Another unit"), waiting.map(([value, unit]) => el("option", { value }, unit)));
   return [
-    el("div.asking", {}, el("h2", {}, badge(replay.seats[seat]), name || seatName(replay, seat), el("span.quiet", {}, ` when ${when}`)), others),
+    el("div.asking", {}, el("h2", {}, badge(replay.seats[seat]), name || seatName(replay, seat), el("span.quiet", {}, part && ` (${part})`, ` when ${when}`)), others),
     note && el("p.quiet.tip", {}, note),
-    reach && el("p.quiet.tip", {}, "Pick any point in the ring, drag the unit, or take an option."),
-    !reach && ground.length > 0 && el("p.quiet.tip", {}, "Pick any point of the shaded ground, or take an option."),
+    (tip || formation) && el("div.asking", {}, el("p.quiet.tip", {}, tip), formation),
   ];
 }
 

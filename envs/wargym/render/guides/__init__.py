@@ -1,0 +1,1 @@
+"""What some scenarios tell a player, beyond the texts of their rules."""

@@ -1,0 +1,121 @@
+"""At any point the play page says how to win, who is winning and what has just happened."""
+
+import re
+from itertools import combinations
+
+from playwright.sync_api import expect
+
+from tests.browser.looking import LABELS, STILL, VIEWER, act, on_screen
+from tests.table import Table, soldier
+from tests.watching import play_until, session_at, session_of
+from wargym.rules.free_choices import moves_to
+from wargym.rules.missions.vocabulary.board import Marker, marker_at, put_marker
+from wargym.rules.movement.phase import MOVE
+from wargym.rules.shooting.phase import SHOOT
+from wargym.rules.vehicles.transport import embark
+
+# Notes the dark plate behind each label.
+PLATES = """window.plates = [];
+const { roundRect, clearRect } = CanvasRenderingContext2D.prototype;
+Object.assign(CanvasRenderingContext2D.prototype, {
+  roundRect(...box) { if (box[4] === 3) plates.push(box); roundRect.apply(this, box); },
+  clearRect(...box) { if (this.canvas.role) plates = []; clearRect.apply(this, box); },
+})"""
+
+
+def summary(page):
+    return page.locator(".recap section > *").all_text_contents()
+
+
+def test_it_sums_up_the_enemys_turn_and_says_who_holds_each_marker(sit_down, tmp_path):
+    table = Table("seize-ground")
+    game = table.game
+    squad = table.add(0, "tactical-marine", (10, 10), name="Squad")
+    victim = table.add(0, soldier(), (40, 20), name="Scouts")
+    rhino = table.add(0, "rhino", (25, 36), name="Rhino")
+    firer = table.add(1, soldier("bolt pistol"), (40, 25), name="Gunman")
+    gunner = table.add(1, soldier("lascannon"), (25, 41), name="Gunner")
+    poor_shot = table.add(1, soldier("bolt pistol"), (31, 41), name="Recruit")
+    riders = table.add(0, soldier(), (22, 36), name="Riders")
+    for at, place in enumerate([(10.0, 12.0), (25.0, 39.0)]):
+        put_marker(
+            game, at, Marker("objectives", f"objective {at + 1}", marker_at(*place), 3.0, 1.0)
+        )
+    squad.traits |= {"scoring"}
+    embark(game, riders, rhino)
+    table.shoot(firer, victim, [6, 6])
+    table.shoot(gunner, rhino, [6, 6, 2])
+    table.shoot(poor_shot, rhino, [1])
+    table.start_phase(0, "movement")
+    page = sit_down(session_at(table, tmp_path), script=LABELS, **STILL)
+    assert summary(page)[:4] == [
+        "Blue's turn 1",
+        "Scouts were destroyed by Gunman",
+        "Rhino was damaged (stunned) by Gunner",
+        "Attacked, but did no harm: Recruit",
+    ]
+    expect(page.locator(".standing")).to_contain_text(
+        "Red holds objective 1. Blue holds none. Contested, and so nobody's: objective 2."
+    )
+    expect(page.locator(".side").first).to_contain_text("2 models + 1 aboard")
+    named = {
+        "Objective 1: held by Red",
+        "Objective 2: contested",
+        "Rhino, stunned, carrying Riders",
+    }
+    assert named | {"Squad", "Gunman"} <= set(page.evaluate("[...labels]"))
+    page.get_by_role("button", name="Show the log").click()
+    assert "damage roll: stunned" in page.locator(".log").inner_text()
+    assert "core." not in page.locator(".log").inner_text()
+    table.activate(squad, "shooting", SHOOT)
+    page.reload()
+    expect(page.locator(".tip")).to_contain_text("has a target in range and sight")
+
+
+def test_everywhere_is_told_in_one_set_of_words_from_briefing_to_blips(sit_down, tmp_path):
+    armies = {"defender_army": "imperial-guard-500", "attacker_army": "tyranids-500"}
+    session = play_until(session_of("everywhere", "defender_0", tmp_path, **armies), "divide")
+    page = sit_down(session, script=PLATES, **STILL)
+    page.keyboard.press("?")
+    briefing = page.get_by_role("dialog").inner_text()
+    assert not re.search(r"marker|\bbox\b|within \d+[ ,]", briefing)
+    for words in ("contested and nobody", "or is a decoy", "Genestealers (8) can score, not seen"):
+        assert words in briefing
+    expect(page.locator(".standing")).to_contain_text("(0 points, and at least 244 must go)")
+    expect(page.locator(".options")).to_contain_text("Sends Company Command Squad: 52 points")
+
+    play_until(session, "move", 2)
+    page.reload()
+    expect(page.locator(".standing")).to_contain_text("the nearest runner, Veteran Squad, is ")
+    told = summary(page)
+    assert "Chimera is sent towards safety" in told
+    turned = [e for e in session.game.events if e.rule.startswith("ev.reveal") and e.removed]
+    assert len(turned) > 2
+    for event in turned:
+        what = event.text.removeprefix("is ")
+        line = (
+            f"decoys.*{event.actor}"
+            if what == "a decoy"
+            else f"{event.actor} was revealed as {what}"
+        )
+        assert any(re.search(line, said) for said in told)
+    plates = page.evaluate("plates")
+    assert len(plates) > 6
+    for (x, y, wide, deep, _), (left, top, across, down, _) in combinations(plates, 2):
+        assert not (left - wide < x < left + across and top - deep < y < top + down)
+
+
+def test_one_click_moves_a_squad_in_the_formation_that_is_ticked(sit_down, tmp_path):
+    table = Table("annihilation")
+    unit = table.add(0, soldier(), (19, 20), (20.2, 20), (21.4, 20))
+    table.add(1, soldier(), (20, 40))
+    table.activate(unit, "movement", MOVE)
+    session = session_at(table, tmp_path)
+    page = sit_down(session, **STILL)
+    assert "spread out" not in page.locator(".options").inner_text()
+    page.get_by_label("Spread out").check()
+    expect(page.locator(".options .option").nth(1)).to_contain_text("spread out")
+    assert page.evaluate(f"{VIEWER}.listed.length") < len(table.game.decision.options)
+    ways = moves_to(table.game, 21.7, 23.9)
+    act(page, page.mouse.click, *on_screen(page, 21.7, 23.9))
+    assert ways[session.choices[0].way].spread
