@@ -118,3 +118,17 @@ def test_a_marker_of_hidden_worth_shows_only_the_mean():
     with field.loaded([2]):
         field.game.rule("mission.markers.markers").phase_ended(field.game)
     assert 'held from within 3", now by your side; worth 4' in field.game.view("red_0").describe()
+
+
+@pytest.mark.parametrize(
+    ("scenario", "words"),
+    [
+        ("last-stand", "A hero scores the waves cleared"),
+        ("monster-mash", "The monster wins."),
+        ("containment", "Each enemy unit destroyed is a kill point"),
+        ("seize-ground", "An army that is wiped out loses"),
+    ],
+)
+def test_the_goal_says_how_to_score_and_to_win(scenario, words):
+    game = wargym.new_game(scenario, 0)
+    assert words in " ".join(game.view(game.seats[0]).board.goal)

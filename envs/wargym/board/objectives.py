@@ -16,20 +16,25 @@ from wargym.rules.missions.vocabulary.board import NO_TEAM, markers_of
 GOAL_WORDS: Final = frozenset(
     ["mission", "victory", "end", "objective", "score", "scoring", "bonus", "beacon", "freed"]
 )
+BASE_GOALS: Final = ("core.mission.kill-points", "core.mission.wipe-out")
 
 
 def goal_of(rules: Ruleset) -> tuple[str, ...]:
-    own = [rule for rule in rules.active if not rule.id.startswith(("core.", "codex."))]
     sentences = [rules.scenario.summary]
-    for rule in own:
-        if not GOAL_WORDS.isdisjoint(rule.id.split(".")):
+    for rule in rules.active:
+        words = set(rule.id.split("."))
+        is_own = not rule.id.startswith(("core.", "codex."))
+        if rule.id in BASE_GOALS or (is_own and words & GOAL_WORDS):
+            # An ending's ruling says who wins by it, and what each scores.
+            ruling = rule.ruling if words & {"victory", "end"} else ""
             # A rule's text gives the usual numbers.
-            changed = [
+            changed = ", ".join(
                 f"{setting.name} is {rules.settings[setting.name]}"
                 for setting in rule.settings
                 if rules.settings[setting.name] != setting.default
-            ]
-            sentences.append(rule.text + (f" (Here {', '.join(changed)}.)" if changed else ""))
+            )
+            parts = [rule.text, ruling, changed and f"(Here {changed}.)"]
+            sentences.append(" ".join(filter(None, parts)))
     return tuple(sentence for sentence in sentences if sentence)
 
 
