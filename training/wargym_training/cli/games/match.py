@@ -120,7 +120,7 @@ def _show(summary: dict[str, Any]) -> None:
         )
         for name, seat in summary["seats"].items()
     ]
-    title = "{scenario}: {games:,} games".format(**summary)
+    title = "{scenario}: {games:,} game".format(**summary) + "s" * (summary["games"] != 1)
     columns = ["seat", "agent", "wins [95%]", "mean score [95%]"]
     columns += ["mean points"] if any(row[-1] for row in rows) else []
     show_table(title, columns, [row[: len(columns)] for row in rows])
