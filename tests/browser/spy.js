@@ -20,6 +20,10 @@ function onScreen(context, x, y, radius) {
   return [a * x + e, d * y + f, a * radius];
 }
 
+// Nobody looks at the pixels, which are most of a frame's cost.
+for (const name of ["fill", "stroke", "fillText", "clearRect", "lineTo"]) proto[name] = () => {};
+Object.defineProperty(proto, "font", { set() {} });
+
 after("beginPath", () => (path = []));
 after("clearRect", () => (painted.bases = []));
 after("arc", function (x, y, radius) { path.push([x, y, radius]); });

@@ -74,7 +74,7 @@ class Forecast {
     const here = turningPoints.find(({ at }) => at === moment);
     const next = isOver ? turningPoints.toSorted((a, b) => b.size - a.size)[0] : turningPoints.find(({ at }) => at > moment) ?? turningPoints.find(({ at }) => at < moment);
     return [
-      !isOver && el("span", { title: FORECAST_MEANS }, el("span.quiet", {}, "A bot's forecast of the result: "), this.wordsAt(moment)),
+      !isOver && el("span", { title: FORECAST_MEANS }, el("span.quiet", {}, "A bot's forecast: "), this.wordsAt(moment)),
       next && el("button", { title: "Key: T", onclick: () => goTo(next.at) }, isOver ? "Show where the game turned" : "Next turning point"),
       here && this.reasonFor(here),
     ];

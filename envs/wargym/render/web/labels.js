@@ -16,7 +16,9 @@ class Labels {
     const { pen, taken } = this;
     const [across, down] = [(3 * text.length + 4) * pen.hair, (LABEL_HEIGHT / 2) * pen.hair];
     const { width, depth } = pen.camera.table;
-    const boxes = places(across, down).map(([x, y]) => ({ x: clamp(x, across, width - across), y: clamp(y, 0, depth), across, down }));
+    const [left, right] = [0, pen.camera.width].map((x) => pen.camera.toTable({ x, y: 0 }).x);
+    const inView = (x) => (x > left && x < right ? clamp(x, left + across, right - across) : x);
+    const boxes = places(across, down).map(([x, y]) => ({ x: inView(clamp(x, across, width - across)), y: clamp(y, 0, depth), across, down }));
     const meets = (box, { x, y }, wide, deep) => Math.abs(x - box.x) < across + wide && Math.abs(y - box.y) < down + deep;
     const free = boxes.filter((box) => !taken.some((other) => meets(box, other, other.across, other.down)));
     const hides = (box) => this.models.some((model) => meets(box, model, ...Array(2).fill(0.8 * Math.max(model.radius, model.half))));

@@ -54,11 +54,11 @@ class Scrubber {
     for (const { at, number } of this.captions) {
       const x = clamp(across(at), 7, width - 7);
       context.beginPath();
-      context.arc(x, 8, 7, 0, TAU);
+      context.arc(x, 21, 7, 0, TAU);
       context.fillStyle = colours.goal;
       context.fill();
       context.fillStyle = colours.ink;
-      context.fillText(number, x, 11.5);
+      context.fillText(number, x, 24.5);
     }
     context.textAlign = "start";
   }

@@ -115,7 +115,7 @@ class Viewer extends HTMLElement {
     for (const [name, colour] of Object.entries(replay.colours)) parts.frame.style.setProperty(`--${name}`, colour);
     fill(parts.title, replay.title);
     fill(parts.turn, this.timeline.turns.map(({ name }, value) => el("option", { value }, name)));
-    fill(parts.eyes, el("option", { value: "" }, "See both sides' secrets"),
+    fill(parts.eyes, el("option", { value: "" }, "See all secrets"),
       Object.keys(replay.seats).map((value) => el("option", { value }, `See as ${seatName(replay, value)}`)));
     this.setEyes(this.eyes?.seat ?? "");
   }
@@ -166,7 +166,9 @@ class Viewer extends HTMLElement {
     fill(parts.sides, sideCards(replay, this.agents(), after, ended, this.roster()));
     if (!parts.forecast.hidden) fill(parts.forecast, this.forecast.lineAt(moment, (at) => this.goTo(at)));
     this.captions.show(moment);
-    fill(parts.counters, counterChips(replay, before, counters));
+    const tallies = JSON.stringify([before.counters, counters]);
+    if (tallies !== this.tallies) fill(parts.counters, counterChips(replay, before, counters));
+    this.tallies = tallies;
     fill(parts.banner, ended && withSeatNames(replay, replay.outcome.reason)).hidden = !ended;
     parts.turn.value = timeline.turnAt(moment);
     parts.card.hidden = true;

@@ -41,8 +41,14 @@ function drawZoneLabels(labels, shown) {
     }
     const ring = tall + (Object.hasOwn(replay.reaches, zone.name) ? replay.reaches[zone.name] : 0);
     const first = isMarker ? y - (zone.objective ? 26 * hair : wide + 8 * hair) : isEdge ? y : y - tall + (zone.round ? 0 : 10 * hair);
-    const places = (across, down) => [[x, first], ...(isEdge ? [-4, 4, -8, 8].map((rows) => [x, y + rows * down])
-      : [1, 3, 5].flatMap((rows) => [[x, y - ring - rows * down], [x, y + ring + rows * down]]))];
+    const rivals = isMarker ? zonesOf(shown).filter((other) => other !== zone && other.objective) : [];
+    const isOwn = ([atX, atY]) => rivals.every(({ shape }) => Math.hypot(shape[0] - atX, shape[1] - atY) > Math.hypot(x - atX, y - atY));
+    const places = (across, down) => {
+      const others = isEdge ? [-4, 4, -8, 8].map((rows) => [x, y + rows * down])
+        : [1, 3].flatMap((rows) => [[x, y - ring - rows * down], [x, y + ring + rows * down]]).concat([[x + ring + across, y], [x - ring - across, y]]);
+      const own = [[x, first], ...others].filter(isOwn);
+      return own.length ? own : [[x, first]];
+    };
     const holder = shown.holders?.[zone.name];
     const isHeld = holder === 0 || holder === 1;
     const state = isHeld ? `: held by ${capital(replay.teams[holder])}` : holder === CONTESTED ? ": contested" : "";
