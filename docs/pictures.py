@@ -28,7 +28,7 @@ def save(image: Image.Image, path: Path) -> None:
 
 
 def screenshot(page: Page, name: str) -> None:
-    page.wait_for_selector(".event")
+    page.wait_for_selector(".side")
     page.wait_for_timeout(500)
     page.screenshot(path=DOCS / name)
 

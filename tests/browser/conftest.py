@@ -3,7 +3,6 @@
 With WARGYM_FIREFOX set to the path of a Firefox, they run in that, through WebDriver BiDi.
 """
 
-import os
 import threading
 from urllib.parse import urlsplit
 
@@ -11,11 +10,11 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.browser.chromium import FLAGS, MISSING, find_chromium
+from tests.browser.looking import FIREFOX
 from wargym.render.page import replay_page
 from wargym_training.play.server import open_server
 
 LAPTOP = {"viewport": {"width": 1280, "height": 760}}
-FIREFOX = os.environ.get("WARGYM_FIREFOX")
 # What Firefox cannot emulate.
 AS_IT_IS = dict.fromkeys(["color_scheme", "reduced_motion", "forced_colors", "contrast"], "null")
 

@@ -1,10 +1,14 @@
 """Reading a viewer's page."""
 
 import json
+import os
 from pathlib import Path
 
 import numpy as np
+import pytest
 
+FIREFOX = os.environ.get("WARGYM_FIREFOX")
+EMULATES = pytest.mark.skipif(bool(FIREFOX), reason="Playwright gives Firefox no touch or theme")
 SPY = Path(__file__).with_name("spy.js").read_text()
 VIEWER = "document.querySelector('wargym-replay, wargym-play')"
 PHONE = {"viewport": {"width": 375, "height": 720}, "has_touch": True, "is_mobile": True}
@@ -78,6 +82,19 @@ def shows_as_text(page, place, text):
     """The text is there, and no part of it has become an element."""
     made = page.locator("b").filter(has_text="x").evaluate_all("all => all.map(b => b.textContent)")
     return text in page.locator(place).inner_text() and not any(b.startswith("x") for b in made)
+
+
+def refused(faults, status):
+    """Chromium logs an error for a request that is refused, and Firefox does not."""
+    return bool(FIREFOX) or str(status) in faults.pop()
+
+
+def hidden_in_tables(page):
+    """The text of each cell that is cut short, and of each table that scrolls up and down."""
+    script = """all => all.filter((n) => n.matches("td, th")
+        ? n.scrollWidth > n.clientWidth + 1 : n.scrollHeight > n.clientHeight + 1
+    ).map((n) => n.innerText)"""
+    return page.locator("td, th, :has(> table)").evaluate_all(script)
 
 
 def fits_the_window(page):

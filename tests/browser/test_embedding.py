@@ -6,7 +6,7 @@ from contextlib import chdir
 
 from playwright.sync_api import expect
 
-from tests.browser.looking import PHONE, fits_the_window, shows_as_text
+from tests.browser.looking import EMULATES, PHONE, fits_the_window, hidden_in_tables, shows_as_text
 from tests.watching import DUEL, serving
 from wargym_training.cli.main import app
 
@@ -18,6 +18,7 @@ def run(words, folder):
         app([*shlex.split(words), "--workers", "1"], standalone_mode=False)
 
 
+@EMULATES
 def test_a_finding_opens_at_its_moment_and_its_commands_start_a_game(visit, tmp_path):
     settings = "--set knight_needs=2 --set rogue_needs=6"
     run(f"audit {shlex.quote(DUEL)} {settings} --budget 20000 --patches 0 --out duel", tmp_path)
@@ -51,6 +52,7 @@ def test_a_finding_opens_at_its_moment_and_its_commands_start_a_game(visit, tmp_
             expect(game.locator(".side").first).to_contain_text("policies")
 
 
+@EMULATES
 def test_a_link_opens_a_tournaments_game_that_is_folded_away(visit, tmp_path):
     run(f"tournament {shlex.quote(DUEL)} greedy random --games 10 --out cup.html", tmp_path)
     page = visit(f"{(tmp_path / 'cup.html').as_uri()}#game-2@1", **PHONE)
@@ -63,3 +65,4 @@ def test_a_link_opens_a_tournaments_game_that_is_folded_away(visit, tmp_path):
     page.emulate_media(color_scheme="dark")
     expect(page.locator("body")).to_have_css("background-color", "rgb(20, 23, 26)")
     assert fits_the_window(page)
+    assert hidden_in_tables(page) == []

@@ -34,9 +34,7 @@ def test_the_forecast_leads_to_where_the_game_turned_and_a_seat_gets_only_its_ow
     page.keyboard.press("t")
     assert moment(page) == turn - 1
     page.get_by_label("Whose view").select_option("defender_0")
-    expect(forecast).to_have_text(
-        "A bot's forecast: Defender is favoured, 75% to 25%"
-    )
+    expect(forecast).to_have_text("A bot's forecast: Defender is favoured, 75% to 25%")
 
 
 def test_captions_show_at_their_moments_and_a_link_works_twice(visit, tmp_path):

@@ -1,11 +1,14 @@
 """The play page."""
 
 import json
+from urllib.request import urlretrieve
 
 from playwright.sync_api import expect
 
 import wargym
 from tests.browser.looking import (
+    EMULATES,
+    FIREFOX,
     PHONE,
     SPY,
     STILL,
@@ -15,6 +18,7 @@ from tests.browser.looking import (
     fits_the_window,
     moment,
     on_screen,
+    refused,
     shows_as_text,
 )
 from tests.watching import MARKUP, SAMPLES, places, play_until, session_of
@@ -69,7 +73,13 @@ def test_a_whole_game_by_clicking(sit_down, tmp_path):
     expect(page.locator(".forecast")).to_have_text("Show where the game turned")
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the replay").click()
-    assert wargym.load_replay(download.value.path()) == wargym.load_replay(tmp_path / "game.json")
+    # Playwright cannot find Firefox's downloads.
+    file = (
+        urlretrieve(download.value.url, tmp_path / "got.json")[0]
+        if FIREFOX
+        else download.value.path()
+    )
+    assert wargym.load_replay(file) == wargym.load_replay(tmp_path / "game.json")
 
 
 def test_keys_hint_undo_finish_save_and_reload(sit_down, tmp_path):
@@ -138,9 +148,10 @@ def test_a_second_window_cannot_act_on_an_old_position(sit_down, faults, tmp_pat
     expect(page.locator(".notice")).to_contain_text("another window")
     assert session.choices == choices
     assert shows_the_table(page, session)
-    assert "409" in faults.pop()
+    assert refused(faults, 409)
 
 
+@EMULATES
 def test_on_a_phone_a_tap_asks_first_and_markup_in_a_name_stays_text(sit_down, tmp_path):
     army = tmp_path / "army.toml"
     army.write_text((SAMPLES / "army-v1.toml").read_text().replace('"Hunters"', f'"{MARKUP}"'))

@@ -7,7 +7,7 @@ import msgspec
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.looking import PHONE, fits_the_window, shows_as_text
+from tests.browser.looking import EMULATES, PHONE, fits_the_window, hidden_in_tables, shows_as_text
 from wargym_training.audit.findings import Audit
 from wargym_training.audit.report.page import report_html
 
@@ -51,12 +51,14 @@ def test_the_first_screen_tells_the_whole_story_and_each_step_leads_into_the_gam
     expect(card.locator(".caption")).to_have_text("2. It stands still.")
 
 
+@EMULATES
 def test_all_of_it_fits_a_phone_in_the_dark_and_a_users_text_stays_text(read):
     page = read(MADE_UP, color_scheme="dark", **PHONE)
     expect(page.locator("body")).to_have_css("background-color", "rgb(20, 23, 26)")
     assert "Not confirmed" not in page.locator("body").inner_text()
     page.evaluate(UNFOLD)
     assert fits_the_window(page)
+    assert hidden_in_tables(page) == []
     grid = page.locator(".scroll", has=page.locator(".matchups"))
     assert grid.evaluate(
         "n => [n.scrollWidth - n.clientWidth, n.scrollHeight - n.clientHeight]"

@@ -4,7 +4,17 @@ import math
 
 from playwright.sync_api import expect
 
-from tests.browser.looking import LABELS, PHONE, STILL, VIEWER, act, on_screen
+from tests.browser.looking import (
+    EMULATES,
+    FIREFOX,
+    LABELS,
+    PHONE,
+    STILL,
+    VIEWER,
+    act,
+    on_screen,
+    refused,
+)
 from tests.table import Table, dummy, soldier
 from tests.watching import play_until, serving, session_at, session_of
 from wargym.core.events import FreeChoice
@@ -29,7 +39,7 @@ def test_the_start_page_leads_to_a_briefed_game_with_a_pasted_army(visit, faults
         page.get_by_label("Opponent").select_option("greedy")
         page.get_by_role("button", name="Start the game").click()
         expect(page.get_by_role("alert")).to_contain_text("blue_army", timeout=60_000)
-        assert "400" in faults.pop()
+        assert refused(faults, 400)
         page.get_by_label("Blue army, as a list").fill(PASTED)
         page.get_by_role("button", name="Start the game").click()
         briefing = page.get_by_role("dialog").inner_text()
@@ -99,7 +109,7 @@ def test_any_unit_goes_to_any_legal_point_and_the_table_says_how_to_win(sit_down
     assert math.dist((unit.lead.x, unit.lead.y), point) < 0.2
 
 
-def test_a_marker_and_a_squad_are_put_down_at_any_legal_point(sit_down, tmp_path):
+def test_a_marker_is_put_down_at_any_legal_point(sit_down, tmp_path):
     session = session_of("seize-ground", "red_0", tmp_path)
     game = play_until(session, "place-marker").game
     page = sit_down(session, **STILL)
@@ -111,6 +121,11 @@ def test_a_marker_and_a_squad_are_put_down_at_any_legal_point(sit_down, tmp_path
 
     assert "too near a marker" in session.aim(point[0] + 1, point[1])["refusal"]
 
+
+@EMULATES
+def test_a_squad_is_put_down_at_any_legal_point_by_touch(sit_down, tmp_path):
+    session = session_of("seize-ground", "red_0", tmp_path)
+    game = session.game
     while len(game.unit(play_until(session, "deploy").game.decision.unit_id).models) < 5:
         session.choose(0)
     unit, zone = game.unit(game.decision.unit_id), open_ground(game)[0].shape
@@ -147,8 +162,12 @@ def test_options_give_stats_costs_and_odds_and_a_double_click_answers_once(sit_d
     box = librarian.bounding_box()
     act(page, page.mouse.click, box["x"] + 40, box["y"] + 20)
     made = len(session.choices)
-    page.mouse.down(click_count=2)  # the second half of a slow double click
-    page.mouse.up(click_count=2)
+    if FIREFOX:  # to which Playwright cannot give a count of clicks
+        for event in ("pointerdown", "click"):
+            page.locator(".option").first.dispatch_event(event, {"detail": 2})
+    else:
+        page.mouse.down(click_count=2)  # the second half of a slow double click
+        page.mouse.up(click_count=2)
     act(page, page.keyboard.press, "h")
     assert len(session.choices) == made
 

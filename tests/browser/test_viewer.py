@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 import wargym
 from tests.browser.looking import (
+    EMULATES,
     PHONE,
     SPY,
     are_the_same,
@@ -238,13 +239,18 @@ def test_markup_in_a_name_stays_text(watch):
     assert page.title() == f"{MARKUP}: a replay"
 
 
-def test_it_fits_a_phone_and_a_tap_shows_a_profile(watch):
+@EMULATES
+def test_it_fits_a_phone_held_both_ways_and_a_tap_shows_a_profile(watch):
     page = watch(duel(), -1, **PHONE)
     page.touchscreen.tap(*on_screen(page, 21, 11))
     expect(page.locator(".card")).to_contain_text("Rifleman")
     assert fits_the_window(page)
+    page.set_viewport_size({"width": 844, "height": 390})
+    for part in (".stage", ".log", ".transport"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
 
 
+@EMULATES
 def test_it_is_light_or_dark_as_the_system_is(watch):
     page = watch(duel(), -1, color_scheme="light")
     viewer = page.locator("wargym-replay")

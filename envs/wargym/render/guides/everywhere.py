@@ -81,11 +81,10 @@ def _forces(rules: Ruleset) -> list[str]:
     return [
         "The defender deploys in the outpost, the dashed square round the bunker. First it picks "
         f"units worth {settings[SENT_SHARE.name]:.0%} or more of its points to send towards safety."
-        + onward
-        * settings[MUST_ADVANCE.name],
-        "The attacker's squads come on as blips, marked ?. A blip hides a squad or is a decoy, and "
-        "only the attacker knows which. It goes through any terrain, and cannot be attacked"
-        + ("." if settings[BLIPS_CONTEST.name] else " or contest the bunker."),
+        + (onward if settings[MUST_ADVANCE.name] else ""),
+        "The attacker's squads come on as blips, the ? counters. A blip hides a squad or is a "
+        "decoy, and only the attacker knows which. It goes through any terrain, and cannot be "
+        "attacked" + ("." if settings[BLIPS_CONTEST.name] else " or contest the bunker."),
         "A blip is revealed if a defender can see it in the defender's Shooting phase, if an "
         "auspex or a psyker is near, or when the attacker likes. A real one gives others away.",
     ]

@@ -34,7 +34,7 @@ const seatColour = (replay, seat) => (seat && isShared(replay, seat) ? SEAT_COLO
 
 function seatTag(replay, seat) {
   const [tag, colour] = [el("span", {}, seatName(replay, seat)), seatColour(replay, seat)];
-  if (colour) tag.style.borderBottom = `2px solid ${colour}`;
+  if (colour) Object.assign(tag.style, { borderBottom: `2px solid ${colour}`, boxShadow: "0 1px var(--edging)" });
   return tag;
 }
 

@@ -45,7 +45,7 @@ function drawZoneLabels(labels, shown) {
     const isOwn = ([atX, atY]) => rivals.every(({ shape }) => Math.hypot(shape[0] - atX, shape[1] - atY) > Math.hypot(x - atX, y - atY));
     const places = (across, down) => {
       const others = isEdge ? [-4, 4, -8, 8].map((rows) => [x, y + rows * down])
-        : [1, 3].flatMap((rows) => [[x, y - ring - rows * down], [x, y + ring + rows * down]]).concat([[x + ring + across, y], [x - ring - across, y]]);
+        : [1, 3, 5, 7].flatMap((rows) => [[x, y - ring - rows * down], [x, y + ring + rows * down]]).concat([[x + ring + across, y], [x - ring - across, y]]);
       const own = [[x, first], ...others].filter(isOwn);
       return own.length ? own : [[x, first]];
     };
