@@ -34,10 +34,8 @@ COMPILED = [
     "agents/wargym_agents/mixed.py",
     "agents/wargym_agents/playbook/player.py",
     "agents/wargym_agents/plan/following/*.py",
-    *[
-        f"agents/wargym_agents/network/{name}.py"
-        for name in ["compact", "contests", "encoder", "forces", "general", "position", "scorer"]
-    ],
+    "agents/wargym_agents/network/inputs/*.py",
+    "agents/wargym_agents/network/scorer.py",
     "training/wargym_training/learn/experience/collector.py",
     "training/wargym_training/arena/playout.py",
 ]

@@ -12,7 +12,7 @@ from wargym.core.dice import derive_seed, seeded_dice
 from wargym.core.game import Game
 from wargym.core.view import Policy, View
 from wargym_agents.luck import POINTS_AT, Luck, luck_of, no_luck
-from wargym_agents.network.forces import points_left
+from wargym_agents.network.inputs.forces import points_left
 from wargym_agents.pretrained import Critic
 from wargym_agents.scripted.greedy import GREED, Greedy
 from wargym_agents.scripted.scoring import TIE, FeatureWeights, ScoringAgent

@@ -5,7 +5,6 @@ import pickle
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -126,9 +125,9 @@ print(game.turn)
     assert int(subprocess.check_output([sys.executable, "-c", program])) >= 1
 
 
-def test_players_share_a_scorer_within_a_thread_and_never_across_two():
+def test_players_share_their_layers_and_never_their_buffers():
     network, rules = load_policy(SAMPLE), load_ruleset("monster-mash", {})
-    first, second = (network.player().binding(rules) for _ in range(2))
-    assert first.scorer("troops") is second.scorer("troops")
-    with ThreadPoolExecutor(1) as other:
-        assert other.submit(second.scorer, "troops").result() is not first.scorer("troops")
+    first, second = (network.player().binding(rules).scorers["troops"] for _ in range(2))
+    assert first.layers is second.layers
+    assert not np.shares_memory(first.embedding_array, second.embedding_array)
+    assert not np.shares_memory(first.encoder.state.array, second.encoder.state.array)

@@ -6,8 +6,8 @@ import numpy as np
 
 from wargym.core.ruleset import Ruleset
 from wargym.core.view import View
-from wargym_agents.network.encoder import Writer
-from wargym_agents.network.position import Position
+from wargym_agents.network.inputs.encoder import Writer
+from wargym_agents.network.inputs.position import Position
 from wargym_agents.network.weights import Names, Weights
 
 

@@ -1,8 +1,6 @@
 """Playing by a network: the playbook's scores, plus a correction for each live option."""
 
-import threading
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any, Final
 
 from msgspec.structs import replace
@@ -10,27 +8,20 @@ from msgspec.structs import replace
 from wargym.core.errors import UserError
 from wargym.core.ruleset import Ruleset
 from wargym.core.view import Policy, View
-from wargym_agents.network.compact import CompactEncoder
 from wargym_agents.network.critic import BoundCritic
-from wargym_agents.network.encoder import Encoder
-from wargym_agents.network.general import GeneralEncoder
-from wargym_agents.network.scorer import Scorer
+from wargym_agents.network.inputs.compact import CompactEncoder
+from wargym_agents.network.inputs.encoder import Encoder
+from wargym_agents.network.inputs.general import GeneralEncoder
+from wargym_agents.network.scorer import Layers, Scorer
 from wargym_agents.network.weights import Names, Weights, compact_names, general_names, reindexed
 from wargym_agents.playbook.book import Playbook
+from wargym_agents.playbook.player import PlaybookPlayer
 
 ANY: Final = "*"  # as a scenario, any; as a side, each that has nothing of its own
-# A scorer takes as long to make as a short game does to play. Each thread has its own, as it has
-# buffers.
-MAX_SCORERS: Final = 8
-_SCORERS: Final[dict[object, Scorer]] = {}
-
-
-@dataclass(frozen=True)
-class _Identity:
-    """A key that stands for one object, and keeps it alive so that no other gets its id."""
-
-    held: object = field(compare=False)
-    id: int
+# Layers take as long to make as a short game does to play. Each entry keeps its weights alive, so
+# that no others get their id.
+MAX_CACHED_LAYERS: Final = 8
+_LAYERS: Final[dict[object, tuple[Weights, Layers]]] = {}
 
 
 def role_of(side: str, sides: Mapping[str, object]) -> str | None:
@@ -68,24 +59,25 @@ class Binding:
             self.encoder = CompactEncoder(prior, rules, kinds, tags)
         self.stored = names, sides
         self.names = replace(now, kinds=[*now.kinds, ""], tags=[*now.tags, ""])
-        self.scorers: dict[tuple[str, int], Scorer] = {}
         self.critics: dict[str, BoundCritic] = {}
+        self.scorers = {role: Scorer(self._layers(role), self.encoder) for role in sides}
+        roles = [role_of(seat.side, sides) for seat in rules.seats]
+        self.by_seat: list[Scorer | PlaybookPlayer] = [
+            prior if role is None else self.scorers[role] for role in roles
+        ]
 
     def _weights(self, role: str) -> Weights:
         names, sides = self.stored
         return reindexed(sides[role], names, self.names)
 
-    def scorer(self, role: str) -> Scorer:
-        own = role, threading.get_ident()  # a player may be handed to another thread
-        if own not in self.scorers:
-            stored, names = self.stored[1][role], self.names
-            key = _Identity(stored, id(stored)), own, tuple(names.inputs + names.features)
-            if (scorer := _SCORERS.get(key)) is None:
-                if len(_SCORERS) >= MAX_SCORERS:
-                    _SCORERS.clear()
-                scorer = _SCORERS[key] = Scorer(self._weights(role))
-            self.scorers[own] = scorer
-        return self.scorers[own]
+    def _layers(self, role: str) -> Layers:
+        stored = self.stored[1][role]
+        key = id(stored), *self.names.inputs, *self.names.features
+        if (entry := _LAYERS.get(key)) is None:
+            if len(_LAYERS) >= MAX_CACHED_LAYERS:
+                _LAYERS.clear()
+            entry = _LAYERS[key] = stored, Layers(self._weights(role))
+        return entry[1]
 
     def critic(self, role: str) -> BoundCritic:
         if role not in self.critics:
@@ -119,18 +111,10 @@ class NetworkPlayer(Policy):
 
     def scores(self, view: View) -> list[float]:
         """What each option scores."""
-        bound, role = self.binding(view.rules), role_of(view.side, self.sides)
-        return (
-            bound.prior.scores(view)
-            if role is None
-            else bound.scorer(role).scores(bound.encoder, view)
-        )
+        return self.binding(view.rules).by_seat[view.seat_index].scores(view)
 
     def act(self, view: View) -> int:
-        bound, role = self.binding(view.rules), role_of(view.side, self.sides)
-        return (
-            bound.prior.act(view) if role is None else bound.scorer(role).best(bound.encoder, view)
-        )
+        return self.binding(view.rules).by_seat[view.seat_index].act(view)
 
     def value(self, view: View) -> float:
         """The score that the view's seat can expect in the end, whoever is to act."""

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from wargym.api.observations import observation_names
 from wargym.core.ruleset import Ruleset
 from wargym.observe.layout import ENTITY_SLOTS
-from wargym_agents.network import compact
-from wargym_agents.network.general import (
+from wargym_agents.network.inputs import compact
+from wargym_agents.network.inputs.general import (
     COLUMN,
     MARK,
     OPTION_FEATURES,
@@ -20,7 +20,8 @@ from wargym_agents.network.general import (
     UNIT_INPUTS,
     ZONE,
 )
-from wargym_agents.network.position import COUNTER, SIDE, SUMMARY
+from wargym_agents.network.inputs.matchups import MATCHUP_FEATURES, MATCHUP_SUMMARY
+from wargym_agents.network.inputs.position import COUNTER, SIDE, SUMMARY
 
 MAX_WEIGHT_BYTES: Final = 64 << 20
 Array = NDArray[np.float32]
@@ -93,10 +94,13 @@ def general_names(named: list[str], kinds: list[str], tags: list[str]) -> Names:
     def starting(*prefixes: str) -> list[str]:
         return [name for name in dict.fromkeys(named) if name.startswith(prefixes)]
 
-    summary = SUMMARY + starting(COUNTER, SIDE)
+    has_matchups = MATCHUP_SUMMARY[0] in named
+    summary = SUMMARY + MATCHUP_SUMMARY * has_matchups + starting(COUNTER, SIDE)
     return Names(
         inputs=summary + UNIT_INPUTS + starting(MARK),
-        features=OPTION_FEATURES + starting(COLUMN, TAG, ZONE, TARGET_MARK),
+        features=OPTION_FEATURES
+        + MATCHUP_FEATURES * has_matchups
+        + starting(COLUMN, TAG, ZONE, TARGET_MARK),
         kinds=list(dict.fromkeys(kinds)),
         tags=list(dict.fromkeys(tags)),
         summary=summary,

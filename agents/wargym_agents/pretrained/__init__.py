@@ -9,7 +9,7 @@ from wargym.core.view import Policy, View
 from wargym.scenarios.mission.scenario import Mission
 from wargym_agents.loading import load_policy
 from wargym_agents.network.file import Network
-from wargym_agents.network.forces import points_left
+from wargym_agents.network.inputs.forces import points_left
 from wargym_agents.network.player import NetworkPlayer, role_of
 
 FOLDER: Final = Path(__file__).parent

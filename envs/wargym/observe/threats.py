@@ -33,7 +33,7 @@ SLOT_SIZE: Final = 6
 SLOTS: Final = 64
 
 
-def _odds_at(firer: Profile, target: Profile) -> i64:
+def odds_at(firer: Profile, target: Profile) -> i64:
     """Where `firer.odds` has the wounds that one model expects to deal another in a turn."""
     at = (target.serial & (SLOTS - 1)) * SLOT_SIZE
     if len(firer.odds) == 0 or firer.odds[at] != float(int(target.serial)):
@@ -61,7 +61,7 @@ def _weigh_its_attacks(near: Neighbour, mine: Profile, least_gap: float) -> None
     for model in enemy.models:
         if model.profile is not last:
             last = model.profile
-            at = _odds_at(last, mine)
+            at = odds_at(last, mine)
             fire, melee = last.odds[at + CLOSE], last.odds[at + MELEE]
             reach = max(reach, last.reach)
         near.its_fire += fire
@@ -78,7 +78,7 @@ def _weigh_my_fire(unit: Unit, near: Neighbour) -> None:
     for model in unit.models:
         if model.profile is not last:
             last = model.profile
-            at = _odds_at(last, near.model.profile)
+            at = odds_at(last, near.model.profile)
             odds = last.odds
             close = odds[at + CLOSE_MOVED]
             moving, still = odds[at + AT_RANGE_MOVED], odds[at + AT_RANGE]

@@ -8,7 +8,7 @@ from wargym.core.decisions import Option
 from wargym.core.geometry import FAR, clamp, heading, length
 from wargym.core.units import Unit
 from wargym.core.view import View
-from wargym.rules.missions.goals import ENTER, HOLD, TOUCH
+from wargym.rules.missions.goals import ENTER, HOLD, TOUCH, gap_at
 from wargym.rules.movement.formation import LINE_GAP
 from wargym.rules.shooting.phase import longest_range
 from wargym.rules.vehicles.condition import is_stuck
@@ -25,7 +25,6 @@ from wargym_agents.scripted.tacticians.mission_plan import (
     WALK,
     Party,
     Plan,
-    gap_at,
 )
 from wargym_agents.scripted.tacticians.mission_set_up import SET_UP_KINDS, set_up_scores
 from wargym_agents.scripted.tacticians.sizing_up import (

@@ -12,15 +12,15 @@ from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
 from wargym.core.game import SET_UP
-from wargym.core.geometry import Shape, clamp, length
-from wargym.core.units import CARRIED, INERT, NOBODY, Unit
+from wargym.core.geometry import clamp
+from wargym.core.units import INERT, NOBODY, Unit
 from wargym.core.view import View
-from wargym.rules.missions.goals import ENTER, HOLD, TOUCH, Goal, Prospects, prospects
+from wargym.rules.missions.goals import ENTER, HOLD, TOUCH, Goal, Prospects, gap_at, prospects
 from wargym.rules.movement.space import anchor_of
-from wargym.rules.units.characters import HOSTED_BY
 from wargym.rules.units.types import is_mounted
 from wargym.rules.vehicles.condition import IMMOBILISED
 from wargym.rules.wounds.estimates import points_of
+from wargym_agents.scripted.bodies import body_of, extent_of
 from wargym_agents.scripted.tacticians.sizing_up import is_battery, is_outranged, worth_of
 
 # Inches in a turn, less what terrain and detours take.
@@ -40,38 +40,6 @@ IDLING: Final = 0.04  # of a unit's cost, for each turn away from the fight
 STANDS_OUT: Final = 1.5  # times a unit's own worth, a bounty changes how it is played
 LEAST_GAIN: Final = 4.0
 NOT_SENT: Final = -1
-
-
-def body_of(view: View, unit: Unit) -> Unit:
-    """What moves for a unit: itself, the squad that it has joined, or a transport."""
-    if unit.status == CARRIED and unit.has(HOSTED_BY.name):
-        unit = view.unit(unit.marks[HOSTED_BY.name] - 1)
-    return view.unit(unit.carrier) if unit.carrier >= 0 else unit
-
-
-def extent_of(unit: Unit) -> float:
-    """About how far a unit in close order reaches from its middle."""
-    return unit.lead.radius + 0.5 * math.sqrt(float(len(unit.models)) - 1.0)
-
-
-def gap_at(goal: Goal, x: float, y: float, margin: float) -> float:
-    """How far a point is from being `margin` inside a goal's reach."""
-    shape = goal.shape
-    if shape.is_round or margin <= goal.reach:
-        if shape.is_round:
-            span = length(x - shape.x, y - shape.y) - shape.half_width
-        else:
-            span = shape.distance(x, y)
-        gap = span - goal.reach + min(margin, goal.reach + shape.half_width / 2.0)
-    else:
-        inset = min(margin - goal.reach, min(shape.half_width, shape.half_depth))
-        along, across = shape.local(x, y)
-        wide, deep = abs(along) - shape.half_width + inset, abs(across) - shape.half_depth + inset
-        gap = length(max(0.0, wide), max(0.0, deep))
-    hole: Shape | None = goal.plot.hole
-    if hole is not None:
-        gap = max(gap, hole.half_width + margin - length(x - hole.x, y - hole.y))
-    return max(0.0, gap)
 
 
 @final

@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Any, Final, final
 
 from wargym.core.game import BARE_TABLE, SET_UP, Game
-from wargym.core.geometry import Shape, disc
+from wargym.core.geometry import Shape, disc, length
 from wargym.core.terrain import Table
 from wargym.core.units import INERT, NO_IDS, Unit
 from wargym.core.view import View
@@ -87,6 +87,26 @@ class Goal:
 
     def suits(self, game: Game, unit: Unit) -> bool:
         return unit.id == self.only if self.only >= 0 else self.units.matches(game, unit)
+
+
+def gap_at(goal: Goal, x: float, y: float, margin: float) -> float:
+    """How far a point is from being `margin` inside a goal's reach."""
+    shape = goal.shape
+    if shape.is_round or margin <= goal.reach:
+        if shape.is_round:
+            span = length(x - shape.x, y - shape.y) - shape.half_width
+        else:
+            span = shape.distance(x, y)
+        gap = span - goal.reach + min(margin, goal.reach + shape.half_width / 2.0)
+    else:
+        inset = min(margin - goal.reach, min(shape.half_width, shape.half_depth))
+        along, across = shape.local(x, y)
+        wide, deep = abs(along) - shape.half_width + inset, abs(across) - shape.half_depth + inset
+        gap = length(max(0.0, wide), max(0.0, deep))
+    hole: Shape | None = goal.plot.hole
+    if hole is not None:
+        gap = max(gap, hole.half_width + margin - length(x - hole.x, y - hole.y))
+    return max(0.0, gap)
 
 
 @final

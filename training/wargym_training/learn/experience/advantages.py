@@ -12,7 +12,7 @@ from typing import Any, Final, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wargym_agents.network.position import SUMMARY
+from wargym_agents.network.inputs.position import SUMMARY
 from wargym_agents.network.weights import Array
 from wargym_training.learn.experience.rollouts import RolloutBuffer
 

@@ -11,8 +11,8 @@ from wargym.core.dice import NEUTRAL, seeded_dice
 from wargym.core.game import Game
 from wargym.core.view import Policy, View
 from wargym_agents.luck import POINTS_AT, luck_of
-from wargym_agents.network.general import GeneralEncoder
-from wargym_agents.network.position import time_of
+from wargym_agents.network.inputs.general import GeneralEncoder
+from wargym_agents.network.inputs.position import time_of
 from wargym_agents.network.scorer import Scorer
 
 FLOAT32: Final[Any] = np.dtype(np.float32)
@@ -47,7 +47,7 @@ class RolloutCollector(Policy):
         self.encoder.player.reseed(seed)
 
     def act(self, view: View) -> int:
-        self.scorer.forward(self.encoder, view)
+        self.scorer.forward(view)
         action = self._sample(self.scorer.logits, self.encoder.n_options)
         self._record(view._game, action)
         return int(action)

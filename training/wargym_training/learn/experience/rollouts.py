@@ -15,7 +15,7 @@ from wargym.core.view import Policy
 from wargym.observe.observer import as_array
 from wargym_agents.luck import ENTRIES, Luck, no_luck
 from wargym_agents.network.file import Network
-from wargym_agents.network.general import GeneralEncoder
+from wargym_agents.network.inputs.general import GeneralEncoder
 from wargym_agents.network.player import role_of
 from wargym_agents.network.weights import Array
 from wargym_agents.orders import Orders, under_orders
@@ -176,7 +176,7 @@ class RolloutJob:
         roles = {side: role_of(side, self.network.sides) or side for side in learners}
         collectors = {
             side: RolloutCollector(
-                bound.encoder, bound.scorer(role), seats_of(rules, side)[0], rules.team_of(side)
+                bound.encoder, bound.scorers[role], seats_of(rules, side)[0], rules.team_of(side)
             )
             for side, role in roles.items()
         }

@@ -20,7 +20,7 @@ from torch import Tensor, nn
 from wargym.core.decisions import MAX_OPTIONS
 from wargym.core.view import View
 from wargym.observe.layout import OPTIONS_AT, ROW, SIZE, TAG_NUMBER
-from wargym_agents.network.compact import UNIT_INPUTS
+from wargym_agents.network.inputs.compact import UNIT_INPUTS
 from wargym_agents.network.weights import ACTOR, Array, Names, Weights
 from wargym_agents.playbook.book import Playbook
 from wargym_training import sb3_vec_env

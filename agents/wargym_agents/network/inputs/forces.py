@@ -14,8 +14,8 @@ from wargym.core.view import View
 from wargym.observe.surroundings import stride
 from wargym.rules.vehicles.condition import IMMOBILISED, SHAKEN, STUNNED
 from wargym.rules.wounds.estimates import blow_damage, shooting_damage
-from wargym_agents.network.compact import profile_inputs
-from wargym_agents.scripted.tacticians.mission_plan import body_of
+from wargym_agents.network.inputs.compact import profile_inputs
+from wargym_agents.scripted.bodies import body_of, extent_of
 
 # Firepower is measured against one model of each class, in the points that it destroys in a turn.
 LIGHT: Final = 0
@@ -39,6 +39,7 @@ class Rating:
     """What one model of a profile is worth, and can do to each class."""
 
     def __init__(self, profile: Profile) -> None:
+        self.profile = profile
         self.per_wound = profile.points / profile.wounds if profile.points else UNPRICED
         self.sort: i64 = LIGHT
         if profile.is_vehicle:
@@ -54,6 +55,7 @@ class Rating:
         self.fire = vec[float]([fire[at] * prices[at] for at in range(len(prices))])
         self.melee = vec[float]([blows[at] * prices[at] for at in range(len(prices))])
         self.inputs = vec[float](profile_inputs(profile))
+        self.blasts = any(gun.is_template or gun.blast_radius > 0.0 for gun in profile.guns)
 
 
 _RATINGS: Final[dict[Profile, Rating]] = {}
@@ -98,9 +100,19 @@ class Fighter:
         body = self.body = unit if unit.on_table else body_of(view, unit)
         self.is_placed = body.on_table
         self.x, self.y = body.centre()
-        self.extent = body.lead.radius + 0.5 * math.sqrt(max(0.0, len(body.models) - 1.0))
+        self.extent = extent_of(body)
         self.usual = rating_of(unit.models[-1].profile) if unit.models else NO_RATING
-        self.points = points_left(unit)
+        self.blasts = self.usual.blasts  # some model has a blast or a template
+        points = wounds = 0.0
+        last, rating = self.usual.profile, self.usual
+        for model in unit.models:
+            if model.profile is not last:
+                last, rating = model.profile, rating_of(model.profile)
+                self.blasts = self.blasts or rating.blasts
+            points += rating.per_wound * model.wounds
+            wounds += model.wounds
+        self.points = points
+        self.wounds = wounds
         self.is_stuck = body.is_vehicle and body.lead.has(IMMOBILISED.name)
         self.pace = 0.0 if self.is_stuck else 10.0 if body.is_vehicle else stride(body)
         self.is_shaken = unit.is_vehicle and (
@@ -115,6 +127,7 @@ class Fighter:
         self.bounty = 0.0  # what its death is worth, as a share of the mission's stakes
         self.claims = False  # it may claim some goal
         self.holds = 0.0  # the share of the stakes in the goals that it stands at
+        self.role = 0.0  # the most of them that it may come to take or deny at one goal
 
     def weigh_against(self, mix: vec[float]) -> None:
         last = NO_MODEL.profile
@@ -122,7 +135,7 @@ class Fighter:
         for model in self.unit.models:
             if model.profile is not last:
                 last = model.profile
-                rating = rating_of(last)
+                rating = self.usual if last is self.usual.profile else rating_of(last)
                 fire = melee = 0.0
                 for sort in range(i64(4)):
                     fire += mix[sort] * rating.fire[sort]

@@ -27,15 +27,20 @@ from wargym.observe.layout import (
     SCENARIO_COLUMNS,
     TAG_NUMBER,
 )
-from wargym.rules.missions.goals import ENTER
-from wargym_agents.network.compact import PROFILE_INPUTS
-from wargym_agents.network.contests import Contests, arrival
-from wargym_agents.network.encoder import Encoder, Writer
-from wargym_agents.network.forces import VEHICLE, Fighter, Forces, closeness
-from wargym_agents.network.position import Position
+from wargym.rules.missions.goals import ENTER, gap_at
+from wargym_agents.network.inputs.compact import PROFILE_INPUTS
+from wargym_agents.network.inputs.contests import Contests, arrival
+from wargym_agents.network.inputs.encoder import Encoder, Writer
+from wargym_agents.network.inputs.forces import VEHICLE, Fighter, Forces, closeness
+from wargym_agents.network.inputs.matchups import (
+    MATCHUP,
+    MATCHUP_PLACE_SIZE,
+    MATCHUP_TARGET_SIZE,
+    Matchups,
+)
+from wargym_agents.network.inputs.position import Position
 from wargym_agents.playbook.player import MAX_ADVICE_GAP, PlaybookPlayer
 from wargym_agents.scripted.scoring import TIE, wounds_in
-from wargym_agents.scripted.tacticians.mission_plan import gap_at
 
 UNIT: Final = [
     *PROFILE_INPUTS,
@@ -116,7 +121,11 @@ class GeneralEncoder(Encoder):
         super().__init__(player, rules, len(inputs), len(features), kinds, tags)
         self.position = Position(rules, summary)
         self.marks = [name[len(MARK) :] for name in inputs[len(summary) + len(UNIT) :]]
-        self.named = [NamedFeature(name, rules) for name in features[len(OPTION_FEATURES) :]]
+        self.named = [
+            NamedFeature(name, rules)
+            for name in features[len(OPTION_FEATURES) :]
+            if not name.startswith(MATCHUP)
+        ]
         self.basics = Writer(len(self.tags) * ROW)
 
     def write(self, view: View) -> None:
@@ -129,11 +138,11 @@ class GeneralEncoder(Encoder):
         forces = Forces(view)
         contests = Contests(view, forces, unit.id)
         actor = forces.find(unit.id) or Fighter(view, unit)
-        self.position.write(self.state, view, forces, contests)
+        matchups = self.position.write(self.state, view, forces, contests, actor)
         _unit(self.state, actor, forces)
         for mark in self.marks:
             self.state.flag(_bears(unit, mark))
-        self._options(view, actor, forces, contests)
+        self._options(view, actor, forces, contests, matchups)
 
     def encode_waiting(self, view: View) -> None:
         """For a seat with nothing to decide: the summary, and one blank option of no known kind."""
@@ -144,8 +153,15 @@ class GeneralEncoder(Encoder):
         self.options.zeros(self.n_features)
         self.tags[0] = 0
 
-    def _options(self, view: View, actor: Fighter, forces: Forces, contests: Contests) -> None:
-        """In the order of `OPTION_FEATURES`."""
+    def _options(
+        self,
+        view: View,
+        actor: Fighter,
+        forces: Forces,
+        contests: Contests,
+        matchups: Matchups | None,
+    ) -> None:
+        """In the order of `OPTION_FEATURES`, then of `MATCHUP_FEATURES`, and then the named."""
         out, basics, prior = self.options, self.basics.numbers, self.player.totals
         decision = view.asked()
         best = prior[0]
@@ -157,6 +173,7 @@ class GeneralEncoder(Encoder):
         placed: i64 = -1  # where the last place was written, which the next option often shares
         last_x = last_y = 0.0
         was_placed = False
+        matched: i64 = -1  # the same, for the matchups
         for option in decision.options:
             out.copy(basics, at, TAG_NUMBER)
             out.copy(basics, at + IDENTIFYING, SCENARIO_COLUMNS - IDENTIFYING)
@@ -166,7 +183,8 @@ class GeneralEncoder(Encoder):
             out.put(squash(20.0 * risked / forces.scale))
             x, y = (option.x, option.y) if option.has_place else (actor.x, actor.y)
             is_placed = option.has_place or actor.is_placed
-            if placed >= 0 and x == last_x and y == last_y and is_placed == was_placed:
+            is_same = placed >= 0 and x == last_x and y == last_y and is_placed == was_placed
+            if is_same:
                 out.copy(out.numbers, placed, PLACE_SIZE)
             elif is_placed:
                 placed, last_x, last_y, was_placed = out.at, x, y, True
@@ -179,6 +197,20 @@ class GeneralEncoder(Encoder):
                 out.zeros(TARGET_SIZE)
             else:
                 _target(out, actor, target, forces.scale, basics, at)
+            if matchups is not None:
+                if is_same:
+                    out.copy(out.numbers, matched, MATCHUP_PLACE_SIZE)
+                elif is_placed:
+                    matched = out.at
+                    matchups.write_place(out, actor, x, y, option.has_place, basics, at)
+                else:
+                    out.zeros(MATCHUP_PLACE_SIZE)
+                is_packed = option.has_place and not option.spread and len(actor.unit.models) > 2
+                out.put(squash(2.0 * matchups.blasts) if is_packed else 0.0)
+                if target is None:
+                    out.zeros(MATCHUP_TARGET_SIZE)
+                else:
+                    matchups.write_target(out, target, wounds_in(basics[at + DAMAGE]))
             for feature in self.named:
                 if feature.column >= 0:
                     out.put(basics[at + feature.column])
@@ -277,7 +309,7 @@ def _target(
 ) -> None:
     """In the order of `TARGET`."""
     unit = target.unit
-    killed = min(1.0, wounds_in(basics[at + DAMAGE]) / max(1, unit.wounds))
+    killed = min(1.0, wounds_in(basics[at + DAMAGE]) / max(1.0, target.wounds))
     out.put(squash(20.0 * killed * target.points / scale))
     out.put(killed)
     out.put(squash(20.0 * killed * target.bounty))

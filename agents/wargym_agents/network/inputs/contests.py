@@ -8,17 +8,17 @@ from wargym.core.game import SET_UP, Game
 from wargym.core.geometry import clamp
 from wargym.core.view import View
 from wargym.rules.missions.endings import SHORTEST, turns_left
-from wargym.rules.missions.goals import ENTER, HOLD, Goal, kept_goals
+from wargym.rules.missions.goals import ENTER, HOLD, Goal, gap_at, kept_goals
 from wargym.rules.missions.ledger import Ledger, ledger_of, worth_of
 from wargym.rules.missions.vocabulary.filters import ANY_UNITS
 from wargym.rules.missions.vocabulary.part import points_of
-from wargym_agents.network.forces import Fighter, Force, Forces, closeness
-from wargym_agents.scripted.tacticians.mission_plan import gap_at
+from wargym_agents.network.inputs.forces import Fighter, Force, Forces, closeness
 
 UNTIMED_TURNS: Final = 4.0  # taken to be left in a game of no set length
 NEAR: Final = 9.0
 RUN: Final = 2.5
 OFF_TABLE_GAP: Final = 20.0
+CONTESTING: Final = 0.3  # what a unit that can only contest is worth, beside one that can claim
 
 
 def arrival(gap: float, fighter: Fighter, moves: float) -> float:
@@ -98,7 +98,7 @@ def _goals(game: Game, team: int, is_mission: bool) -> list[Goal]:
 
 @final
 class Contests:
-    """It also fills in each fighter's `moves`, `bounty`, `claims` and `holds`."""
+    """It also fills in each fighter's `moves`, `bounty`, `claims`, `holds` and `role`."""
 
     def __init__(self, view: View, forces: Forces, acting_id: int) -> None:
         game, team = view._game, view.team
@@ -164,6 +164,9 @@ class Contests:
             chance = arrival(gap, one, one.moves)
             _enlist(presence, one, gap, claims, contests, chance)
             one.claims = one.claims or claims
+            denies = contest.denies if is_own else contest.pays
+            at_stake = pays if claims else CONTESTING * denies * float(contests)
+            one.role = max(one.role, at_stake * chance)
             if gap <= 0.0 and (claims or contests):
                 one.holds += (contest.pays + contest.denies) / 2.0
             if is_own and (one.body.id == acting_id or unit.id == acting_id):

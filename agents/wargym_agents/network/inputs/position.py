@@ -13,9 +13,10 @@ from wargym.core.ruleset import Ruleset
 from wargym.core.terrain import NO_SAVE
 from wargym.core.view import View
 from wargym.observe.features import squash
-from wargym_agents.network.contests import Contests
-from wargym_agents.network.encoder import Writer
-from wargym_agents.network.forces import MONSTER, VEHICLE, Force, Forces, closeness
+from wargym_agents.network.inputs.contests import Contests
+from wargym_agents.network.inputs.encoder import Writer
+from wargym_agents.network.inputs.forces import MONSTER, VEHICLE, Fighter, Force, Forces, closeness
+from wargym_agents.network.inputs.matchups import MATCHUP_SUMMARY, Matchups
 
 CLOCK: Final = [
     *["turn", "turns_left", "lateness", "may_be_last", "own_turn", "moves_last", "set_up"],
@@ -66,22 +67,32 @@ def counter_input(rules: Ruleset, counter: Counter, side: str) -> str:
 
 @final
 class Position:
-    """`names` is `SUMMARY`, and then any counters and sides. Those that the rules lack are 0."""
+    """`names` is `SUMMARY`, perhaps `MATCHUP_SUMMARY`, and then any counters and sides.
+
+    Those that the rules lack are 0.
+    """
 
     def __init__(self, rules: Ruleset, names: list[str]) -> None:
-        self.named = names[len(SUMMARY) :]
+        self.has_matchups = MATCHUP_SUMMARY[0] in names
+        self.named = [name for name in names if name.startswith((COUNTER, SIDE))]
         self.counters: list[list[Counter | None]] = []  # by seat
         for seat in rules.seats:
             known = {counter_input(rules, one, seat.side): one for one in rules.counters}
             self.counters.append([known.get(name) for name in self.named])
         self.sides = [name[len(SIDE) :] if name.startswith(SIDE) else "" for name in self.named]
 
-    def write(self, out: Writer, view: View, forces: Forces, contests: Contests) -> None:
+    def write(
+        self, out: Writer, view: View, forces: Forces, contests: Contests, actor: Fighter | None
+    ) -> Matchups | None:
+        """Returns the matchups, if it reads them."""
         game = view._game
         _clock(out, game, view.team, contests)
         _force(out, game, forces.own, forces.scale, view.team)
         _force(out, game, forces.enemy, forces.scale, 1 - view.team)
         _mission(out, contests, forces)
+        matchups = Matchups(game, forces, contests, actor) if self.has_matchups else None
+        if matchups is not None:
+            matchups.summarise(out)
         side, counters = view.side, self.counters[view.seat_index]
         for at in range(i64(len(counters))):
             counter = counters[at]
@@ -89,12 +100,13 @@ class Position:
                 out.flag(self.sides[at] == side)
             else:
                 out.put(view.count(counter) / counter.scale)
+        return matchups
 
     def summarise(self, out: Writer, view: View) -> None:
         """`write`, for a caller that needs nothing else of the position."""
         forces = Forces(view)
         out.at = 0
-        self.write(out, view, forces, Contests(view, forces, -1))
+        self.write(out, view, forces, Contests(view, forces, -1), None)
 
 
 def _clock(out: Writer, game: Game, team: int, contests: Contests) -> None:
@@ -122,7 +134,7 @@ def _force(out: Writer, game: Game, force: Force, scale: float, team: int) -> No
     may_shoot = game.active == team and game.phase == "movement"
     for one in force.fighters:
         unit, body, points = one.unit, one.body, one.points
-        wounds += unit.wounds
+        wounds += one.wounds
         fire += one.fire
         melee += one.melee
         lost = 1.0 - len(unit.models) / max(1, unit.size)

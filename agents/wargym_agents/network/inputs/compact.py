@@ -7,7 +7,7 @@ from wargym.core.ruleset import Ruleset
 from wargym.core.terrain import NO_SAVE
 from wargym.core.view import View
 from wargym.observe.layout import DISTANCE_SCALE, OPTIONS_AT, ROW
-from wargym_agents.network.encoder import Encoder
+from wargym_agents.network.inputs.encoder import Encoder
 from wargym_agents.playbook.player import PlaybookPlayer
 
 PROFILE_INPUTS: Final = [

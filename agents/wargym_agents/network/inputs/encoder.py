@@ -77,10 +77,13 @@ class Encoder:
     def rows(self) -> Any:
         return self.rows_by_count[self.n_options]
 
+    def kind_of(self, view: View) -> i64:
+        return self.kinds.get(view.asked().kind, len(self.kinds))
+
     def encode(self, view: View) -> None:
         """Fill `state`, `options` and `tags`, and put the playbook's scores in `player.totals`."""
         decision, rules = view.asked(), view.rules
-        self.kind = self.kinds.get(decision.kind, len(self.kinds))
+        self.kind = self.kind_of(view)
         self.n_options = len(decision.options)
         index: i64 = 0
         for option in decision.options:
