@@ -139,6 +139,8 @@ def cost(args, agent, workers):
         players = [
             build_policies(rules, lineup_of(rules, {"all": one})) for one in (agent, TACTICIAN)
         ]
+        for policies in players:  # the first game loads the weights
+            play_out(start_game(rules, 0), policies)
         for seed in game_seeds(TEST_SEED, args.games // 40):
             for at, policies in enumerate(players):
                 began = time.process_time()

@@ -1,29 +1,32 @@
-"""The last stage: adaptation over a stream, with a longer horizon than PPO had.
+"""The last stages: adaptation over a stream, and then pruning.
 
-A short horizon learns quickly, but settles wherever the critic is wrong.
+PPO's own noise limits it. Adaptation explores more widely, and keeps only what its games support.
 """
 
 from dataclasses import replace
 from random import Random
 
+import numpy as np
+
 from benchmarks.pretrain.streams import draw
 from wargym_agents.network.player import ANY, role_of
+from wargym_agents.network.scorer import OUTPUT_LAYERS
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Arena
 from wargym_training.learn.adaptation.adapt import adapt_in
 from wargym_training.learn.evaluator import SeedStream
 from wargym_training.learn.experience.rollouts import Matchup
 
-HORIZON_TURNS = 1.2
+EFFECT = 0.01  # less than in one game, as much of what there is to gain differs between games
 GAMES_PER_RULESET = 9
 
 
 class StreamArena(Arena):
     """It moves adaptation's games to rulesets from a stream."""
 
-    def __init__(self, rules, workers, choose):
+    def __init__(self, rules, workers, polish):
         super().__init__(rules, workers)
-        self.choose, self.rng, self.steps_per_game = choose, Random("polish"), 1.0
+        self.polish, self.rng, self.steps_per_game = polish, Random("polish"), 1.0
 
     def count(self, part):
         """A game is one step, so that a budget is in games."""
@@ -36,16 +39,30 @@ class StreamArena(Arena):
     def _spread(self, job):
         games = job.rollouts.games
         for at in range(0, len(games), GAMES_PER_RULESET):
-            recipe, some = draw(self.choose, self.rng).recipe, games[at : at + GAMES_PER_RULESET]
+            recipe, some = (
+                draw(self.polish.choose, self.rng).recipe,
+                games[at : at + GAMES_PER_RULESET],
+            )
             rollouts = replace(job.rollouts, recipe=recipe, games=some)
-            yield replace(job, rollouts=rollouts, horizon=HORIZON_TURNS)
+            yield replace(job, rollouts=rollouts, horizon=self.polish.horizon)
 
 
-def polished(network, polish, scale, workers):
+def polished(network, polish, scale, workers, callback=None):
     rules = draw(polish.choose, Random(0))
     if ANY in network.sides and "red" not in rules.sides:  # sides that differ get a copy each
         sides = {side: network.sides[role_of(side, network.sides)] for side in rules.sides}
         network = replace(network, sides=sides)
     matchups = [Matchup((side,), AgentSpec.parse("tactician")) for side in polish.sides]
-    arena, start = StreamArena(rules, workers, polish.choose), AgentSpec("start", network)
-    return adapt_in(arena, start, matchups, (), polish.games * scale, SeedStream(0), None)
+    arena, start = StreamArena(rules, workers, polish), AgentSpec("start", network)
+    games = polish.games * scale
+    network = adapt_in(arena, start, matchups, (), games, SeedStream(0), callback, EFFECT)
+    return pruned(network, polish.advised)
+
+
+def pruned(network, advised):
+    """With no correction in some kinds of decision, which are listed by side."""
+    sides = dict(network.sides)
+    for side, kinds in advised.items():
+        is_kept = np.isin(network.names.kinds, kinds, invert=True)
+        sides[side] = sides[side] | {n: (sides[side][n].T * is_kept).T for n in OUTPUT_LAYERS}
+    return replace(network, sides=sides)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from wargym.core.errors import UserError
 from wargym.core.settings import RULING, Choice, Switch
 from wargym.data.armies.generator.random_army import random_army
 from wargym.rules.missions.muster import reader_of
+from wargym_training.learn.experience.advantages import GAE_HORIZON_TURNS
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "missions"
 MISSIONS = {name: name for name in ["annihilation", "capture-and-control", "seize-ground"]}
@@ -115,6 +116,7 @@ class Stream:
     self_play: float  # the share of games in which both sides learn
     shares_sides: bool = False  # one network plays every side
     has_teacher: bool = False  # it learns by imitation alone
+    has_matchups: bool = False
 
     def draw(self, rng):
         return draw(self.choose, rng)
@@ -128,6 +130,9 @@ class Polish:
     choose: Callable
     games: int
     sides: tuple[str, ...]
+    horizon: float = GAE_HORIZON_TURNS
+    # By side, kinds of decision in which it all but follows the advice. Left to that, they are free.
+    advised: dict[str, list[str]] = field(default_factory=dict)
 
 
 def draw(choose, rng):
@@ -141,14 +146,14 @@ def draw(choose, rng):
 
 
 STREAMS = {
-    "battles": Stream(_battle, 120_000, 48, 32, 0.2, shares_sides=True),
+    "battles": Stream(_battle, 120_000, 48, 32, 0.2, shares_sides=True, has_matchups=True),
     "monster-mash": Stream(_monster_mash, 30_000, 12, 16, 0.2),
     "zombies": Stream(_zombies, 14_000, 32, 16, 0.4),
     "last-stand": Stream(_last_stand, 1_800, 32, 32, 0.5, has_teacher=True),
 }
 # By the name that the result ships under.
 POLISHES = {
-    "zombies": Polish("zombies", _zombies, 6_000, ("survivor",)),
+    "zombies": Polish("zombies", _zombies, 6_000, ("survivor",), horizon=1.2),
     "everywhere": Polish(
         "battles", partial(_scenario, "everywhere"), 7_000, ("attacker", "defender")
     ),

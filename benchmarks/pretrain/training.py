@@ -9,9 +9,10 @@ from wargym.data.files import write_atomically
 from wargym.scenarios.mission.scenario import Mission
 from wargym_agents.loading import load_policy
 from wargym_agents.network.file import Network, pack_arrays, unpack_arrays
-from wargym_agents.network.general import COLUMN, MARK
+from wargym_agents.network.inputs.general import COLUMN, MARK
+from wargym_agents.network.inputs.matchups import MATCHUP_SUMMARY
+from wargym_agents.network.inputs.position import COUNTER, SIDE
 from wargym_agents.network.player import ANY
-from wargym_agents.network.position import COUNTER, SIDE
 from wargym_agents.playbook.book import Playbook
 from wargym_agents.specs import AgentSpec
 from wargym_training.learn.adaptation.steps import with_linear_units
@@ -97,7 +98,8 @@ class Pretraining:
     def start(self):
         drawn = [self.stream.draw(Random(f"{self.name} {n}")) for n in range(NAMING_RULESETS)]
         scenarios = {rules.name: rules for rules in drawn}.values()
-        self.names = names_for(drawn, [n for rules in scenarios for n in self._named_inputs(rules)])
+        named = [name for rules in scenarios for name in self._named_inputs(rules)]
+        self.names = names_for(drawn, named + MATCHUP_SUMMARY * self.stream.has_matchups)
         are_results, rng = drawn[0].scenario.scores_are_results, np.random.default_rng(0)
         blank = self._blank()
         buffers = self._calibration_games(drawn, dict.fromkeys(self.roles, blank))

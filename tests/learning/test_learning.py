@@ -13,7 +13,7 @@ from wargym.api.loading import load_ruleset
 from wargym_agents.luck import ENTRIES
 from wargym_agents.network.critic import critic_values
 from wargym_agents.network.file import Network
-from wargym_agents.network.position import SUMMARY
+from wargym_agents.network.inputs.position import SUMMARY
 from wargym_agents.network.weights import compact_names
 from wargym_agents.playbook.book import Playbook, Term
 from wargym_agents.specs import AgentSpec

@@ -6,7 +6,7 @@ only narrows less, and cannot move a mean.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Final
 
 import numpy as np
@@ -91,9 +91,7 @@ class LuckJob:
         played, luck = zip(
             *play_seeds(rules, self.match.lineup, self.match.seeds, play), strict=True
         )
-        results = results_of(played)
-        plain = {one.name: getattr(results, one.name) for one in fields(Results)}
-        return LuckyResults(**plain, luck=np.array(luck))
+        return LuckyResults(**vars(results_of(played)), luck=np.array(luck))
 
 
 def narrowed(scores: Floats, luck: Floats) -> Floats:

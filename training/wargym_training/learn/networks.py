@@ -144,7 +144,7 @@ def _adapted(
 def _is_worse(
     evaluator: Evaluator, network: Network, start: Network, steps: float, seeds: SeedStream
 ) -> bool:
-    """By a standard error, in paired games. A short run can do more harm than good."""
+    """By a standard error, in paired games."""
     games = seeds.next_game_seeds(evaluator.games_for(steps / 2))
     new, old = (evaluator.narrowed_scores(AgentSpec.parse(one), games) for one in (network, start))
     return bool((new - old).mean() < -standard_error(new - old))
@@ -178,7 +178,7 @@ def _start(
     if method == "ppo" and advised:
         shipped = _stamped(network_of(AgentSpec.parse("pretrained"), rules), playbook.training)
         matchups = [Matchup((side,), evaluator.opponent) for side in playbook.sides]
-        return ready_for(arena, shipped, matchups, seeds)
+        return ready_for(arena, shipped, named_inputs(arena.rules), matchups, seeds)
     names = names_for([rules], named_inputs(rules))
     if method == "sb3":
         names = compact_names(rules, names.kinds, names.tags)

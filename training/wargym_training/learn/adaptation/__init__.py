@@ -1,1 +1,1 @@
-"""Adapting a trained network to the game in hand, by natural policy gradient. It needs no torch."""
+"""Adapting a trained network to the game in hand, by soft policy iteration. It needs no torch."""

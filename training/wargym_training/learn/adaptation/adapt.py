@@ -3,11 +3,14 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from operator import attrgetter
 from typing import Final, NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from wargym.core.ruleset import Ruleset
 from wargym_agents.network.file import Network, unpack_arrays
 from wargym_agents.network.player import role_of
 from wargym_agents.network.weights import Weights
@@ -22,13 +25,12 @@ from wargym_training.learn.experience.rollouts import Matchup, RolloutJob
 from wargym_training.learn.experience.starting import named_inputs, network_of, ready_for
 
 MIN_GAMES: Final = 40  # with fewer it changes nothing
-FEW_GAMES: Final = 3_000  # a run of so many takes steps of 0.7 times the full size
-GAMES_PER_STEP: Final = 300
-MIN_STEPS: Final = 8  # if there are the games for it, as one step cannot reverse a habit
-MAX_STEPS: Final = 40
+MAX_STEPS: Final = 10
+GROWTH: Final = 1.35  # of each step's games over the last one's
+EFFECT: Final = 0.02  # how much score a kind of decision is expected to have left to gain
 JOBS_PER_STEP: Final = 12
 GAMES_PER_JOB: Final = 10, 100  # at least, and at most
-FISHER_JOBS: Final = 3  # of each step's
+JOBS_PER_FISHER: Final = 4
 USUAL_GAME_STEPS: Final = 300.0  # until a game has been played
 
 
@@ -81,6 +83,7 @@ def adapt_in(
     steps: float,
     seeds: SeedStream,
     callback: Callback | None,
+    effect: float = EFFECT,
 ) -> Network:
     """The games go round the matchups in turn."""
     rules, end = arena.rules, arena.steps + steps
@@ -91,46 +94,57 @@ def adapt_in(
     network = network_of(start, rules)
     if games_left() < MIN_GAMES:
         return network
-    network = ready_for(arena, network, matchups, seeds)
-    crossed = crossed_inputs(network.names, named_inputs(rules))
-    sides = list(dict.fromkeys(side for matchup in matchups for side in matchup.learners))
-    roles = {role_of(side, network.sides) or side for side in sides}
-    steppers = {role: Stepper(network.sides[role], crossed) for role in sorted(roles)}
-    total = max(0, games_left())
-    n_steps = max(1, min(MIN_STEPS, total // MIN_GAMES), min(MAX_STEPS, total // GAMES_PER_STEP))
-    for left in range(n_steps, 0, -1):
-        network = replace(
-            network, sides=network.sides | {r: s.weights for r, s in steppers.items()}
-        )
-        game_seeds = seeds.next_game_seeds(max(0, games_left()) // left)
+    named = named_inputs(rules)
+    network = ready_for(arena, network, named, matchups, seeds)
+    crossed = crossed_inputs(network.names, named)
+    roles = {role_of(s, network.sides) or s for matchup in matchups for s in matchup.learners}
+    steppers = {role: Stepper(network.sides[role], crossed, effect) for role in sorted(roles)}
+
+    def network_with(weights: Callable[[Stepper], Weights]) -> Network:
+        learned = {role: weights(stepper) for role, stepper in steppers.items()}
+        return replace(network, sides=network.sides | learned)
+
+    for share in _shares_of_the_rest(games_left()):
+        game_seeds = seeds.next_game_seeds(int(max(0, games_left()) * share))
         if not game_seeds:
-            break
+            continue
         games = [(matchups[at % len(matchups)], seed) for at, seed in enumerate(game_seeds)]
         size = int(np.clip(math.ceil(len(games) / JOBS_PER_STEP), *GAMES_PER_JOB))
+        playing = partial(RolloutJob, rules.recipe, network_with(Stepper.exploring), orders=orders)
         parts = [games[at : at + size] for at in range(0, len(games), size)]
         results = arena.run(
-            GradientJob(RolloutJob(rules.recipe, network, part, orders), crossed, at < FISHER_JOBS)
+            GradientJob(playing(part), crossed, at % JOBS_PER_FISHER == 0)
             for at, part in enumerate(parts)
         )
-        share = math.sqrt(len(games) / (total + FEW_GAMES))
         with threadpool_limits(1):  # or the sums would round by the number of cores
-            kl = _step(steppers, results, share)
-        network = replace(
-            network, sides=network.sides | {r: s.weights for r, s in steppers.items()}
-        )
+            kl = _step(steppers, results, len(games))
+        network = network_with(attrgetter("weights"))
         if callback is not None:
-            played = Results.joined(results)
-            learning = {s: [s in matchup.learners for matchup, _ in games] for s in sides}
-            scores = {
-                side: float(played.score(seats_of(rules, side))[mask].mean())
-                for side, mask in learning.items()
-                if any(mask)
-            }
-            callback(Progress(network, scores, kl))
+            callback(Progress(network, _learners_scores(rules, games, results), kl))
     return network
 
 
-def _step(steppers: dict[str, Stepper], results: Sequence[Results], share: float) -> float:
+def _learners_scores(
+    rules: Ruleset, games: list[tuple[Matchup, int]], results: Sequence[Results]
+) -> dict[str, float]:
+    """By side, in the games where it was learning."""
+    scores = {}
+    for side in rules.sides:
+        if any(mask := [side in matchup.learners for matchup, _ in games]):
+            played = np.concatenate([part.score(seats_of(rules, side)) for part in results])
+            scores[side] = float(played[mask].mean())
+    return scores
+
+
+def _shares_of_the_rest(games: int) -> list[float]:
+    """Each step's, of the games that are left. They grow, as the plainest lessons come first."""
+    sizes = GROWTH ** np.arange(np.clip(games // MIN_GAMES, 1, MAX_STEPS))
+    while len(sizes) > 1 and games * sizes[0] < MIN_GAMES * sizes.sum():
+        sizes = sizes[:-1]
+    return [float(size / sizes[at:].sum()) for at, size in enumerate(sizes)]
+
+
+def _step(steppers: dict[str, Stepper], results: Sequence[Results], games: int) -> float:
     """Returns the mean KL divergence of a decision."""
     sums: dict[str, list[Weights]] = {}
     for part in results:
@@ -145,6 +159,6 @@ def _step(steppers: dict[str, Stepper], results: Sequence[Results], share: float
         if kind == CRITIC:
             steppers[role].step_critic(parts)
         else:
-            kl += steppers[role].step_actor(int(kind), parts, share)
-            decisions += sum(float(part["inputs"][0]) for part in parts)
+            kl += steppers[role].step_actor(int(kind), parts, games)
+            decisions += sum(float(part["moments"][0, 0]) for part in parts)
     return kl / max(1.0, decisions)

@@ -1,32 +1,35 @@
-"""One step of natural policy gradient for the actor, and one of Gauss-Newton for the critic.
+"""One step of soft policy iteration for the actor, and one of Gauss-Newton for the critic.
 
 Only weights that a logit is linear in are changed: for each kind of decision, the worth of each
 feature and tag, and how some inputs of the state change each feature's worth.
 
-A step is the gradient's z-score times a rate, in coordinates whitened by the Fisher matrix. So what
-the games cannot tell from chance moves a little, and by an amount that is known beforehand.
+A logit is read as an advantage over a temperature, which is measured. The step adds the part of the
+advantages that the logits leave unexplained, so its direction is the natural policy gradient.
 """
 
+from dataclasses import dataclass
 from typing import Any, Final
 
 import numpy as np
 
-from wargym_agents.network.encoder import LIMIT
-from wargym_agents.network.position import SUMMARY
+from wargym_agents.network.inputs.encoder import LIMIT
+from wargym_agents.network.inputs.position import SUMMARY
+from wargym_agents.network.scorer import OUTPUT_LAYERS
 from wargym_agents.network.weights import Names, Weights
-from wargym_training.learn.experience.whitening import feature_whitening
+from wargym_training.learn.adaptation.regression import Evidence, fit
+from wargym_training.learn.adaptation.statistics import SHARPNESSES
 
-# The change in a logit over a whole run, for each standard error of a gradient.
-RATE: Final = 0.3
-CROSSED_RATE: Final = 0.09
-MAX_KL: Final = 0.08  # of one step, for each decision
-FEW_DECISIONS: Final = 10.0  # so many close calls in a step halve it
-MIN_INPUT_STD: Final = 0.15
+# What one logit of the exploring policy is worth in score.
+USUAL_TEMPERATURE: Final = 0.004  # both the mean and the deviation of the prior
+TEMPERATURES: Final = 0.002, 0.012  # the least, and the most that it will pay to explore
+ENTROPY_SHARE: Final = 0.38  # of a uniform choice's, which exploration aims at
+MAX_KL: Final = 0.2  # of one step, for each decision
 CRITIC_PRECISION: Final = 4.0  # of the belief that each of its weights is right already
 CRITIC_MEMORY: Final = 0.75  # the share of its evidence that one step leaves to the next
 GENERAL_CROSSED: Final = [
-    *["lateness", "moves_last", "mission:standing", "unit:vehicle", "unit:brawls", "unit:claims"],
-    "unit:enemy_close",
+    *["lateness", "moves_last", "own:share", "mission:ground", "mission:standing", "unit:vehicle"],
+    *["unit:brawls", "unit:claims", "unit:holds", "unit:bounty", "unit:cargo", "unit:reach"],
+    *["unit:worth", "unit:save", "unit:enemy_close", "mission:every_turn", "enemy:melee"],
 ]
 
 
@@ -54,57 +57,93 @@ def with_linear_units(weights: Weights, crossed: list[int]) -> tuple[Weights, li
     return weights, units
 
 
-class Stepper:
-    """It changes one role's `weights`, and keeps what it has seen of each kind's Fisher matrix."""
+@dataclass
+class _Seen:
+    """What the steps so far have shown of one kind of decision."""
 
-    def __init__(self, weights: Weights, crossed: list[int]) -> None:
+    fisher: Any
+    decisions: float = 0.0  # that `fisher` sums over
+    # For the regression of advantages on the network's own logits, each over the noise.
+    agreement: float = 0.0
+    information: float = 0.0
+
+
+class Stepper:
+    """It changes one role's `weights`. `effect` is the prior of `regression.fit`."""
+
+    def __init__(self, weights: Weights, crossed: list[int], effect: float) -> None:
         self.weights, self.units = with_linear_units(weights, crossed)
+        self.effect = effect
         self.n_features = weights["hyper_bias"].shape[1]
         self.size = self.n_features + weights["tag_bias"].shape[1]
-        self.fishers: dict[int, tuple[Any, float]] = {}  # each with the doubt that it sums over
+        self.sharpness = np.ones(len(weights["prior_scale"]), np.float32)  # by kind
+        self.seen: dict[int, _Seen] = {}
         self.curvature: Any = 0.0
+
+    def exploring(self) -> Weights:
+        """The same ranking of options, with logits flat enough to try others than the best."""
+        names = [*OUTPUT_LAYERS, "prior_scale"]
+        return self.weights | {name: (self.weights[name].T * self.sharpness).T for name in names}
 
     def begin_step(self) -> None:
         """Jobs that are still about hold the old arrays, so those are never changed."""
         self.weights = {name: array.copy() for name, array in self.weights.items()}
 
-    def step_actor(self, kind: int, parts: list[Weights], share: float) -> float:
-        """`share` scales the rates. Returns the KL divergence, summed over the decisions."""
-        fisher, fisher_doubt = self.fishers.get(kind, (np.zeros((self.size, self.size)), 0.0))
-        gradient = np.zeros((1 + len(self.units), self.size))
-        for part in parts:
-            columns = part["columns"].astype(np.int64)
-            gradient[:, columns] += part["gradient"]
-            if "fisher" in part:
-                fisher[np.ix_(columns, columns)] += part["fisher"]
-                fisher_doubt += float(part["doubt"][0])
-        self.fishers[kind] = fisher, fisher_doubt
-        inputs, squares, noise, doubt = (
-            np.asarray(sum(part[name] for part in parts), np.float64)
-            for name in ["inputs", "squares", "noise", "doubt"]
+    def step_actor(self, kind: int, parts: list[Weights], games: int) -> float:
+        """Returns the KL divergence, summed over the decisions."""
+        seen = self.seen.setdefault(kind, _Seen(np.zeros((self.size, self.size))))
+        sharpness = float(self.sharpness[kind])
+        moments, (noise, agreement, spread) = (
+            np.sum([part[name] for part in parts], axis=0, dtype=np.float64)
+            for name in ["moments", "totals"]
         )
-        columns, count = np.flatnonzero(np.diag(fisher)), inputs[0]
-        if not (len(columns) and noise[0] > 0.0 and doubt[0] > 0.0):
+        count = moments[0, 0]
+        noise = noise / count + 1e-6
+        seen.agreement += agreement / sharpness / noise
+        seen.information += spread / sharpness**2 / noise
+        temperature = self._temperature(seen, sharpness)
+        self._set_sharpness(kind, parts, temperature * sharpness)
+        temperature = float(np.clip(temperature, *TEMPERATURES))
+        products = np.zeros((len(parts), 1 + len(self.units), self.size))
+        for row, part in zip(products, parts, strict=True):
+            columns = part["columns"].astype(np.int64)
+            row[:, columns] = part["by_advantage"] - temperature * part["by_logit"]
+            if "fisher" in part:
+                seen.fisher[np.ix_(columns, columns)] += part["fisher"]
+                seen.decisions += float(part["moments"][0, 0])
+        columns = np.flatnonzero(np.diag(seen.fisher) > 1e-4 * seen.decisions)
+        if not len(columns):
             return 0.0
-        covariance = fisher[np.ix_(columns, columns)] / (fisher_doubt + 1e-6)
-        whitening = feature_whitening(covariance)
-        means = inputs[1:] / count
-        stds = np.sqrt(np.maximum(0.0, squares[1:] / count - means**2))
-        scales = 1.0 / np.maximum(stds, MIN_INPUT_STD)
-        gradient[1:] = (gradient[1:] - np.outer(means, gradient[0])) * scales[:, None]
-        z_scores = gradient[:, columns] @ whitening.T / np.sqrt(noise[0] / count * doubt[0])
-        rates = np.r_[RATE, np.full(len(means), CROSSED_RATE)] * share
-        step = np.zeros_like(gradient)
-        step[:, columns] = rates[:, None] * z_scores @ whitening * doubt / (doubt + FEW_DECISIONS)
-        step[1:, self.n_features :] = 0.0  # a tag's worth cannot depend on the state
-        spread = np.r_[1.0, stds * scales][:, None] * step[:, columns]
-        kl = float(np.sum(spread @ covariance * spread) * doubt[0] / 2.0)
-        step *= np.sqrt(min(1.0, MAX_KL * count / (kl + 1e-12)))
-        crossed = step[1:, : self.n_features] * scales[:, None]
+        covariance = seen.fisher[np.ix_(columns, columns)] / seen.decisions
+        found = fit(
+            Evidence(products[:, :, columns], moments, covariance, noise, games), self.effect
+        )
+        kl = found.variance / temperature**2 / 2.0
+        step = np.zeros(products.shape[1:])
+        step[:, columns] = found.weights / temperature * np.sqrt(min(1.0, MAX_KL / (kl + 1e-12)))
+        self._add(kind, step / sharpness, moments[0, 1:] / count)
+        return min(kl, MAX_KL) * float(count)
+
+    def _temperature(self, seen: _Seen, sharpness: float) -> float:
+        """The posterior mean."""
+        evidence = seen.agreement * sharpness + 1.0 / USUAL_TEMPERATURE
+        return evidence / (seen.information * sharpness**2 + USUAL_TEMPERATURE**-2)
+
+    def _set_sharpness(self, kind: int, parts: list[Weights], worth: float) -> None:
+        """`worth` is that of one of the network's own logits."""
+        sampled = [part["entropies"] for part in parts if "entropies" in part]
+        if sampled:
+            *entropies, uniform = np.sum(sampled, axis=0)
+            factor = np.interp(ENTROPY_SHARE * uniform, entropies, SHARPNESSES)
+            least = max(SHARPNESSES[-1], worth / TEMPERATURES[1])
+            self.sharpness[kind] = min(1.0, max(least, self.sharpness[kind] * factor))
+
+    def _add(self, kind: int, step: Any, means: Any) -> None:
+        """A tag's worth cannot depend on the state, so it is taken at the inputs' `means`."""
+        crossed, tags = step[1:, : self.n_features], step[:, self.n_features :]
         self.weights["hyper_weight"][kind, self.units] += crossed
-        self.weights["hyper_bias"][kind] += step[0, : self.n_features] - (means + LIMIT) @ crossed
-        self.weights["tag_bias"][kind] += step[0, self.n_features :]
-        return min(kl, MAX_KL * float(count))
+        self.weights["hyper_bias"][kind] += step[0, : self.n_features] - LIMIT * crossed.sum(axis=0)
+        self.weights["tag_bias"][kind] += tags[0] + means @ tags[1:]
 
     def step_critic(self, parts: list[Weights]) -> None:
         self.curvature = CRITIC_MEMORY * self.curvature + sum(part["curvature"] for part in parts)

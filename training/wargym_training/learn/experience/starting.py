@@ -12,8 +12,8 @@ from wargym.core.running.starting import start_game
 from wargym.core.settings import BASE
 from wargym.observe.layout import MAX_COLUMNS
 from wargym_agents.network.file import Network
-from wargym_agents.network.general import COLUMN, MARK, TAG, TARGET_MARK, ZONE
-from wargym_agents.network.position import counter_input
+from wargym_agents.network.inputs.general import COLUMN, MARK, TAG, TARGET_MARK, ZONE
+from wargym_agents.network.inputs.position import counter_input
 from wargym_agents.network.weights import LAYERS, Array, Names, Weights, general_names, reindexed
 from wargym_agents.pretrained import Pretrained, shipped_for
 from wargym_agents.specs import AgentSpec
@@ -92,14 +92,14 @@ def network_of(start: AgentSpec, rules: Ruleset) -> Network:
 
 
 def ready_for(
-    arena: Arena, network: Network, matchups: list[Matchup], seeds: SeedStream
+    arena: Arena, network: Network, named: list[str], matchups: list[Matchup], seeds: SeedStream
 ) -> Network:
-    """The same policy, with an input for all that is particular to the arena's rules.
+    """The same policy, with the `named_inputs` of the arena's rules.
 
     A few games set how much it explores in a new kind of decision, and the unit of a new score.
     """
     rules, old = arena.rules, network.names
-    names = names_for([rules], named_inputs(rules), old)
+    names = names_for([rules], named, old)
     sides = {role: reindexed(weights, old, names) for role, weights in network.sides.items()}
     network, new = Network(network.playbook, names, sides), slice(len(old.kinds), None)
     games = seeds.next_game_seeds(CALIBRATION_GAMES)
