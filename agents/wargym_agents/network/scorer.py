@@ -10,7 +10,7 @@ from wargym.core.decisions import MAX_OPTIONS
 from wargym.core.view import Policy, View
 from wargym.observe.observer import as_array
 from wargym_agents.network.inputs.encoder import Encoder
-from wargym_agents.scripted.scoring import best_of
+from wargym_agents.scripted.scoring import best_among
 
 OUTPUT_LAYERS: Final = ["hyper_weight", "hyper_bias", "output_weight", "tag_bias"]  # each by kind
 
@@ -69,7 +69,10 @@ class Scorer(Policy):
         return [self.logits[index] for index in range(self.encoder.n_options)]
 
     def act(self, view: View) -> int:
-        return best_of(self.scores(view))
+        if not self.layers.corrects[self.encoder.kind_of(view)]:
+            return self.encoder.player.act(view)
+        self.forward(view)
+        return best_among(self.logits, self.encoder.n_options)
 
     def forward(self, view: View) -> None:
         """`scores`, left in `logits`, with their inputs left in the encoder."""

@@ -1,5 +1,6 @@
 """Playing by a playbook, inside the compiled loop."""
 
+import math
 from typing import Any, Final, final
 
 from librt.vecs import vec
@@ -12,7 +13,7 @@ from wargym.core.ruleset import Ruleset
 from wargym.core.units import Unit
 from wargym.core.view import Policy, View
 from wargym.observe.layout import ROW, feature_names
-from wargym_agents.scripted.scoring import TIE, best_of
+from wargym_agents.scripted.scoring import best_among, best_of
 from wargym_agents.scripted.tactician import Tactician
 
 # kind, feature, tag, weight, and a clause: a fact with its least and greatest value.
@@ -43,7 +44,11 @@ NO_ENEMY: Final = 99.0
 def advice_scores(scores: list[float]) -> list[float]:
     """Each score less the best, squashed so that it stays above -MAX_ADVICE_GAP."""
     best = max(scores)
-    return [(score - best) / (1.0 + (best - score) / MAX_ADVICE_GAP) for score in scores]
+    return [_advice_score(score, best) for score in scores]
+
+
+def _advice_score(score: float, best: float) -> float:
+    return (score - best) / (1.0 + (best - score) / MAX_ADVICE_GAP)
 
 
 @final
@@ -140,13 +145,7 @@ class PlaybookPlayer(Policy):
         return [self.totals[index] for index in range(self._score(view))]
 
     def act(self, view: View) -> int:
-        count = self._score(view)
-        totals = self.totals
-        best: i64 = 0
-        for index in range(i64(1), count):
-            if totals[index] > totals[best] + TIE:
-                best = index
-        return int(best)
+        return best_among(self.totals, self._score(view))
 
     def score_rows(self, view: View, rows: vec[float], at: i64) -> None:
         """Put the scores in `totals`, for a caller that has every feature from `at` on."""
@@ -214,8 +213,13 @@ class PlaybookPlayer(Policy):
         scores = self.tactician.score_options(view)
         totals = self.totals
         totals[best_of(scores)] += advised
-        for index, value in enumerate(advice_scores(scores)):
-            totals[index] += advice_score * value
+        best = -math.inf
+        for score in scores:
+            best = max(best, score)
+        at: i64 = 0
+        for score in scores:
+            totals[at] += advice_score * _advice_score(score, best)
+            at += 1
 
 
 def _bind(terms: list[TermRow], rules: Ruleset) -> dict[str, list[BoundTerm]]:

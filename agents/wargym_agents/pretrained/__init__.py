@@ -1,5 +1,6 @@
 """The networks that ship with Wargym: one for any battle, and one for each of five scenarios."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Final
@@ -43,6 +44,7 @@ class Pretrained(Policy):
         self.seed = 0
         self.rules: Ruleset | None = None
         self.player: NetworkPlayer | None = None
+        self.by_seat: Sequence[Policy] = ()  # the player's, to spare each decision two calls
 
     def __reduce__(self) -> tuple[object, ...]:
         return Pretrained, ()
@@ -56,6 +58,7 @@ class Pretrained(Policy):
         if self.player is None or view.rules is not self.rules:
             self.rules, self.player = view.rules, shipped_for(view.rules).player()
             self.player.reseed(self.seed)
+            self.by_seat = self.player.binding(view.rules).by_seat
         return self.player
 
     def scores(self, view: View) -> list[float]:
@@ -63,7 +66,9 @@ class Pretrained(Policy):
         return self._player(view).scores(view)
 
     def act(self, view: View) -> int:
-        return self._player(view).act(view)
+        if view.rules is not self.rules:
+            self._player(view)
+        return self.by_seat[view.seat_index].act(view)
 
     def value(self, view: View) -> float:
         """The score that the view's seat can expect in the end, whoever is to act."""

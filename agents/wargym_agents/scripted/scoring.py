@@ -80,6 +80,15 @@ def best_of(scores: list[float]) -> int:
     return best
 
 
+def best_among(scores: vec[float], count: i64) -> int:
+    """`best_of`, for the start of a buffer."""
+    best: i64 = 0
+    for index in range(i64(1), count):
+        if scores[index] > scores[best] + TIE:
+            best = index
+    return int(best)
+
+
 def wounds_in(feature: float) -> float:
     """The wounds that a damage or a risk feature stands for."""
     return feature / (1.0 - abs(feature)) / 2.0

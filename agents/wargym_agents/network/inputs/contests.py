@@ -82,6 +82,14 @@ def _enlist(
     presence.mass += one.points * closeness(gap, NEAR)
 
 
+def _try_filters(game: Game, goal: Goal, one: Fighter) -> None:
+    if one.claim_filter is not goal.units:
+        one.claim_filter, one.suits = goal.units, goal.units.matches(game, one.unit)
+    rivals = goal.count.contested_by
+    if one.contest_filter is not rivals:
+        one.contest_filter, one.contests = rivals, rivals.matches(game, one.unit)
+
+
 def _goals(game: Game, team: int, is_mission: bool) -> list[Goal]:
     """Outside a mission, every objective counts the same, and anyone may hold it."""
     goals = kept_goals(game, team)
@@ -149,6 +157,7 @@ class Contests:
         goal = contest.goal
         is_own = presence is contest.own
         pays = contest.pays if is_own else contest.denies
+        is_held, is_entered = goal.sort == HOLD, goal.sort == ENTER
         for one in force.fighters:
             unit = one.unit
             gap = gap_at(goal, one.x, one.y, -one.extent) if one.is_placed else OFF_TABLE_GAP
@@ -157,10 +166,11 @@ class Contests:
                 gap = gap_at(goal, model.x, model.y, -model.radius)
                 if goal.wholly:
                     gap = gap_at(goal, one.x, one.y, one.extent)
-            if goal.sort != ENTER and goal.carrier == unit.id:
+            if not is_entered and goal.carrier == unit.id:
                 gap = 0.0
-            claims = pays > 0.0 and goal.suits(game, unit)
-            contests = goal.sort == HOLD and goal.count.contested_by.matches(game, unit)
+            _try_filters(game, goal, one)
+            claims = pays > 0.0 and (unit.id == goal.only if goal.only >= 0 else one.suits)
+            contests = is_held and one.contests
             chance = arrival(gap, one, one.moves)
             _enlist(presence, one, gap, claims, contests, chance)
             one.claims = one.claims or claims

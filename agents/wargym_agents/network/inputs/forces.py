@@ -128,6 +128,11 @@ class Fighter:
         self.claims = False  # it may claim some goal
         self.holds = 0.0  # the share of the stakes in the goals that it stands at
         self.role = 0.0  # the most of them that it may come to take or deny at one goal
+        # The filters that it was last tried on, and their answers, as most goals share theirs.
+        self.claim_filter: object = None
+        self.contest_filter: object = None
+        self.suits = False
+        self.contests = False
 
     def weigh_against(self, mix: vec[float]) -> None:
         last = NO_MODEL.profile

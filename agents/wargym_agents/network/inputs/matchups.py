@@ -15,7 +15,7 @@ from wargym.observe.layout import CAN_SHOOT, COVER, SEEN_BY
 from wargym_agents.network.inputs.contests import Contests
 from wargym_agents.network.inputs.encoder import Writer
 from wargym_agents.network.inputs.forces import HEAVY, Fighter, Force, Forces, closeness
-from wargym_agents.network.inputs.threats import Combatant, Threat
+from wargym_agents.network.inputs.threats import Combatant, Threat, within
 
 MATCHUP: Final = "matchup:"
 MATCHUP_SUMMARY: Final = [
@@ -77,12 +77,15 @@ class Matchups:
                 self._meet(one, enemy, True, True)
 
     def _meet(self, one: Combatant, enemy: Combatant, is_actor: bool, is_party: bool) -> None:
-        if not (is_actor or one.is_exposed or enemy.is_exposed):
-            return
-        out, back = Threat(one, enemy), Threat(enemy, one)
         fighter = one.fighter
         gap = _gap(fighter.x, fighter.y, fighter.extent, enemy.fighter)
-        if is_party or gap < one.pace + one.lunge + 2.0 or gap < enemy.pace + enemy.lunge + 2.0:
+        may_charge = within(gap, max(one.pace + one.lunge, enemy.pace + enemy.lunge)) > 0.0
+        reach = max(one.pace + fighter.reach, enemy.pace + enemy.fighter.reach)
+        is_near = may_charge or within(gap, reach) > 0.0
+        if not (is_party or is_near) or not (is_actor or one.is_exposed or enemy.is_exposed):
+            return
+        out, back = Threat(one, enemy), Threat(enemy, one)
+        if is_party or may_charge:
             out.weigh_charge(back)
             back.weigh_charge(out)
         if is_party and enemy.is_exposed:
