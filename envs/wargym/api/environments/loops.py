@@ -287,12 +287,10 @@ def done_rows(runners: list[SeatRunner]) -> list[int]:
     return [row for row, runner in enumerate(runners) if runner.is_done]
 
 
-def observe_runners(runners: list[SeatRunner]) -> Any:
-    """A fresh array, with a row for each."""
-    observations = np.empty((len(runners), runners[0].encoder.size), FLOAT32)
+def observe_runners(runners: list[SeatRunner], out: Any) -> None:
+    """Write a row for each."""
     for row, runner in enumerate(runners):
-        observations[row] = runner.encoder.write(runner.game, runner.observing_seat())
-    return observations
+        out[row] = runner.encoder.write(runner.game, runner.observing_seat())
 
 
 RESULT_SIZE: Final = 7

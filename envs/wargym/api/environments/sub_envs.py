@@ -151,8 +151,7 @@ def _timestep(runners: list[loops.SeatRunner], out: Observations | None = None) 
     terminated, truncated, illegal = columns[4:].astype(np.bool_, order="C")
     if out is None:
         out = np.empty((len(runners), runners[0].encoder.size), np.float32)
-    for row, runner in enumerate(runners):
-        out[row] = runner.encoder.write(runner.game, runner.observing_seat())
+    loops.observe_runners(runners, out)
     return Timestep(
         out, MASKS.take(counts, 0), turns, rewards, scores, terminated, truncated, illegal
     )
