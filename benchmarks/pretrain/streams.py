@@ -131,7 +131,7 @@ class Polish:
     games: int
     sides: tuple[str, ...]
     horizon: float = GAE_HORIZON_TURNS
-    # By side, kinds of decision in which it all but follows the advice. Left to that, they are free.
+    # By side, the kinds of decision that are left to the advice, which is much cheaper.
     advised: dict[str, list[str]] = field(default_factory=dict)
 
 
