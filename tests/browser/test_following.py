@@ -21,20 +21,21 @@ def test_the_forecast_leads_to_where_the_game_turned_and_a_seat_gets_only_its_ow
     replay.outcome = None
     page = watch(replay)
     forecast = page.locator(".forecast")
-    expect(forecast).to_contain_text("Defender is favoured, 75% to 25%")
+    expect(forecast).to_contain_text("Defender has the edge (Defender's outlook is 75 of 100")
     page.get_by_role("button", name="Next turning point").click()
-    assert moment(page) == turn - 1
-    expect(forecast).to_contain_text("Attacker is favoured, 60% to 40%")
+    turned = moment(page)
+    assert turn - 1 <= turned < moment_of(replay, turn=4)
+    expect(forecast).to_contain_text("Attacker's outlook is 60 of 100")
     reason = page.locator(".turning")
-    expect(reason).to_contain_text("turn 3, Attacker's chances rose from 25% to 60%.")
+    expect(reason).to_contain_text("turn 3, Attacker's outlook rose from 25 to 60.")
     assert reason.locator("div").count() > 0  # what happened in that turn
     page.get_by_label("Whose view").select_option("attacker_0")
-    expect(forecast).to_contain_text("Attacker is favoured, 95% to 5%")
+    expect(forecast).to_contain_text("Attacker is likely to win (Attacker's outlook is 95 of")
     page.keyboard.press("Home")
     page.keyboard.press("t")
-    assert moment(page) == turn - 1
+    assert moment(page) == turned
     page.get_by_label("Whose view").select_option("defender_0")
-    expect(forecast).to_have_text("A bot's forecast: Defender is favoured, 75% to 25%")
+    expect(forecast).to_contain_text("Defender has the edge (Defender's outlook is 75 of 100")
 
 
 def test_captions_show_at_their_moments_and_a_link_works_twice(visit, tmp_path):

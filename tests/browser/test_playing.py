@@ -107,9 +107,7 @@ def test_keys_hint_undo_finish_save_and_reload(sit_down, tmp_path):
 
     everything = f"JSON.stringify({VIEWER}.timeline.events)"
     before = json.loads(page.evaluate(everything)), page.locator("aside").inner_text()
-    assert (
-        "Moved: " in page.locator(".recap section", has_text="Since your last order").inner_text()
-    )
+    assert "Moved: " in page.locator(".recap .fresh").first.inner_text()
     page.reload()
     page.wait_for_selector(".option")
     assert (json.loads(page.evaluate(everything)), page.locator("aside").inner_text()) == before
@@ -120,7 +118,7 @@ def test_keys_hint_undo_finish_save_and_reload(sit_down, tmp_path):
     act(page, page.get_by_role("button", name="finish game").click)
     expect(page.locator(".question")).to_contain_text(session.game.outcome.reason)
     told = page.locator(".recap h3").all_text_contents()
-    assert told[-3:] == ["Defender's turn 1", "Attacker's turn 1", "set-up"]
+    assert told[:3] == ["set-up", "Attacker's turn 1", "Defender's turn 1"]
 
 
 def test_the_agents_moves_are_played_through_and_one_can_go_back(sit_down, tmp_path):
@@ -178,5 +176,6 @@ def test_on_a_phone_a_tap_asks_first_and_markup_in_a_name_stays_text(sit_down, t
     expect(page.locator(".stage")).to_be_in_viewport(ratio=1)
     assert fits_the_window(page)
     made = len(session.choices)
+    second = page.evaluate(f"{VIEWER}.listed[1].index")
     act(page, page.locator(".options .option").nth(1).tap)
-    assert session.choices[made] == 1
+    assert session.choices[made] == second

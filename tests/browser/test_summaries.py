@@ -2,6 +2,7 @@
 
 import re
 from itertools import combinations
+from math import dist
 
 from playwright.sync_api import expect
 
@@ -48,11 +49,12 @@ def test_it_sums_up_the_enemys_turn_and_says_who_holds_each_marker(sit_down, tmp
     table.shoot(poor_shot, rhino, [1])
     table.start_phase(0, "movement")
     page = sit_down(session_at(table, tmp_path), script=LABELS, **STILL)
-    assert summary(page)[:4] == [
+    told = summary(page)
+    assert told[told.index("Blue's turn 1") :][:4] == [
         "Blue's turn 1",
-        "Scouts were destroyed by Gunman",
-        "Rhino was damaged (stunned) by Gunner",
-        "Attacked, but did no harm: Recruit",
+        "Scouts were destroyed by fire from Gunman",
+        "Rhino was damaged (stunned) by fire from Gunner",
+        "Recruit fired at Rhino, and did no harm (nothing hit)",
     ]
     expect(page.locator(".standing")).to_contain_text(
         "Red holds objective 1. Blue holds none. Contested, and so nobody's: objective 2."
@@ -103,6 +105,59 @@ def test_everywhere_is_told_in_one_set_of_words_from_briefing_to_blips(sit_down,
     assert len(plates) > 6
     for (x, y, wide, deep, _), (left, top, across, down, _) in combinations(plates, 2):
         assert not (left - wide < x < left + across and top - deep < y < top + down)
+
+
+def test_it_tells_of_markers_changing_hands_the_likely_winner_and_the_last_turn(sit_down, tmp_path):
+    armies = {"red_army": "space-marines-500", "blue_army": "orks-500"}
+    session = session_of("seize-ground", "red_0", tmp_path, **armies)
+    while session.game.turn < 5:
+        session.finish_phase()
+    page = sit_down(session, **STILL)
+    standing = page.locator(".standing")
+    expect(standing).to_contain_text("Turn 5 may be the last")
+    lead = session.critic.value(session.game.view("red_0"))
+    favourite = "Red" if lead >= 0 else "Blue"
+    said = re.search(rf"{favourite}'s outlook is (\d+) of 100; a draw is 50", standing.inner_text())
+    assert abs(int(said[1]) - 50 - 50 * abs(lead)) <= 0.5
+    told = {}
+    for line in summary(page):
+        if change := re.match(r"(\w+) (now|no longer) holds (objective \d)", line):
+            told[change[3]] = change[1] if change[2] == "now" else None
+    held = {
+        name: ["Red", "Blue"][t] for name, t in session.state()["holders"].items() if t in (0, 1)
+    }
+    assert held
+    assert {name: team for name, team in told.items() if team} == held
+    page.get_by_role("button", name="Show the log").click()
+    expect(page.locator(".log .event").last).to_be_in_viewport()
+    at, first = next(pair for pair in session.state()["holdings"] if 0 in pair[1].values())
+    page.get_by_label("Moment", exact=True).fill(str(at))
+    expect(standing).to_contain_text(f"Red holds {min(n for n, t in first.items() if t == 0)}")
+
+
+def test_a_runner_is_told_where_it_must_go_and_what_speed_costs(tmp_path):
+    armies = {"defender_army": "imperial-guard-500", "attacker_army": "tyranids-500"}
+    session = session_of("everywhere", "defender_0", tmp_path, **armies)
+    game = session.game
+    while game.decision.kind != "move" or game.unit(game.decision.unit_id).name != "Chimera":
+        question = session.state()["question"]
+        assert "Deep Strike" not in question["note"]
+        if game.decision.kind == "deploy":
+            index = max(at for at, o in enumerate(game.decision.options) if o.has_place)
+            said = re.search(r"\((\d+), (\d+)\)", question["wordings"][index].title).groups()
+            gaps = [dist(map(int, said), base[:2]) for base in session.preview(index).bases]
+            assert min(gaps) < 3.0
+        session.choose(session.hint()["index"])
+    wordings = session.state()["question"]["wordings"]
+    out = [wording for wording in wordings if wording.leaves]
+    assert any(wording.title.startswith("make for the safe edge") for wording in out)
+    assert any("too fast to fire" in " ".join(wording.facts) for wording in wordings)
+    tank = game.unit(game.decision.unit_id).lead
+    refusals = [session.aim(tank.x + 1.0, tank.y + way)["refusal"] for way in (-9.0, 9.0)]
+    assert any("half a move nearer the safe edge" in refusal for refusal in refusals)
+    play_until(session, "give-order")
+    orders = [w for w in session.state()["question"]["wordings"] if "Incoming" in w.title]
+    assert "goes to ground" in orders[0].facts[-1]
 
 
 def test_one_click_moves_a_squad_in_the_formation_that_is_ticked(sit_down, tmp_path):

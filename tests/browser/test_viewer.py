@@ -79,7 +79,7 @@ def test_stepping_playing_and_jumping(watch):
     page.get_by_label("Play", exact=True).wait_for()
     assert page.locator(".banner").inner_text() == replay.outcome.reason
     assert page.locator(".score").all_inner_texts() == [
-        "won" if score > 0 else "lost" for score in replay.outcome.scores.values()
+        "Winner" if score > 0 else "Loser" for score in replay.outcome.scores.values()
     ]
     page.get_by_label("Play", exact=True).click()
     page.get_by_label("Pause").click()

@@ -25,9 +25,9 @@ def test_a_move_says_how_far_it_really_goes_and_a_shot_that_it_cannot_harm(sit_d
     table.add(1, dummy(toughness=10), (1, 30), name="Giant")
     table.activate(unit, "movement", MOVE)
     page = sit_down(session_at(table, tmp_path), **STILL)
-    assert any('as far as there is room: 0.5" west' in option for option in options(page))
-    full = [re.search(r'([\d.]+)"', option)[1] for option in options(page) if "full move" in option]
-    assert set(full) == {"6.0"}
+    assert any('Move: 0.5" west' in option for option in options(page))
+    assert not any("full move" in option for option in options(page))
+    assert any('Move: 6.0"' in option for option in options(page))
     table.activate(unit, "shooting", SHOOT)
     page.reload()
     expect(page.locator(".option", has_text="Giant")).to_contain_text("No harm expected")
@@ -84,5 +84,5 @@ def test_a_unit_that_a_rule_drives_is_told_why_and_how_far_its_goal_is(sit_down,
     while not game.unit(play_until(session, "move").game.decision.unit_id).has(SENT.name):
         session.choose(session.hint()["index"])
     page = sit_down(session, **STILL)
-    expect(page.locator(".question")).to_contain_text("away: The defender must send at least half")
+    expect(page.locator(".question")).to_contain_text("at least half a move nearer the safe edge")
     assert any('" from the safe edge' in option for option in options(page))

@@ -153,7 +153,7 @@ def briefing_of(rules: Ruleset) -> Briefing:
         sections["Objectives"].append(
             "Unless a rule here says otherwise, a side holds a marker if it has a Troops unit "
             f'within {settings["holding_range"]:g}" and the enemy has no unit that near. Vehicles, '
-            "swarms and fleeing units never hold."
+            "swarms and fleeing units never hold, but Troops do from inside a transport."
         )
     if any("table quarter" in part.text for part in parts if part.sort in COUNTING):
         sections["Objectives"].append(

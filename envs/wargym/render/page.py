@@ -29,6 +29,7 @@ SCRIPTS: Final = [
     "board",
     "sides",
     "log",
+    "harms",
     "recap",
     "forecast",
     "captions",

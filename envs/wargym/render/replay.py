@@ -48,7 +48,7 @@ def _replay_event(event: Event, statlines: dict[Statline, int], guide: Guide) ->
         event.turn,
         event.phase,
         event.team,
-        event.text,
+        guide.word_for(event.text),
         rule=event.rule,
         actor=event.actor,
         unit=event.unit_id,

@@ -1,24 +1,29 @@
 """Options in a player's words: where each leads, what it costs and what it is likely to do."""
 
 import math
+from statistics import fmean
 from typing import Final
 
 from msgspec import Struct
 
-from wargym.core.decisions import ENGINE, Appraisal, Decision, Option
-from wargym.core.declarations import ATTACKING, MOVING, PASS, SPECIAL
+from wargym.core.decisions import Appraisal, Decision, Option
+from wargym.core.declarations import ATTACKING, MOVING, SPECIAL
 from wargym.core.game import Game
 from wargym.core.profiles import Profile, Weapon
-from wargym.core.settings import BASE
 from wargym.core.terrain import NO_SAVE, STOREY, Zone
 from wargym.render.guides.guide import guide_of, with_inches
 from wargym.render.statlines import statline_of, weapon_text
+from wargym.rules.codex import orders
 from wargym.rules.described import DescribedRule
-from wargym.rules.movement.destinations import FREE_MOVE, TO_OBJECTIVE
+from wargym.rules.missions.pitched_battle import DEPLOY
+from wargym.rules.movement.destinations import ADVANCE, FLANK, FREE_MOVE, RETREAT, TO_OBJECTIVE
+from wargym.rules.movement.phase import MOVE
 from wargym.rules.movement.space import anchor_of
-from wargym.rules.shooting.phase import SHOOT
-from wargym.rules.vehicles.armour import FACE_AWAY
+from wargym.rules.shooting.phase import FIRE
+from wargym.rules.vehicles.armour import FACE_AWAY, FACE_ENEMY, POP_SMOKE
 from wargym.rules.wounds.saves import DIVE
+from wargym_training.play.notes import speed_warning
+from wargym_training.play.previews import preview_of
 
 BEARINGS: Final = "east south-east south south-west west north-west north north-east".split()  # noqa: SIM905
 THIRDS: Final = [
@@ -26,17 +31,32 @@ THIRDS: Final = [
     ["west", "middle", "east"],
     ["south-west", "south", "south-east"],
 ]
+# By tag, where a rule's own text covers much else.
+EFFECTS: Final = {
+    FACE_ENEMY.name: "this shows the enemy its front armour, which is usually the thickest",
+    FACE_AWAY.name: "this shows the enemy its rear armour",
+    POP_SMOKE.name: "once a game, in place of firing: a 4+ save against shots in the enemy's turn",
+    orders.BRING_IT_DOWN.name: "it fires at once at a vehicle or monster, and re-rolls misses",
+    orders.MY_TARGET.name: "it fires at once, and the target re-rolls passed cover saves",
+    orders.GET_BACK.name: "it regroups, or gets up from the ground",
+    orders.RANK_FIRE.name: "it fires at once, with one more shot for each lasgun",
+    orders.INCOMING.name: "it goes to ground, with 2 better cover, and so cannot act",
+    orders.MOVE_MOVE.name: "it runs at once, the highest of three dice",
+}
+STRAIGHT: Final = 0.85  # the share of a move that must bring its goal nearer, to head for it
 
 
 class Wording(Struct):
     """An option's title, and the facts that go under it.
 
     `formation` is "close" or "spread" where options of its sort come in both, and else empty.
+    One that `leaves` heads for the unit's way off the table, and is listed first.
     """
 
     title: str
     facts: list[str]
     formation: str
+    leaves: bool
 
 
 def _own_goal(game: Game, decision: Decision) -> Zone | None:
@@ -51,9 +71,30 @@ def _named(game: Game, zone: Zone) -> str:
     return name if name.startswith("the ") or name[-1:].isdigit() else f"the {name}"
 
 
-def _title(game: Game, decision: Decision, option: Option) -> str:
+def _heads_out(game: Game, decision: Decision, option: Option) -> bool:
+    goal = _own_goal(game, decision)
+    if not (goal and option.has_place and option.sort.family == MOVING) or goal.is_objective:
+        return False
+    anchor = anchor_of(game.unit(decision.unit_id))
+    gain = goal.shape.distance(anchor.x, anchor.y) - goal.shape.distance(option.x, option.y)
+    return gain > STRAIGHT * math.dist((anchor.x, anchor.y), (option.x, option.y))
+
+
+def _landing(game: Game, decision: Decision, option: Option) -> tuple[float, float]:
+    """A unit that does not fit round the point where it is to deploy goes to the nearest room."""
+    spots = preview_of(game, decision, option).bases if decision.kind == DEPLOY.name else []
+    if not (spots and option.has_place) or any(
+        math.dist((x, y), (option.x, option.y)) <= r + 1.0 for x, y, r in spots
+    ):
+        return option.x, option.y
+    return fmean(x for x, _, _ in spots), fmean(y for _, y, _ in spots)
+
+
+def _title(game: Game, decision: Decision, option: Option, x: float, y: float) -> str:
     if not option.has_place:
-        return option.label
+        guns = dict.fromkeys(gun.name for gun in _guns(option))
+        is_bare = option.sort is FIRE and guns and " with " not in option.label
+        return f"{option.label}, with {', '.join(guns)}" if is_bare else option.label
     unit, table = game.unit(decision.unit_id), game.table
     if unit.on_table and (option.sort.family == MOVING or option.target >= 0):
         anchor = anchor_of(unit)
@@ -61,23 +102,33 @@ def _title(game: Game, decision: Decision, option: Option) -> str:
         bearing = BEARINGS[round(math.atan2(south, east) / math.tau * 8) % 8]
         where = f'{math.hypot(east, south):.1f}" {bearing}'
     else:
-        row, column = int(3 * option.y / table.depth), int(3 * option.x / table.width)
+        row, column = int(3 * y / table.depth), int(3 * x / table.width)
         third = THIRDS[min(2, max(0, row))][min(2, max(0, column))]
-        where = f"{third} of the table ({option.x:.0f}, {option.y:.0f})"
-    what = "move" if option.text == FREE_MOVE else f"{option.text} {option.subject}".strip()
-    if option.text == TO_OBJECTIVE.text and (goal := _own_goal(game, decision)):
+        where = f"{third} of the table ({x:.0f}, {y:.0f})"
+    what = f"{option.text} {option.subject}".strip().removesuffix(" at")
+    has_no_foe = option.sort in (ADVANCE, RETREAT) and not game.enemies(unit)
+    if option.text == FREE_MOVE or has_no_foe or "at an angle" in what:
+        what = "move"
+    is_plain = what == "move" or option.sort in (ADVANCE, RETREAT, FLANK)
+    is_bound = option.text == TO_OBJECTIVE.text or (is_plain and _heads_out(game, decision, option))
+    if is_bound and (goal := _own_goal(game, decision)):
         what = f"make for {_named(game, goal)}"
     extras = [where, "spread out" * option.spread, option.detail and f"with {option.detail}"]
     return f"{what}: " + ", ".join(filter(None, extras))
 
 
-def _place_facts(game: Game, decision: Decision, option: Option) -> list[str]:
-    x, y, table = option.x, option.y, game.table
+def _place_facts(game: Game, decision: Decision, option: Option, x: float, y: float) -> list[str]:
+    table, unit = game.table, game.unit(decision.unit_id)
     facts = [f"on floor {option.z / STOREY:.0f}"] if option.z >= STOREY else []
     if (cover := table.area_cover(x, y)) < NO_SAVE:
         facts.append(f"in {cover}+ cover")
     if option.rough:
         facts.append("terrain may slow it")
+    if (x, y) != (option.x, option.y):
+        facts.append("the nearest place to its mark with room for all of it")
+    if decision.sort is MOVE and unit.on_table:
+        anchor = anchor_of(unit)
+        facts += filter(None, [speed_warning(unit, math.dist((anchor.x, anchor.y), (x, y)))])
     own = _own_goal(game, decision)
     exits = [own] if own and not own.is_objective else []
     if goals := exits or [zone for zone in table.zones if zone.is_objective]:
@@ -107,13 +158,14 @@ def _odds(game: Game, decision: Decision, option: Option) -> list[str]:
     rule.appraise(game, game.unit(decision.unit_id), decision, option, guess)
     facts = []
     if guess.damage > 0.0 and game.unit(option.target).is_vehicle:
-        facts.append(f"does about {min(guess.damage, 1.0):.0%} of the damage that would wreck it")
+        if guess.finishes < 0.01:
+            facts.append("it may damage it, but is most unlikely to destroy it")
     elif guess.damage > 0.0:
         facts.append(f"deals about {guess.damage:.2g} wounds")
     elif (guess.worth > 0.0 or _guns(option)) and option.sort.family == ATTACKING:
         facts.append("no harm expected")
     if guess.finishes >= 0.01:
-        facts.append(f"{min(guess.finishes, 0.99):.0%} to finish it")
+        facts.append(f"about {min(guess.finishes, 0.99):.0%} chance to destroy it")
     if abs(guess.risk) >= 0.01:
         verb = "costs" if guess.risk > 0.0 else "spares"
         facts.append(f"{verb} you about {abs(guess.risk):.2g} wounds")
@@ -129,7 +181,7 @@ def _line(item: str | Profile | Weapon) -> str:
     return item
 
 
-def _facts(game: Game, decision: Decision, option: Option) -> list[str]:
+def _facts(game: Game, decision: Decision, option: Option, x: float, y: float) -> list[str]:
     if option.slot < 0:
         return []
     rule, facts = game.rules.by_slot[option.slot], []
@@ -139,10 +191,13 @@ def _facts(game: Game, decision: Decision, option: Option) -> list[str]:
         facts.append(f"costs {option.cost}{has or ''}")
     facts += _odds(game, decision, option)
     if option.has_place:
-        facts += _place_facts(game, decision, option)
-    if option.sort is FACE_AWAY:
-        facts.append("this shows the enemy its rear armour")
-    if told := guide_of(game.rules).facts(game, decision, option):
+        facts += _place_facts(game, decision, option, x, y)
+    if option.tag in EFFECTS:
+        facts.append(
+            "if it passes a Leadership test, " * (option.sort in orders.ORDERS)
+            + EFFECTS[option.tag]
+        )
+    elif told := guide_of(game.rules).facts(game, decision, option):
         facts += told
     elif isinstance(rule, DescribedRule):
         facts += map(_line, rule.describe(game, decision, option))
@@ -155,33 +210,16 @@ def _facts(game: Game, decision: Decision, option: Option) -> list[str]:
     return [fact for fact in facts if fact]
 
 
-def note_on(game: Game, decision: Decision) -> str:
-    """Why options that a player would look for are not there."""
-    if decision.sort is SHOOT and all(o.sort.family != ATTACKING for o in decision.options):
-        return "No gun that it may fire now has a target in range and sight, so it cannot shoot."
-    twin, again = game.clone(), decision.with_options([])
-    unit, texts = twin.unit(decision.unit_id), []
-    if decision.sort.passing:
-        again.options.append(Option(ENGINE, PASS, decision.sort.passing))
-    for rule in twin.hooks.offering(decision.sort):
-        rule.offer(twin, unit, again)
-    for rule in twin.hooks.restricting(decision.sort):
-        offered = len(again.options)
-        rule.restrict(twin, unit, again)
-        if len(again.options) < offered and game.rules.origin_of(rule) != BASE:
-            texts.append(rule.text)
-    return f"A rule takes some options away: {texts[0]}" if texts else ""
-
-
 def wordings(game: Game, decision: Decision, options: list[Option]) -> list[Wording]:
     twin = game.clone()  # so that no rule's guess can change the game
     twin.planning = True
     both = {o.tag for o in options if o.spread} & {o.tag for o in options if not o.spread}
     return [
         Wording(
-            _title(twin, decision, o),
-            _facts(twin, decision, o),
+            _title(twin, decision, o, *place),
+            _facts(twin, decision, o, *place),
             "" if o.tag not in both else "spread" if o.spread else "close",
+            _heads_out(twin, decision, o),
         )
-        for o in options
+        for o, place in [(o, _landing(game, decision, o)) for o in options]
     ]

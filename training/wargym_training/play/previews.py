@@ -14,6 +14,7 @@ from wargym.rules.movement.destinations import MOVE_TAGS
 from wargym.rules.movement.space import anchor_of, steer, survey, widest_radius
 from wargym.rules.movement.travel import plan_move
 from wargym.rules.placing import Region
+from wargym_training.play.notes import restriction_on
 
 ROUTE_STEPS: Final = 16
 BEST_DICE: Final = [6] * 1000
@@ -127,4 +128,6 @@ def why_not(game: Game, decision: Decision, x: float, y: float) -> str:
             return f"{other.name} is in the way."
     if reach is None:
         return "It cannot go there: there is too little room or no way in, or a rule forbids it."
+    if restriction := restriction_on(game, decision):
+        return f"It cannot end there. {restriction}"
     return "It cannot end there: the way round is too long, or a rule forbids it."

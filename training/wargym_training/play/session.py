@@ -2,6 +2,7 @@
 
 import threading
 import traceback
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Final
@@ -10,7 +11,7 @@ from wargym.core.decisions import Decision
 from wargym.core.dice import derive_seed
 from wargym.core.errors import UserError
 from wargym.core.events import PUBLIC, Choice, FreeChoice
-from wargym.core.game import Game
+from wargym.core.game import SET_UP, Game
 from wargym.core.ruleset import Ruleset
 from wargym.core.running.starting import start_game
 from wargym.core.view import Policy, View
@@ -23,7 +24,8 @@ from wargym.rules.free_choices import make_choice, moves_to, open_ground, option
 from wargym_agents.pretrained import Critic
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.file_names import create_first_free, numbered
-from wargym_training.play.describing import note_on, wordings
+from wargym_training.play.describing import wordings
+from wargym_training.play.notes import note_on
 from wargym_training.play.previews import preview_of, reach_of, why_not
 from wargym_training.play.standing import holders, last_turns, progress, result_if_ended, roster
 
@@ -57,6 +59,7 @@ class Session:
         self.version = 0  # counts every change
         self.epoch = 0  # counts the changes that did more than add events
         self.lock = threading.Lock()  # for whoever uses it from several threads
+        self.critic = Critic()
         self.changed = False  # whether there is anything to keep
         self._branch_name = out.with_stem(f"{out.stem}-branch")
         self._restart(choices)
@@ -65,7 +68,10 @@ class Session:
 
     def _restart(self, choices: Sequence[Choice]) -> None:
         self.game = start_game(self.rules, self.seed, True)
+        # Who held the markers after so many events, wherever that changed.
+        self.holdings: list[tuple[int, dict[str, int]]] = []
         for choice in choices:
+            self._note_holders()
             make_choice(self.game, choice)
         for seat, policy in enumerate(self.policies):
             policy.reseed(derive_seed(self.seed, 100 + seat))  # as in a match
@@ -73,6 +79,11 @@ class Session:
         self.undo_points = [point for point in self.undo_points if point < len(choices)]
         self.epoch += 1
         self._play_on()
+
+    def _note_holders(self) -> None:
+        now = holders(View(self.game, self.seats[0]))
+        if now != (self.holdings[-1][1] if self.holdings else {}):
+            self.holdings.append((len(self.game.events), now))
 
     @property
     def choices(self) -> list[Choice]:
@@ -94,6 +105,7 @@ class Session:
         self._ended: Replay | None = None
         while decision := game.decision:
             seat = decision.seat_index
+            self._note_holders()
             if chosen is None and seat in self.seats and not is_delegated():
                 return
             try:
@@ -107,6 +119,7 @@ class Session:
                 self.error = f"{culprit} failed: the terminal says why."
                 return
             chosen = None
+        self._note_holders()
         self.epoch += 1  # nothing is secret any longer
 
     def _autosave(self) -> None:
@@ -207,7 +220,7 @@ class Session:
             None if seat in self.seats else policy for seat, policy in enumerate(self.policies)
         ]
         try:
-            value = Critic().value if self.game.over else None
+            value = self.critic.value if self.game.over else None
             replay = replay_of(self.game, self.names, bots, value)
         except Exception:  # in a user's rule or `scores`: the game is worth more than the scores
             traceback.print_exc()
@@ -252,13 +265,24 @@ class Session:
             traceback.print_exc()
             return ""
 
+    def _outlook(self, view: View) -> float | None:
+        """The first team's lead, by what the person knows, where two teams have seats."""
+        if self.game.over or view.phase == SET_UP or len({s.team for s in self.rules.seats}) < 2:
+            return None
+        try:
+            value = self.critic.value(view)
+        except Exception:  # a user's scenario may be beyond the critic
+            traceback.print_exc()
+            return None
+        return -value if self.rules.seats[view.seat_index].team else value
+
     def state(self, epoch: int = -1, known: int = 0) -> dict[str, Any]:
         """All that the browser gets. It has `known` events already, if it is in this epoch."""
         decision = self.game.decision
         question = None
         if decision is not None and decision.seat_index in self.seats:
             question = self._question(decision)
-        view = View(self.game, self.seats[0])
+        view, shown = View(self.game, self.seats[0]), self._shown()
         return {
             "version": self.version,
             "epoch": self.epoch,
@@ -268,6 +292,8 @@ class Session:
             "question": question,
             "standing": self._standing(view),
             "holders": holders(view),
+            "holdings": [(bisect_left(shown, count) - 1, held) for count, held in self.holdings],
+            "outlook": self._outlook(view),
             "progress": progress(view),
             "lastTurns": last_turns(view),
             "roster": roster(view),

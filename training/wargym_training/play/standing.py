@@ -41,7 +41,7 @@ def _is_near(game: Game, marker: Marker, team: int) -> bool:
 
 def holders(view: View) -> dict[str, int]:
     """By each marker's name, the team that has it, or else CONTESTED or NO_TEAM."""
-    if view.phase == SET_UP:
+    if view.phase == SET_UP or not any(zone.is_objective for zone in view.table.zones):
         return {}
     game, found = view.sample(0), {}
     if markers := markers_of(game):

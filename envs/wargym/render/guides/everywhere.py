@@ -5,10 +5,12 @@ from typing import ClassVar
 
 from wargym.core.decisions import Decision, Option
 from wargym.core.game import SET_UP, Game
+from wargym.core.rule import Rule
 from wargym.core.ruleset import Ruleset
 from wargym.core.units import Unit
 from wargym.render.guides.guide import Guide
 from wargym.rules.missions.endings import HOLDING_RANGE
+from wargym.rules.missions.pitched_battle import DEPLOY
 from wargym.rules.missions.vocabulary.filters import locate
 from wargym.rules.missions.vocabulary.words import counted, listed
 from wargym.scenarios.everywhere.armies import BLIPS_CONTEST, DEFENDER
@@ -20,8 +22,15 @@ from wargym.scenarios.everywhere.divide import (
     SENT,
     SENT_POINTS,
     SENT_SHARE,
+    Divide,
 )
-from wargym.scenarios.everywhere.outpost import army_points, party_of, party_points, safe_line
+from wargym.scenarios.everywhere.outpost import (
+    DeployDefender,
+    army_points,
+    party_of,
+    party_points,
+    safe_line,
+)
 from wargym.scenarios.everywhere.scenario import scorers_in
 from wargym.scenarios.everywhere.victory import (
     EVACUEES_NEEDED,
@@ -63,6 +72,8 @@ def _how_to_win(rules: Ruleset) -> list[str]:
         else "whoever holds the bunker wins, and if nobody does it is a draw"
     )
     return [
+        "The defender wins if its evacuation succeeds and the attacker does not hold the "
+        "bunker at the end. In full:",
         f"The evacuation: the defender must get {evacuees} of its Troops infantry, its runners, "
         f"off the safe edge, the green line, on foot or in a transport.{as_well}",
         "The bunker, under the flag: a side holds it with a Troops unit within "
@@ -85,8 +96,9 @@ def _forces(rules: Ruleset) -> list[str]:
         "The attacker's squads come on as blips, the ? counters. A blip hides a squad or is a "
         "decoy, and only the attacker knows which. It goes through any terrain, and cannot be "
         "attacked" + ("." if settings[BLIPS_CONTEST.name] else " or contest the bunker."),
-        "A blip is revealed if a defender can see it in the defender's Shooting phase, if an "
-        "auspex or a psyker is near, or when the attacker likes. A real one gives others away.",
+        "A blip is revealed if a defender can see it in the defender's Shooting phase, if a "
+        "psyker or a model with an auspex (a scanner) is near, or when the attacker likes. When "
+        "one proves real, the blips nearest the defenders are revealed too.",
     ]
 
 
@@ -94,6 +106,8 @@ class EverywhereGuide(Guide):
     words: ClassVar[dict[str, str]] = {
         "box": "outpost",
         "marker": "bunker",
+        "attacker holds the objective": "attacker holds the bunker",
+        "defender holds the objective": "defender holds the bunker",
         SENT_POINTS.text: "points sent to safety",
         WAITING.text: "attacking squads yet to arrive",
     }
@@ -115,6 +129,21 @@ class EverywhereGuide(Guide):
 
     def notes(self, game: Game, unit: Unit) -> list[str]:
         return ["sent to safety"] if unit.has(SENT.name) else []
+
+    def restriction(self, rule: Rule) -> str:
+        if not isinstance(rule, Divide):
+            return ""
+        return (
+            "It is sent to safety: it must move at least half a move nearer the safe edge, and may "
+            "not run back."
+        )
+
+    def note(self, game: Game, decision: Decision) -> str:
+        is_spilling = decision.sort is DEPLOY and any(
+            isinstance(game.rules.by_slot[o.slot], DeployDefender) and o.value > 0
+            for o in decision.options
+        )
+        return "The outpost has no room for it, so it may deploy just outside." * is_spilling
 
     def facts(self, game: Game, decision: Decision, option: Option) -> list[str]:
         unit = game.unit(decision.unit_id)

@@ -6,6 +6,7 @@ from typing import ClassVar, Final
 
 from wargym.core.decisions import Decision, Option
 from wargym.core.game import Game
+from wargym.core.rule import Rule
 from wargym.core.ruleset import Ruleset
 from wargym.core.units import Unit
 
@@ -19,7 +20,9 @@ BARE_DISTANCE: Final = re.compile(r'\b[Ww]ithin \d+(?:\.\d+)?(?![\d"″]|\.\d| i
 class Guide:
     """All that it says is public. This one, which most scenarios have, adds nothing."""
 
-    words: ClassVar[dict[str, str]] = {}  # in place of a zone's name or a counter's text
+    words: ClassVar[
+        dict[str, str]
+    ] = {}  # in place of a zone's name, or a counter's or event's text
 
     def word_for(self, name: str) -> str:
         return self.words.get(name, name)
@@ -35,6 +38,14 @@ class Guide:
     def notes(self, game: Game, unit: Unit) -> list[str]:
         """A unit's part in the scenario, in a word or two."""
         return []
+
+    def restriction(self, rule: Rule) -> str:
+        """What a rule asks of a unit whose options it has cut."""
+        return ""
+
+    def note(self, game: Game, decision: Decision) -> str:
+        """What is out of the ordinary about a question."""
+        return ""
 
     def facts(self, game: Game, decision: Decision, option: Option) -> list[str]:
         """What taking an option entails."""

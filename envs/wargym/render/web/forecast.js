@@ -2,9 +2,10 @@
 
 const MOST_TURNS = 3;
 const LEAST_SWING = 0.1; // of the chart's scale, within one player's turn
-const EVEN = 0.1;
+const EVEN = 0.2;
+const LIKELY = 0.5; // a lead is the chance of a win less that of a loss, so a win is then likelier than not
 const REASONS_GIVEN = 4;
-const FORECAST_MEANS = "A trained network's guess at how the game will end, with a draw as half a win. It is not the score as it stands.";
+const FORECAST_MEANS = "A trained network's guess at how the game will end: 100 is a sure win, 50 a draw or an even game, and 0 a sure loss. It is not the score as it stands.";
 
 class Forecast {
   /** Each point has the first team's lead just after a moment. A seat gets only its own forecasts. */
@@ -30,13 +31,13 @@ class Forecast {
     this.turningPoints = this.findTurningPoints();
   }
 
-  /** The player turns that swung most, each with the end of the step that did most of it. */
+  /** The player turns that swung most, each at its end. */
   findTurningPoints() {
     const points = this.points.slice(0, this.replay.outcome ? -1 : undefined);
     const steps = points.slice(1).map(({ at, lead }, index) => ({ at, lead, change: lead - points[index].lead, turn: points[index].turn }));
     const turns = [...Map.groupBy(steps, ({ turn }) => turn)].filter(([turn]) => turn.name !== SET_UP).map(([turn, own]) => {
       const swing = own.reduce((sum, { change }) => sum + change, 0);
-      const { at } = own.reduce((best, step) => (step.change * swing > best.change * swing ? step : best));
+      const { at } = own.at(-1);
       return { at, turn, size: Math.abs(swing), before: own.at(-1).lead - swing, after: own.at(-1).lead };
     });
     return turns.filter(({ size }) => size >= LEAST_SWING * this.top).sort((a, b) => b.size - a.size)
@@ -49,11 +50,7 @@ class Forecast {
 
   wordsAt(moment) {
     const lead = this.leadAt(moment);
-    const team = lead < 0 && !this.isInPoints ? 1 : 0;
-    const name = [badge(team), capital(this.replay.teams[team])];
-    if (this.isInPoints) return [name, `, a score of about ${+lead.toFixed(1)}`];
-    const chance = chanceOf(lead, team);
-    return Math.abs(lead) < EVEN ? "even chances" : [name, ` is favoured, ${chance}% to ${100 - chance}%`];
+    return this.isInPoints ? [badge(0), capital(this.replay.teams[0]), `, a score of about ${+lead.toFixed(1)}`] : outlookWords(this.replay, lead);
   }
 
   /** How the forecast moved, and what happened in that player turn. */
@@ -62,9 +59,10 @@ class Forecast {
     const team = after < before && !this.isInPoints ? 1 : 0;
     const name = capital(this.replay.teams[team]);
     const swing = this.isInPoints ? `the forecast score went from ${+before.toFixed(1)} to ${+after.toFixed(1)}`
-      : `${name}'s chances rose from ${chanceOf(before, team)}% to ${chanceOf(after, team)}%`;
-    return el("div.turning", {}, el("b", {}, `Turning point ${this.turningPoints.indexOf(point) + 1} of ${this.turningPoints.length}. `),
-      `In ${turn.name}, ${swing}.`, recapOf(this.timeline, turn.from, turn.to).slice(0, REASONS_GIVEN));
+      : `${name}'s outlook rose from ${outlookOf(before, team)} to ${outlookOf(after, team)}`;
+    const isGreatest = this.turningPoints.length > 1 && this.turningPoints.every(({ size }) => size <= point.size);
+    return el("div.turning", {}, el("b", {}, `Turning point ${this.turningPoints.indexOf(point) + 1} of ${this.turningPoints.length}${isGreatest ? ", the greatest" : ""}. `),
+      `In ${turn.name}, ${swing}.`, recapOf(this.timeline, turn.from, turn.to, REASONS_GIVEN));
   }
 
   /** `goTo` gets the next turning point, or else the first. From the game's end it gets the greatest. */
@@ -81,5 +79,13 @@ class Forecast {
   }
 }
 
-/** In per cent, with a draw as half a win. */
-const chanceOf = (lead, team) => Math.round(50 + (team ? -50 : 50) * lead);
+/** Out of 100, with a draw as half a win. */
+const outlookOf = (lead, team) => Math.round(50 + (team ? -50 : 50) * clamp(lead, -1, 1));
+
+/** For the first team's lead. A forecast cannot tell a sure draw from an even game. */
+function outlookWords(replay, lead) {
+  const team = +(lead < 0);
+  const name = capital(replay.teams[team]);
+  const verdict = Math.abs(lead) < EVEN ? "a draw, or too close to call" : [badge(team), name, Math.abs(lead) > LIKELY ? " is likely to win" : " has the edge"];
+  return [verdict, el("span.quiet", {}, ` (${name}'s outlook is ${outlookOf(lead, team)} of 100; a draw is 50)`)];
+}

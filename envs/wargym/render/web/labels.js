@@ -53,7 +53,7 @@ function drawNotes(labels, board) {
   }
 }
 
-/** With each vehicle's damage and passengers, and an arrow for a unit that has a part to play. The team's colour stands for its name. */
+/** With each vehicle's damage and passengers, and its part in the scenario. The team's colour stands for its name. */
 function drawUnitNames(labels, timeline, { aboard }, roster) {
   const { pen, models } = labels;
   const units = Map.groupBy(models.filter((model) => !isHidden(model)), ({ unit }) => unit);
@@ -62,8 +62,8 @@ function drawUnitNames(labels, timeline, { aboard }, roster) {
   for (const [unit, own] of units) {
     const riders = passengersOf(aboard, unit).map(short);
     const damage = DAMAGE_MARKS.find((mark) => own[0].words.includes(mark));
-    const extras = [damage, riders.length && `carrying ${riders.join(", ")}`].filter(Boolean);
-    const name = `${short(unit)}${roster[unit]?.notes.length ? " →" : ""}`;
+    const extras = [...(roster[unit]?.notes ?? []), damage, riders.length && `carrying ${riders.join(", ")}`].filter(Boolean);
+    const name = short(unit);
     const colour = pen.team(own[0].team);
     if (!(extras.length && labels.put([name, ...extras].join(", "), around(own), colour))) labels.put(name, around(own), colour);
   }

@@ -1,172 +1,135 @@
-// What some events came to, in a sentence for each unit.
+// What a player turn came to, in sentences, in the order that it happened.
 
-const VEHICLE_DAMAGE = "core.vehicle.damage";
-const DAMAGE_SURVIVED = /: (shaken|stunned|weapon destroyed|immobilised)$/;
-// By rule, what harms a unit other than an enemy's attack.
-const MISHAPS = { "core.terrain.dangerous": "dangerous terrain", "core.shoot.gets-hot": "its own overheating gun", "core.psyker.perils": "Perils of the Warp" };
 // Rules whose events bear on the result, and are told as they are logged.
-const NEWSWORTHY = /\.(score|event|objective|beacon|bonus|game-length|seize-initiative)(\.|$)/;
+const NEWSWORTHY = /\.(score|event|objective|beacon|bonus|resolution|game-length|seize-initiative)(\.|$)/;
+const BOOKKEEPING = /^ev\.blip\./;
 const LEAST_MOVE = 0.5;
-const WOUNDS = /against (.*) \(T\d+\): [1-9]/;
 const PLURAL = /[^siu][sz]( \w)?$/;
-const AND = new Intl.ListFormat("en-GB");
+const PAST = { boards: "boarded", charges: "charged", leaves: "left", "cannot reach": "tried to charge, and could not reach", "starts in play": "will come on first, as a blip" };
 
-const inPast = (text) => text.replace(/^(board|charge|leave)s\b/, (_, verb) => ({ board: "boarded", charge: "charged", leave: "left" })[verb]);
+const inPast = (text) => text.replace(/^(boards|charges|leaves|cannot reach|starts in play)\b/, (verb) => PAST[verb]);
 
-/** Adds up events one by one. */
+/** The facts of one player turn. Each has its moment, and `words` about a unit or else an `item` of a `list`. */
 class Tally {
-  harms = new Map();
-  deeds = [];
-  moves = new Map();
-  arrivals = new Set();
-  hiddenArrivals = [];
-  decoys = [];
-  fighters = new Set();
-  harmers = new Set();
-  attackers = [null, null]; // each team's latest in this phase
-  wounders = []; // blows at one Initiative are all struck before any model falls
-  mishap = null;
+  facts = [];
   revealed = new Set();
 
-  constructor(timeline, from, to) {
+  constructor(timeline, { from, to }) {
     Object.assign(this, { timeline, state: timeline.stateAt(from) });
-    for (let at = from + 1; at <= to; at++) {
-      const event = timeline.events[at];
-      if (event.phase !== timeline.events[at - 1]?.phase) [this.attackers, this.wounders, this.mishap] = [[null, null], [], null];
-      this.noteCause(event);
-      this.noteHarm(event);
+    const harms = new Harms(timeline);
+    for (this.at = from + 1; this.at <= to; this.at++) {
+      const event = timeline.events[this.at];
+      harms.note(this.at, this.state);
       if (!(event.known_to >= 0)) this.noteDeed(event);
       this.noteMoves(event);
-      timeline.apply(this.state, at);
+      timeline.apply(this.state, this.at);
     }
+    const isUnderWay = to === timeline.last && !timeline.replay.outcome;
+    this.facts = [...this.facts, ...harms.facts(isUnderWay), ...this.handovers(from, to)].sort((a, b) => a.at - b.at);
   }
 
-  noteCause({ unit, seat, phase, rule, text, traces }) {
-    const team = this.timeline.unitTeam(unit);
-    const name = this.timeline.unitName(unit);
-    if (traces && text.startsWith("blows up")) {
-      this.attackers = [0, 1].map(() => ({ unit, name: `the explosion of ${name}` }));
-    } else if (traces && name) {
-      [this.attackers[team], this.mishap] = [{ unit, name }, null];
-      this.fighters.add(unit);
-    } else if (seat && name && phase !== "assault" && this.attackers[team]?.unit !== unit) {
-      this.attackers[team] = null;
-    }
-    if (rule === "core.assault.initiative") this.wounders = [];
-    if (phase === "assault" && WOUNDS.test(text)) this.wounders.push({ unit, name, victim: WOUNDS.exec(text)[1] });
-    if (Object.hasOwn(MISHAPS, rule)) this.mishap = { unit, name: MISHAPS[rule] };
+  tell(unit, words, weight = 0.5) {
+    this.facts.push({ at: this.at, unit, words, weight });
   }
 
-  harmTo(unit) {
-    if (!this.harms.has(unit)) this.harms.set(unit, { slain: 0, hurt: 0, damage: new Set(), by: new Set() });
-    const harm = this.harms.get(unit);
-    const wounders = this.wounders.filter(({ victim }) => victim === this.timeline.unitName(unit));
-    const attackers = wounders.length ? wounders : [this.attackers[1 - this.timeline.unitTeam(unit)]];
-    if (this.mishap?.unit === unit) harm.by.add(this.mishap.name);
-    for (const cause of this.mishap?.unit === unit ? [] : attackers.filter((cause) => cause && cause.unit !== unit)) {
-      harm.by.add(cause.name);
-      this.harmers.add(cause.unit);
-    }
-    return harm;
-  }
-
-  noteHarm({ unit, rule, text, slain = [], models = [] }) {
-    const before = this.state.models;
-    const survived = rule === VEHICLE_DAMAGE && DAMAGE_SURVIVED.exec(text);
-    if (survived) this.harmTo(unit).damage.add(survived[1]);
-    for (const id of slain) if (before.has(id)) this.harmTo(before.get(id).unit).slain++;
-    for (const [id, owner, , , , wounds, words] of models) {
-      const was = before.get(id);
-      if (was && words.includes("immobilised") && !was.words.includes("immobilised")) this.harmTo(owner).damage.add("immobilised");
-      if (was && wounds < was.wounds && was.full > 1) this.harmTo(owner).hurt += was.wounds - wounds;
-    }
+  list(list, item) {
+    this.facts.push({ at: this.at, list, weight: 0, ...item });
   }
 
   noteDeed({ unit, seat, phase, rule = "", text, models, removed = [], slain = [] }) {
-    if (seat || !text) return;
-    const left = removed.filter((id) => !slain.includes(id)).map((id) => this.state.models.get(id)).find((model) => model?.unit === unit);
+    if (seat || !text || BOOKKEEPING.test(rule) || rule === "core.vehicle.damage") return;
+    const left = removed.map((id) => this.state.models.get(id)).find((model) => model?.unit === unit && (isHidden(model) || !slain.includes(model.id)));
     if (left && isHidden(left)) {
-      const what = text.replace(/^is /, "");
+      const what = text.replace(/^is (revealed as )?/, "");
       this.revealed.add(what);
-      if (what === "a decoy") this.decoys.push(unit);
-      else this.deeds.push([unit, `was revealed as ${what}`]);
-    } else if (left || /^(boards|charges) /.test(text) || NEWSWORTHY.test(rule) || (phase === SET_UP && !models)) {
-      this.deeds.push([unit, inPast(plainly(this.timeline.replay, text))]);
+      if (what === "a decoy") this.list("Revealed as decoys, and removed", { item: this.timeline.unitName(unit) });
+      else this.tell(unit, `was revealed as ${what}`);
+    } else if (left || /^(boards|charges|cannot reach) /.test(text) || NEWSWORTHY.test(rule) || (phase === SET_UP && !models)) {
+      this.tell(unit, inPast(plainly(this.timeline.replay, text)), left && !text.startsWith("boards") ? 10 : 1);
     }
   }
 
-  noteMoves({ phase, models = [] }) {
+  noteMoves({ phase, rule, models = [] }) {
     const { state, timeline } = this;
     for (const [unit, own] of Map.groupBy(models, ([, unit]) => unit)) {
       const [[id, , , , , , words]] = own;
-      const was = state.models.get(id);
+      const [was, item] = [state.models.get(id), timeline.unitName(unit)];
       const gains = (word) => was && !was.words.includes(word) && words.split(" ").includes(word);
-      if (gains("fleeing")) this.deeds.push([unit, "broke, and fell back"]);
-      if (gains("grounded")) this.deeds.push([unit, "went to ground"]);
+      if (gains("fleeing")) this.tell(unit, "failed a morale test, and broke", 3);
+      if (gains("grounded")) this.tell(unit, "went to ground");
+      if (was?.words.includes("fleeing") && !words.includes("fleeing")) this.tell(unit, "regrouped");
       if (was) {
         const gaps = own.filter(([id]) => state.models.has(id)).map(([id, , x, y]) => apart(state.models.get(id), { x, y }));
-        const before = this.moves.get(unit) ?? { inches: 0, was };
-        if (phase !== "assault") this.moves.set(unit, { was, inches: before.inches + gaps.reduce((a, b) => a + b) / gaps.length });
+        const inches = gaps.reduce((a, b) => a + b) / gaps.length;
+        const isFlight = rule === "core.morale.fall-back";
+        if (inches < LEAST_MOVE || (phase === "assault" && !isFlight)) continue;
+        this.list(isFlight ? "Fell back" : rule === "core.move.run" ? "Ran" : "Moved", isHidden(was) ? { noun: was.name } : { item: `${item} (${Math.round(inches)}″)` });
       } else if (state.aboard.has(unit)) {
-        this.deeds.push([unit, `got out of ${timeline.unitName(state.aboard.get(unit))}`]);
+        this.tell(unit, `got out of ${timeline.unitName(state.aboard.get(unit))}`);
       } else if (words.includes("unknown")) {
-        this.hiddenArrivals.push(timeline.replay.cast[id][0]);
-      } else if (!this.revealed.has(timeline.unitName(unit))) {
-        this.arrivals.add(unit);
+        this.list("New on the table", { noun: timeline.replay.cast[id][0] });
+      } else if (!this.revealed.has(item)) {
+        this.list("New on the table", { item });
       }
     }
   }
 
-  about(unit, words) {
-    const name = this.timeline.unitName(unit);
-    const said = PLURAL.test(name) ? words.replace(/^was /, "were ") : words;
-    return name ? el("div", {}, badge(this.timeline.unitTeam(unit)), el("b", {}, name), afterName(name, said)) : el("div", {}, capital(words));
-  }
-
-  /** The worst first. */
-  losses() {
-    const standing = new Set([...this.state.models.values()].map(({ unit }) => unit));
-    const weighed = [...this.harms].map(([unit, harm]) => ({ ...harm, unit, isGone: harm.slain > 0 && !standing.has(unit) && !this.state.aboard.has(unit) }));
-    return weighed.sort((a, b) => b.isGone - a.isGone || b.slain + b.hurt - a.slain - a.hurt).map(({ unit, slain, hurt, damage, by, isGone }) => {
-      const [what, link] = isGone ? ["was destroyed", "by"] : slain ? [`lost ${plural(slain, "model")}`, "to"]
-        : hurt ? [`lost ${plural(hurt, "wound")}`, "to"] : [`was damaged (${[...damage].join(", ")})`, "by"];
-      return this.about(unit, by.size ? `${what} ${link} ${AND.format(by)}` : what);
-    });
-  }
-
-  lines() {
-    const name = (unit) => this.timeline.unitName(unit);
-    const list = (heading, items) => items.length > 0 && el("div", {}, el("span.quiet", {}, `${heading}: `), items.join(", "));
-    const counted = (nouns) => [...Map.groupBy(nouns, (noun) => noun)].map(([noun, all]) => plural(all.length, noun.toLowerCase()));
-    const moved = [...this.moves].filter(([, { inches }]) => inches >= LEAST_MOVE).sort(([, a], [, b]) => b.inches - a.inches);
-    return [
-      ...this.losses(),
-      ...this.deeds.map(([unit, words]) => this.about(unit, words)),
-      list("Revealed as decoys, and removed", this.decoys.map(name)),
-      list("Attacked, but did no harm", [...this.fighters].filter((unit) => !this.harmers.has(unit)).map(name)),
-      list("New on the table", [...[...this.arrivals].map(name), ...counted(this.hiddenArrivals)]),
-      list("Moved", [
-        ...moved.filter(([, { was }]) => !isHidden(was)).map(([unit, { inches }]) => `${name(unit)} (${Math.round(inches)}″)`),
-        ...counted(moved.filter(([, { was }]) => isHidden(was)).map(([, { was }]) => was.name)),
-      ]),
-    ].filter(Boolean);
+  handovers(from, to) {
+    const { holdings, replay } = this.timeline;
+    return holdings.flatMap(([at, holders], index) => Object.entries(at > from && at <= to ? holders : {}).flatMap(([marker, holder]) => {
+      const was = holdings[index - 1]?.[1][marker] ?? -1;
+      const name = /^the |\d$/.test(marker) ? marker : `the ${marker}`;
+      const [team, old] = [holder, was].map((one) => replay.teams[one] && capital(replay.teams[one]));
+      if (holder === was || !(team || old)) return [];
+      const words = team ? `${team} now holds ${name}${old ? `, taken from ${old}` : ""}`
+        : `${old} no longer holds ${name}${holder === CONTESTED ? ": it is contested" : ""}`;
+      return [{ at, words, weight: 10 }];
+    }));
   }
 }
 
-/** For the events after the moment `from`, up to and with `to`. */
-const recapOf = (timeline, from, to) => new Tally(timeline, from, to).lines();
+/** Items of one list that follow one another share a line. Lines after the moment `ordered` are marked. */
+function linesOf(timeline, facts, ordered = Infinity) {
+  const runs = [];
+  for (const fact of facts) {
+    if (fact.list && fact.list === runs.at(-1)?.[0].list) runs.at(-1).push(fact);
+    else runs.push([fact]);
+  }
+  return runs.map((run) => {
+    const [{ unit, words, list }] = run;
+    const kind = `div.${run.at(-1).at > ordered ? "fresh" : ""}`;
+    if (list) {
+      const counted = [...Map.groupBy(run.filter(({ noun }) => noun), ({ noun }) => noun)].map(([noun, all]) => plural(all.length, noun.toLowerCase()));
+      return el(kind, {}, el("span.quiet", {}, `${list}: `), [...run.flatMap(({ item }) => item ?? []), ...counted].join(", "));
+    }
+    const name = timeline.unitName(unit);
+    const said = PLURAL.test(name) ? words.replace(/^was /, "were ").replace("as it fled", "as they fled") : words;
+    return name ? el(kind, {}, badge(timeline.unitTeam(unit)), el("b", {}, name), afterName(name, said)) : el(kind, {}, capital(words));
+  });
+}
 
-/** Each player turn up to a moment, the latest first. What followed the moment `ordered` in the latest stands apart. */
+/** For the events after the moment `from`, up to and with `to`. With `most`, only so many of the weightiest. */
+function recapOf(timeline, from, to, most = Infinity) {
+  const turns = timeline.playerTurns.filter((turn) => turn.to > from && turn.from < to);
+  const facts = turns.flatMap((turn) => timeline.factsOf(turn)).filter(({ at }) => at > from && at <= to);
+  const kept = new Set(facts.toSorted((a, b) => b.weight - a.weight).slice(0, most));
+  return linesOf(timeline, facts.filter((fact) => kept.has(fact)));
+}
+
+/** Each side's losses, if they take more than one line. */
+function tollOf(timeline, facts) {
+  const losses = facts.filter(({ slain }) => slain);
+  const tolls = [...Map.groupBy(losses, ({ unit }) => timeline.unitTeam(unit))]
+    .map(([team, own]) => `${capital(timeline.replay.teams[team])} lost ${plural(own.reduce((sum, { slain }) => sum + slain, 0), "model")}`);
+  return losses.length > 1 && el("div.quiet", {}, `In all, ${AND.format(tolls)}.`);
+}
+
+/** The last player turns up to a moment, the latest at the foot. */
 function storyOf(timeline, moment, ordered, most) {
-  const turns = timeline.playerTurns.filter(({ from }) => from < moment).slice(-most).reverse();
-  return turns.flatMap(({ name, from, to }, age) => {
-    const end = Math.min(to, moment);
-    const split = age === 0 && ordered !== null && ordered > from && ordered < end ? ordered : end;
-    const [recent, lines] = [split < end ? recapOf(timeline, split, end) : [], recapOf(timeline, from, split)];
-    const section = (heading, rows) => (rows.length ? [el("section", {}, el("h3", {}, heading), rows)] : []);
-    return [
-      ...section("Since your last order", recent),
-      ...section(recent.length ? `Earlier in ${name}` : name, lines.length || age === 0 ? lines : [el("div.quiet", {}, "Nothing changed.")]),
-    ];
+  return timeline.playerTurns.filter(({ from }) => from < moment).slice(-most).map((turn) => {
+    const facts = timeline.factsOf(turn).filter(({ at }) => at <= moment);
+    if (!facts.length && turn.to >= moment) return null;
+    const lines = facts.length ? linesOf(timeline, facts, ordered ?? Infinity) : el("div.quiet", {}, "Nothing changed.");
+    return el("section", {}, el("h3", {}, turn.name), lines, tollOf(timeline, facts));
   });
 }

@@ -45,7 +45,7 @@ class Scrubber {
     });
     if (this.forecast.points.length) this.drawForecast(context, across, height);
     else this.drawStrength(context, width, height);
-    const heading = this.forecast.points.length ? "Who is expected to win" : "Wounds on the table";
+    const heading = this.forecast.points.length ? "Who is expected to win" : "Wounds that each side has left";
     context.fillStyle = `${colours.under}cc`;
     context.fillRect(5, 0, context.measureText(heading).width + 6, 13);
     context.fillStyle = colours.text;

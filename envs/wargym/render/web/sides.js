@@ -4,11 +4,11 @@
 function scoreWord({ outcome: { scores, finished }, seats }, seat) {
   const all = Object.values(scores);
   const isResult = finished && new Set(Object.values(seats)).size > 1 && all.every((score) => [-1, 0, 1].includes(score));
-  return isResult ? ["lost", "drew", "won"][scores[seat] + 1] : signed(scores[seat] ?? 0);
+  return isResult ? ["Loser", "Draw", "Winner"][scores[seat] + 1] : signed(scores[seat] ?? 0);
 }
 
 /** `agents` says who plays each seat. Only a `roster` tells how many models are in transports. */
-function sideCards(replay, agents, state, ended, roster = {}) {
+function sideCards(replay, agents, state, ended, roster) {
   const models = [...state.models.values()];
   return replay.teams.map((name, team) => {
     const seats = Object.keys(replay.seats).filter((seat) => replay.seats[seat] === team);
@@ -16,8 +16,9 @@ function sideCards(replay, agents, state, ended, roster = {}) {
     const scores = ended ? seats.map((seat) => scoreWord(replay, seat)) : [];
     const own = models.filter((model) => model.team === team);
     const hidden = own.filter(isHidden);
-    const aboard = Object.values(roster).reduce((sum, unit) => sum + (unit.team === team && unit.is_aboard ? unit.size : 0), 0);
-    const counts = [plural(own.length - hidden.length, "model"), aboard && `${aboard} aboard`, hidden.length && plural(hidden.length, hidden[0].name.toLowerCase())];
+    const aboard = Object.values(roster ?? {}).reduce((sum, unit) => sum + (unit.team === team && unit.is_aboard ? unit.size : 0), 0);
+    const carries = !roster && own.some(({ unit }) => passengersOf(state.aboard, unit).length);
+    const counts = [own.length > hidden.length ? `${plural(own.length - hidden.length, "model")}${ended ? " left" : ""}` : !hidden.length && "nothing on the table", aboard && `${aboard} aboard`, carries && "passengers", hidden.length && plural(hidden.length, hidden[0].name.toLowerCase())];
     return el("div.side", {},
       el("div.name", {}, badge(team), el("b", { title: name }, capital(name)), players && el("span.quiet.players", { title: players }, players)),
       el("div.quiet", {}, scores.length > 0 && el("span.score", { title: "Score" }, new Set(scores).size > 1 ? scores.join(" ") : scores[0]), counts.filter(Boolean).join(" + ")));

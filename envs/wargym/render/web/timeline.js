@@ -7,7 +7,9 @@ const isHidden = (model) => model.words.includes("unknown");
 const passengersOf = (aboard, transport) => [...aboard.keys()].filter((unit) => aboard.get(unit) === transport);
 
 class Timeline {
-  constructor(replay, events) {
+  /** `holdings` has each moment at which a marker changed hands, with who then held each. Only the play page knows them. */
+  constructor(replay, events, holdings = []) {
+    this.holdings = holdings;
     this.replay = replay;
     this.events = events;
     this.last = events.length - 1;
@@ -71,6 +73,14 @@ class Timeline {
     for (let at = frame * KEYFRAME_EVERY; at <= moment; at++) this.apply(state, at);
     state.table ??= this.replay.tables[0] ?? { width: 48, depth: 48, pieces: [] };
     return state;
+  }
+
+  factsOf(playerTurn) {
+    return (playerTurn.facts ??= new Tally(this, playerTurn).facts);
+  }
+
+  holdersAt(moment) {
+    return this.holdings.findLast(([at]) => at <= moment)?.[1] ?? {};
   }
 
   unitName(id) {

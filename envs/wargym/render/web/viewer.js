@@ -106,16 +106,16 @@ class Viewer extends HTMLElement {
       location.protocol !== "about:" && (this.whole || this.id) && iconButton("link", "Link to this moment", () => this.showLink()));
   }
 
-  load(replay, events) {
+  load(replay, events, holdings) {
     const { parts } = this;
-    this.timeline = new Timeline(replay, events);
+    this.timeline = new Timeline(replay, events, holdings);
     this.captions.load(this.timeline);
     const { width, depth } = this.timeline.stateAt(this.timeline.last).table;
     parts.frame.style.setProperty("--shape", clamp(width / depth, 0.9, 1.6));
     for (const [name, colour] of Object.entries(replay.colours)) parts.frame.style.setProperty(`--${name}`, colour);
     fill(parts.title, replay.title);
     fill(parts.turn, this.timeline.turns.map(({ name }, value) => el("option", { value }, name)));
-    fill(parts.eyes, el("option", { value: "" }, "See all secrets"),
+    fill(parts.eyes, el("option", { value: "" }, "See both sides' secrets"),
       Object.keys(replay.seats).map((value) => el("option", { value }, `See as ${seatName(replay, value)}`)));
     this.setEyes(this.eyes?.seat ?? "");
   }

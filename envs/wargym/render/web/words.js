@@ -23,6 +23,9 @@ const PLAINER = [
   [/^is slowed to (.*)/, "rolls for difficult terrain, and may move $1"],
   [/^damage roll at \+0:/, "damage roll:"],
   [/^wait for (.*)/, "let $1 act first"],
+  [/^(S\d+ against the \w+ of .*) \((\d+)\): (\d+) (\w+)$/, "$1 (armour $2): a total of $3, which $4"],
+  [/^leaves over the safe edge, with (\d+) who score/, "leaves by the safe edge. Troops models that could reach it, and so count: $1"],
+  [/\bcasualty test\b/, "morale test"],
   [/\b1 wounds\b/, "1 wound"],
   [/ has (\d+) W left$/, (_, count) => ` has ${plural(+count, "wound")} left`],
 ];

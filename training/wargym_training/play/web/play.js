@@ -30,8 +30,12 @@ class Player extends Viewer {
       save: order("Save", "S", () => this.save()),
     });
     parts.frame.classList.add("playing");
-    const swap = el("button.link.swap", { onclick: () => fill(swap, parts.frame.classList.toggle("logged") ? "Show the summary" : "Show the log and dice") }, "Show the log and dice");
-    parts.forecast.after(el("div.history", {}, swap, parts.recap, this.eventLog.log, this.eventLog.rule), parts.question);
+    const swap = el("button.link.swap", { onclick: () => {
+      fill(swap, parts.frame.classList.toggle("logged") ? "Show the summary" : "Show the log and dice");
+      this.goTo(this.moment); // neither can be scrolled while it is hidden
+    } }, "Show the log and dice");
+    const grow = el("button.link.swap", { onclick: () => fill(grow, parts.frame.classList.toggle("roomy") ? "Smaller" : "Larger") }, "Larger");
+    parts.forecast.after(el("div.history", {}, el("div.switches", {}, grow, swap), parts.recap, this.eventLog.log, this.eventLog.rule), parts.question);
     parts.stage.append(parts.notice);
     this.pointing = new Pointing(this);
     fill(parts.actions, parts.undo, parts.hint, parts.finish, parts.finishGame, parts.save);
@@ -118,12 +122,11 @@ class Player extends Viewer {
     this.state = state;
     this.offers = question?.offers.map(unpackOffer) ?? [];
     [this.picked, this.hinted, this.asked] = [this.listed[0]?.index ?? 0, -1, null];
-    this.load(replay, [...(this.timeline?.events.slice(0, replay.since) ?? []), ...replay.events]);
+    this.load(replay, [...(this.timeline?.events.slice(0, replay.since) ?? []), ...replay.events], state.holdings);
     parts.eyes.hidden = !replay.outcome;
     parts.undo.disabled = !state.undoable;
     parts.hint.disabled = parts.finish.disabled = parts.finishGame.disabled = !question;
     this.notify(state.error);
-    fill(parts.standing, standingPanel(state));
 
     const { timeline } = this;
     // At the end the secret events come to light, and so the moments are numbered afresh.
@@ -168,7 +171,8 @@ class Player extends Viewer {
   get listed() {
     const wordingOf = ({ index }) => this.state.question.wordings[index];
     const alike = Map.groupBy(this.offers.filter((offer) => this.suits(wordingOf(offer))), (offer) => (offer.place ? JSON.stringify(wordingOf(offer)) : offer));
-    return [...alike.values()].map((same) => same.find(({ index }) => index === this.hinted) ?? same[0]);
+    return [...alike.values()].map((same) => same.find(({ index }) => index === this.hinted) ?? same[0])
+      .sort((a, b) => wordingOf(b).leaves - wordingOf(a).leaves);
   }
 
   setFormation(formation) {
@@ -204,16 +208,17 @@ class Player extends Viewer {
     const { recap, standing, counters, phase } = this.parts;
     const { lastTurns, progress, question } = this.state;
     const story = this.present ? [this.state.ordered, TURNS_TOLD] : [null, 2];
-    fill(recap, !this.playing && !this.result && storyOf(this.timeline, moment, ...story)).scrollTop = 0;
-    standing.hidden = !this.present;
+    fill(recap, !this.playing && !this.result && storyOf(this.timeline, moment, ...story));
+    fill(standing, this.present ? standingPanel(this.state, this.timeline.events[moment].turn) : holdersLine(this.state.replay, this.timeline.holdersAt(moment))).hidden = false;
     counters.hidden = this.present && progress.length > 0; // which says the same in words
     if (this.present && question && lastTurns) phase.append(el("span.quiet.length", {}, ` · the game lasts ${[...new Set(lastTurns)].join(" to ")} turns`));
+    if (!this.playing) recap.scrollTop = recap.scrollHeight;
     this.aiming.show(null);
   }
 
   choiceAt(moment) {
     const { question } = this.state;
-    if (!this.present) return super.choiceAt(moment);
+    if (!this.present) return { ...super.choiceAt(moment), holders: this.timeline.holdersAt(moment) };
     if (!question) return { ...super.choiceAt(moment), holders: this.state.holders };
     const state = this.timeline.stateAt(moment);
     return { holders: this.state.holders, doer: question.unit, choice: { offers: this.listed, unit: question.unit, picked: this.picked, state } };

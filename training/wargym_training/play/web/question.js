@@ -33,7 +33,7 @@ function questionHead({ replay, question, roster }, callUp, formation) {
   const others = waiting.length > 0 && el("select", { "aria-label": "Another unit", onchange: ({ target }) => callUp(+target.value) },
     el("option", { selected: true, hidden: true }, "Another unit"), waiting.map(([value, unit]) => el("option", { value }, unit)));
   return [
-    el("div.asking", {}, el("h2", {}, badge(replay.seats[seat]), name || seatName(replay, seat), el("span.quiet", {}, part && ` (${part})`, ` when ${when}`)), others),
+    el("div.asking", {}, el("h2", {}, badge(replay.seats[seat]), name || seatName(replay, seat), el("span.quiet", {}, part && ` (${part})`, `: ${when}`)), others),
     note && el("p.quiet.tip", {}, note),
     (tip || formation) && el("div.asking", {}, el("p.quiet.tip", {}, tip), formation),
   ];
@@ -54,14 +54,16 @@ function resultPanel({ replay, seats, out, error }) {
   ];
 }
 
+const MOVEMENT_ROLLS = ["core.terrain.difficult", "core.move.run", "core.assault.consolidate"];
+
 /**
- * The events that came of the person's choice at `from`, if they hold dice and others then play on.
+ * The events that came of the person's choice at `from`, if they hold dice that matter and others then play on.
  * They end where the turn passes, or where another seat takes its own action.
  */
 function ownResult({ replay, events, last }, from, seats) {
   const isOthers = ({ team, seat }) => team !== events[from].team || (seat && !seats.includes(seat) && replay.seats[seat] === team);
   const end = events.findIndex((event, at) => at > from && isOthers(event));
   if (end < 0 || end >= last) return null;
-  const rolled = events.slice(from, end).findLastIndex((event) => event.dice || event.slain);
+  const rolled = events.slice(from, end).findLastIndex(({ dice, slain, rule }) => slain || (dice && !MOVEMENT_ROLLS.includes(rule)));
   return rolled < 0 ? null : { from, to: from + rolled };
 }

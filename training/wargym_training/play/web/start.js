@@ -20,7 +20,7 @@ class StartPage extends HTMLElement {
     fill(this.shadowRoot, fill(form, this.problem));
     await this.attempt(async () => {
       const offers = (this.offers = await askServer("offers"));
-      this.scenario = menuOf("Scenario", [["Built in", offers.scenarios], ["In this folder", offers.missions]]);
+      this.scenario = menuOf("Scenario", [["Built in", offers.scenarios], ["In this folder", offers.missions]], (name) => (offers.scenarios.includes(name) ? capital(spoken(name)) : name));
       this.scenario.onchange = () => this.attempt(() => this.describe());
       this.opponent = menuOf("Opponent", [["", offers.opponents]], (name) => (Object.hasOwn(OPPONENTS, name) ? `${name}: ${OPPONENTS[name]}` : name));
       this.opponent.value = "tactician";
