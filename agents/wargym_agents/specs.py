@@ -3,6 +3,7 @@
 import copy
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
@@ -24,7 +25,7 @@ from wargym_agents.plan.following.player import PlanPlayer
 from wargym_agents.plan.stages import Plan
 from wargym_agents.playbook.book import Playbook
 from wargym_agents.playbook.mixture import Member, Mixture
-from wargym_agents.scripted.tactician import is_shipped
+from wargym_agents.scripted.tactician import Tactician, is_shipped
 from wargym_agents.search import MAX_ROLLOUTS, Search
 
 AGENTS: Final = "wargym.agents"
@@ -159,6 +160,10 @@ class Part(NamedTuple):
 
     def build(self, seed: int) -> Policy:
         policy = self.spec.build(seed)
+        is_users = isinstance(policy, Adapted) and bool(self.plan or self.orders)
+        return Overruled(policy, self._lay_over) if is_users else self._lay_over(policy)
+
+    def _lay_over(self, policy: Policy) -> Policy:
         return under_orders(PlanPlayer(policy, self.plan) if self.plan else policy, self.orders)
 
 
@@ -298,6 +303,36 @@ class Adapted(Policy):
     def reseed(self, seed: int) -> None:
         if hasattr(self.owner, "reseed"):
             self.owner.reseed(seed)
+
+
+class Overruled(Policy):
+    """A user's bot under orders or a plan, which may take away an option that it counts on.
+
+    If it then fails, the tactician chooses. With every option before it, its error is its own.
+    """
+
+    def __init__(self, bot: Policy, lay_over: Callable[[Policy], Policy]) -> None:
+        self.bot = bot
+        self.stand_in = Tactician()
+        self.overruled = lay_over(Adapted(self._choose, bot))
+        self.offered = 0
+
+    def act(self, view: View) -> int:
+        self.offered = len(view.asked().options)
+        return self.overruled.act(view)
+
+    def reseed(self, seed: int) -> None:
+        self.stand_in.reseed(seed)
+        self.overruled.reseed(seed)
+
+    def _choose(self, view: View) -> int:
+        left = len(view.asked().options)
+        if left == self.offered:
+            return self.bot.act(view)
+        with suppress(Exception):
+            if 0 <= (index := self.bot.act(view)) < left:
+                return index
+        return self.stand_in.act(view)
 
 
 def _act_alone(agent: Any, view: View) -> Any:

@@ -85,10 +85,10 @@ def test_an_edge_that_better_play_could_take_back_is_not_claimed():
 def test_exploitability_is_what_the_best_reply_gains():
     # The rogue only waits, and so always loses. By striking it would have an even game.
     context, populations = between(STRIKING, WAITING, max_turns=30)
-    gains = settle_players(populations, context.retrainer, context.stages, 6_000, 300, 1)
+    gains = settle_players(populations, context.retrainer, context.stages, 6_000, 300, 1, {})
     assert gains["rogue"].interval[0] < 1.0 < gains["rogue"].interval[1]
     assert gains["knight"].mean <= 0.0
-    gains = settle_players(populations, context.retrainer, context.stages, 6_000, 300, 2)
+    gains = settle_players(populations, context.retrainer, context.stages, 6_000, 300, 2, {})
     assert populations.weights["rogue"].tolist() == [0.0, 1.0]
     assert gains["rogue"].interval[0] <= 0.0
 

@@ -50,6 +50,9 @@ def _who(group: Group, has_rivals: bool) -> str:
     if not group.count:
         is_one = any(plain_name(word) in ("dearest", "cheapest") for word in group.units)
         return f"{'your' if is_one else 'every'} {_unit_words(group.units, 'unit')}"
+    if not (group.units or has_rivals):
+        first = "unit" if group.count == 1 else f"{group.count} units"
+        return f"the first {first} in your army list"
     number = "one" if group.count == 1 else str(group.count)
     units = _unit_words(group.units, "unit" if group.count == 1 else "units")
     return f"{number}{' other' * has_rivals} {units}"

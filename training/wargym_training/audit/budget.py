@@ -6,25 +6,24 @@ from typing import Final
 from wargym_training.arena.budgets import BUDGETS
 
 # Shares of `AuditConfig.search_steps`, which is the budget less the patches' and the list search's.
-# They add up to about 1.2, as most stages stop early when their answer is clear. Confirmation and
-# patching take what is left.
-BASELINES_SHARE: Final = 0.015
-PAYOFFS_SHARE: Final = 0.02  # each time that players join
-ADAPTATION_SHARE: Final = 0.09
-RESTRICTED_PLAY_SHARE: Final = 0.08
-HUNT_SHARE: Final = 0.38  # most of its games are between scripted bots, which cost less
-EXPLOITABILITY_SHARE: Final = 0.08
+# Most stages stop early when their answer is clear. Confirmation and patching take what is left.
+BASELINES_SHARE: Final = 0.01
+PAYOFFS_SHARE: Final = 0.015  # each time that players join
+ADAPTATION_SHARE: Final = 0.15  # the hunt has whatever of it would teach nothing
+RESTRICTED_PLAY_SHARE: Final = 0.06
+HUNT_SHARE: Final = 0.29  # most of its games are between scripted bots, which cost less
+EXPLOITABILITY_SHARE: Final = 0.045
 FINAL_GAMES_SHARE: Final = 0.02
-SURVEY_SHARE: Final = 0.11
+SURVEY_SHARE: Final = 0.14
 TRIVIAL_SHARE: Final = 0.01  # this and the next two are for the detectors of those names
 TIMING_SHARE: Final = 0.015
 INVERSION_SHARE: Final = 0.02
-SCREENING_SHARE: Final = 0.03
-RETRAINING_SHARE: Final = 0.04
-CONFIRMATION_SHARE_RANGE: Final = (0.08, 0.2)  # at least, and at most
-WRITE_UP_SHARE: Final = 0.02
-SCOPE_SHARE: Final = 0.05
-RANKING_SHARE: Final = 0.03
+SCREENING_SHARE: Final = 0.025
+RETRAINING_SHARE: Final = 0.025
+CONFIRMATION_SHARE_RANGE: Final = (0.07, 0.2)  # at least, and at most
+WRITE_UP_SHARE: Final = 0.015
+SCOPE_SHARE: Final = 0.04
+RANKING_SHARE: Final = 0.025
 SPOT_CHECK_SHARE: Final = 0.005  # a first look at one line-up
 
 TRUSTED_GAMES: Final = 4_000

@@ -6,6 +6,7 @@ from typing import Final
 from wargym.core.ruleset import Ruleset
 from wargym_agents.orders import Orders
 from wargym_agents.plan.wording import plan_recipe
+from wargym_agents.specs import AgentSpec
 from wargym_training.arena.stats import Estimate
 from wargym_training.audit.budget import (
     ADAPTATION_SHARE,
@@ -36,7 +37,7 @@ from wargym_training.audit.search.players import (
 )
 from wargym_training.audit.search.populations import VALIDATED, Populations, Strategy
 from wargym_training.audit.search.restricted_play import RestrictedPlay
-from wargym_training.audit.search.retraining import Retrainer, evaluator_for
+from wargym_training.audit.search.retraining import NETWORK_GAMES, Retrainer, evaluator_for
 from wargym_training.audit.search.transfer import opponent_of
 from wargym_training.learn.evaluator import SeedStream
 
@@ -62,7 +63,8 @@ def find_strong_play(
 
     # The players that ship and the user's, and then those players adapted to these rules.
     populations = starting_players(sim, rules, retrainer, stages, table_steps / 2)
-    adapt_players(populations, retrainer, stages, budget * ADAPTATION_SHARE, table_steps)
+    learning = _learning_steps(retrainer, rules, budget * ADAPTATION_SHARE)
+    adapt_players(populations, retrainer, stages, learning, table_steps)
     general, min_effect = populations.agents, least_effect(populations)
 
     def current(share: float) -> AuditContext:
@@ -79,18 +81,20 @@ def find_strong_play(
 
     # The hunt. Evasions join only after it, so that it can explain such a flaw better.
     not_searched: list[str] = []
+    doubtful: dict[str, list[Strategy]] = {}
     for _ in range(config.preset.hunts):
-        steps = budget * HUNT_SHARE / config.preset.hunts
+        steps = (budget * (HUNT_SHARE + ADAPTATION_SHARE) - learning) / config.preset.hunts
         hunt = hunt_plans(current(2 * SPOT_CHECK_SHARE), steps)
         claims, not_searched = [*hunt.claims, *claims], not_searched or hunt.not_searched
-        plans = {side: _plan_strategies(rules, hunt, side) for side in rules.sides}
+        plans = {s: _plan_strategies(rules, hunt, s, hunt.agents)[:1] for s in rules.sides}
+        doubtful = {s: _plan_strategies(rules, hunt, s, hunt.doubtful) for s in rules.sides}
         populations.admit({s: plans[s] + evasions.pop(s, []) for s in plans}, table_steps)
     populations.admit(evasions, table_steps)  # if there was no hunt
 
     # Each side answers what the other has found, until no answer clearly gains.
     share_strategies(populations, retrainer, stages, table_steps)
     steps, iterations = budget * EXPLOITABILITY_SHARE, config.preset.psro_iterations
-    gains = settle_players(populations, retrainer, stages, steps, table_steps, iterations)
+    gains = settle_players(populations, retrainer, stages, steps, table_steps, iterations, doubtful)
     exploitability = {side: gains[opponent_of(rules, side) or side] for side in rules.sides}
     context = replace(
         current(FINAL_GAMES_SHARE),
@@ -102,12 +106,21 @@ def find_strong_play(
     )
 
 
-def _plan_strategies(rules: Ruleset, hunt: Hunt, side: str) -> list[Strategy]:
-    """The side's best plan, if it has one."""
+def _learning_steps(retrainer: Retrainer, rules: Ruleset, steps: float) -> float:
+    """A long run has them all. A short one learns only what is easy, for which half will do."""
+    games = retrainer.sim.games_for(steps)
+    if games >= NETWORK_GAMES:
+        return steps
+    return steps / 2 if games / 2 >= retrainer.least_games(rules) else 0.0
+
+
+def _plan_strategies(
+    rules: Ruleset, hunt: Hunt, side: str, found: dict[str, list[AgentSpec]]
+) -> list[Strategy]:
     subject = [name for claim in hunt.claims if claim.side == side for name in claim.subject]
     return [
         Strategy(agent, "a plan", plan_recipe(rules, agent.parts()[0].plan), subject, VALIDATED)
-        for agent in hunt.agents.get(side, [])[:1]
+        for agent in found.get(side, [])
     ]
 
 

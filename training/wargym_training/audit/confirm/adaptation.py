@@ -29,7 +29,7 @@ def adapt_experiments(
     """Each claim's experiment with retrained policies, and the opponent's best responses."""
     learners = [len(_learners(context.rules, claim)) for claim in claims]
     runs = [TRAINING_SEEDS if claim.retrained else 1 for claim in claims]
-    if not context.retrainer.can_train(steps / max(1, int(np.dot(learners, runs)))):
+    if not context.retrainer.can_train(context.rules, steps / max(1, int(np.dot(learners, runs)))):
         runs = [1] * len(claims)  # with nothing trained, more seeds would only split the games
     share = steps / max(1, int(np.dot(learners, runs)))
     return [

@@ -1,11 +1,13 @@
 """`lopsided`: between the final players one side wins too often, or nearly nobody does.
 
 Our own players could cause either. So the edge must be greater than what better play is known to
-take back, the loser retrains on three seeds, and the winner's policy is put on both sides.
+take back, the loser retrains, the winner's policy is put on both sides, and the scripted bots, who
+share no training with our networks, must lean the same way.
 """
 
 from typing import Final
 
+import numpy as np
 from msgspec.structs import replace
 
 from wargym.render.scene import team_names
@@ -16,12 +18,16 @@ from wargym_training.audit.games.evaluation import Evaluation
 from wargym_training.audit.games.experiments import Condition, Criterion, Experiment, profile_of
 from wargym_training.audit.games.metrics import METRICS, Metric
 from wargym_training.audit.search.context import AuditContext
+from wargym_training.audit.search.players import USERS
 from wargym_training.audit.search.populations import Populations
-from wargym_training.audit.search.transfer import opponent_of
+from wargym_training.audit.search.transfer import is_mirror_match, opponent_of
 from wargym_training.learn.best_response import REFERENCE_BOT
 
 FAIR_MARGIN: Final = 0.15  # either side of an even chance
 MOSTLY_DRAWN: Final = 0.8
+LEANING: Final = 0.05
+SELDOM_DECIDED: Final = 0.2  # of games
+SCRIPTED: Final = AgentSpec.parse(REFERENCE_BOT)
 BEST_PLAY: Final = "the best play found"
 NO_TRICK: Final = "Play soundly, by the mission: no trick is needed."
 
@@ -47,6 +53,21 @@ def _edge(context: AuditContext, side: str, measure: str, metric: Metric) -> Cri
     return Criterion(measure, metric, max(FAIR_MARGIN, doubt), doubt)
 
 
+def _needs_replicating(populations: Populations, side: str) -> bool:
+    """A recipe or a user's bot may be the very cause, unless the sides have the same army."""
+    rules, favourite = populations.rules, populations.favourite(side)
+    if is_mirror_match(rules):
+        return True
+    scripted = [
+        series
+        for cell, series in populations.cells.items()
+        if all(strategy.agent == SCRIPTED for strategy in cell)
+    ]
+    # Bots that cannot win this game say nothing about it.
+    can_tell = any(np.isfinite(METRICS["lead"](s, "")).mean() >= SELDOM_DECIDED for s in scripted)
+    return can_tell and not favourite.recipe and favourite.origin != USERS
+
+
 def _too_strong(context: AuditContext, populations: Populations, side: str) -> Claim:
     rules, favourite = context.rules, populations.favourite(side)
     edge = _edge(context, side, "share of the decided games won, less a half", "lead")
@@ -57,14 +78,21 @@ def _too_strong(context: AuditContext, populations: Populations, side: str) -> C
         conditions.append(Condition(name, [profile_of({side: winner, opponent: copies[0]})]))
         control = replace(edge, measure=f"the same, {name}", condition=1, is_control=True)
         criteria.append(replace(control, threshold=FAIR_MARGIN, null=0.0))
-    agent = favourite.agent if favourite.recipe else AgentSpec.parse(REFERENCE_BOT)
-    name = "by the recipe" if favourite.recipe else "played by the scripted bot"
-    conditions.append(context.condition(name, side, agent, adapts="as-first", max_games=150))
+    is_mirrored = bool(criteria[1:])
+    if _needs_replicating(populations, side):
+        name, at = "with the scripted bot on both sides", len(conditions)
+        conditions.append(Condition(name, [profile_of(dict.fromkeys(rules.sides, SCRIPTED))]))
+        criteria.append(Criterion(f"the same, {name}", "lead", LEANING, 0.0, at, is_control=True))
+    if favourite.recipe:
+        recipe = favourite.agent
+        conditions.append(
+            context.condition("by the recipe", side, recipe, adapts="as-first", max_games=150)
+        )
 
     def evidence(evaluation: Evaluation) -> str:
         undecided = evaluation.mean("drawn") + evaluation.mean("unfinished")
         rest = f" Nobody wins the other {undecided:.0%} of games." * (undecided >= 0.02)
-        if criteria[1:]:
+        if is_mirrored:
             share = evaluation.result(criteria[1]).words(".0%", 0.5)
             rest += f" With its policy on both sides, the share is {share}."
         return (

@@ -144,8 +144,9 @@ def successive_halving(
     If the budget cannot give them all a first round, the last are left out.
     """
     rounds = 2 + int(math.log(max(1, len(candidates)), REDUCTION_FACTOR) / 1.5)
-    costs = np.cumsum([min_games * candidate.cost(sim) for candidate in candidates])
-    running = list(candidates[: max(1, int((costs <= steps / 2).sum()))])
+    costs = np.cumsum([max(0, min_games - one.games) * one.cost(sim) for one in candidates])
+    affordable = max(1, int((costs <= steps / 2).sum()))
+    running = [one for at, one in enumerate(candidates) if at < affordable or one.games]
     eliminated: list[Evaluation] = []
     deadline = sim.steps + steps
     for done in range(rounds if running else 0):

@@ -15,20 +15,26 @@ from wargym_agents.specs import AgentSpec
 from wargym_training.audit.detectors.claim import Claim
 from wargym_training.audit.findings import Moment
 from wargym_training.audit.games.experiments import Criterion, Experiment
-from wargym_training.audit.hunt.observing import FIRED, event_columns
+from wargym_training.audit.hunt.observing import FIRED, event_columns, own_columns
 from wargym_training.audit.hunt.trials import Candidate, key_of
 from wargym_training.audit.search.context import AuditContext
 
 WIDE_MARGIN: Final = 3.0  # of the least effect that matters
 RULES_NAMED: Final = 3
+UNUSUAL: Final = 1.5  # standard deviations above a rule's usual firings
 
 
 def _rules_set_off(rules: Ruleset, found: Candidate, usual: Candidate) -> list[str]:
-    """Those that fire far more under the plan than in usual play, the most unusual first."""
+    """Those that fire far more under the plan than in usual play, the scenario's own first."""
     own, others = np.array(found.events), np.array(usual.events)
     excess = (own.mean(axis=0) - others.mean(axis=0)) / (others.std(axis=0) + 0.25)
-    fired = {id: excess[at] for (sort, id), at in event_columns(rules).items() if sort == FIRED}
-    return [id for id in sorted(fired, key=lambda id: -fired[id])[:RULES_NAMED] if fired[id] >= 2.0]
+    is_own = own_columns(rules)
+    fired = [
+        (not is_own[at], -excess[at], id)
+        for (sort, id), at in event_columns(rules).items()
+        if sort == FIRED and excess[at] >= UNUSUAL
+    ]
+    return [id for *_, id in sorted(fired)[:RULES_NAMED]]
 
 
 def _moments(rules: Ruleset, plan: Plan, side: str, replay: Replay) -> list[Moment]:

@@ -1,10 +1,11 @@
 """Goals: the events that usual play seldom reaches, and the plans that come nearest to each.
 
 This is the corpus and the power schedule of a coverage-guided fuzzer. A goal gets more of the
-search the less it has been reached, and the better the games went in which it was.
+search the less usual play reaches it, and the better the games went in which it was reached.
 """
 
-from collections import defaultdict, deque
+import heapq
+from collections import defaultdict
 from random import Random
 from typing import Final
 
@@ -22,58 +23,62 @@ from wargym_training.audit.hunt.observing import (
     PEAK,
     TAKEN,
     event_columns,
+    own_columns,
 )
 from wargym_training.audit.hunt.trials import Candidate, Events
 
-NOVELTY: Final = 3.0  # how much more a goal weighs if usual play never comes near it
-ECHO: Final = 0.12  # and how much less, if it is just what follows from taking one option
-COUNTER: Final = 2.0  # games are won on counters
-RARE: Final = 10.0  # games: a goal that so many have reached unsought weighs half
-VISITORS: Final = 12  # the latest plans to reach a goal, which are crossed with its elite
 SELDOM: Final = 0.06  # an event that is in fewer of the usual games is a goal however small
+UNCOMMON: Final = 0.5
+# A goal's weight: for an event that is seldom, uncommon or common in usual play.
+NOVELTY: Final = (3.0, 2.0, 0.6)
+BASE_GAME: Final = 0.12  # and how much less it weighs if the scenario did not add it
+ECHO: Final = 0.3  # or if it is just what follows from taking one option
 LEAD_WEIGHTS: Final = {"points": 0.2, "wounds": 0.1}
-PRIOR_GAMES: Final = 3.0
-GREED: Final = 2.0  # a goal's weight grows by e to this power for each unit of value
+PRIOR_GAMES: Final = 4.0
+GREED: Final = 1.5  # a goal's weight grows by e to this power for each unit of value
 PATIENCE: Final = 16.0  # mutants that take a goal no further, before its weight halves
+PARENTS: Final = 5  # for each goal: so many that reach it furthest, and so many that gain most
 
 
 class Goals:
     def __init__(self, rules: Ruleset, usual: Candidate, unit: float) -> None:
         """`unit` is the score that counts as 1: a win, where scores are results."""
-        events = np.array(usual.events)
+        events, is_own = np.array(usual.events), own_columns(rules)
         self.columns = event_columns(rules)
         self.usual_score, self.unit = usual.mean, unit
         self.centre, self.spread = events.mean(axis=0), events.std(axis=0)
-        is_seldom = (events != 0).mean(axis=0) < SELDOM
-        self.bar = np.where(is_seldom, 0.0, events.max(axis=0) + self.spread)
-        self.novelty = np.where(events.any(axis=0), 1.0, NOVELTY)
-        self.tags = [column for (sort, _), column in self.columns.items() if sort == TAKEN]
+        share, sorts = (events != 0).mean(axis=0), np.array([sort for sort, _ in self.columns])
+        is_seldom, is_uncommon = share < SELDOM, share < UNCOMMON
+        self.bar = np.where(is_seldom, 0.0, self.centre + 2.0 * self.spread)
+        self.tags = np.flatnonzero(sorts == TAKEN)
         self.tag_bar = self.bar[self.tags]
+        # A plan can simply take an option, and more sightings mean only a longer life.
+        self.bar[(sorts == TAKEN) | (np.isin(sorts, [BORNE, OFFERED]) & ~is_uncommon)] = np.inf
+        self.bar[~is_own & ~is_seldom] = np.inf
+        self.novelty = np.select([is_seldom, is_uncommon, True], NOVELTY)
+        self.novelty *= np.where(is_own, 1.0, BASE_GAME)
+        self.is_notable = is_own & is_uncommon
         self.counters = {counter.name for counter in rules.counters}
-        for (sort, _), column in self.columns.items():
-            self.novelty[column] *= COUNTER if sort == PEAK else 1.0
-            # A plan can simply take an option, and more sightings mean only a longer life.
-            if sort == TAKEN or (sort in (BORNE, OFFERED) and not is_seldom[column]):
-                self.bar[column] = np.inf
 
         count = len(self.columns)
         self.games, self.total = 0, 0.0
-        self.hits, self.hit_total = np.zeros(count), np.zeros(count)
-        # Of the mutants that sought each goal: how many, how many reached it, and their value.
-        self.tries, self.returns, self.try_total = np.zeros((3, count))
-        self.stale = np.zeros(count)  # those since it was last reached further
+        self.hits, self.hit_total = np.zeros((2, count))
+        # Of the games that had reason to reach each goal: how many there were, and how many did.
+        self.tries, self.returns = np.zeros((2, count))
+        self.stale = np.zeros(count)  # mutants since it was last reached further
         self.tag_hits = np.zeros(len(self.tags))  # games in which a tag was taken unusually often
         self.joint_hits = np.zeros((count, len(self.tags)))
         self.echoes = np.zeros(count, dtype=bool)
-        self.visitors: dict[int, deque[Candidate]] = defaultdict(lambda: deque(maxlen=VISITORS))
-        self.levels = np.zeros(count)
-        self.elites: dict[int, Candidate] = {}  # those that reach each goal furthest
-        self.earners: dict[int, tuple[float, Candidate]] = {}  # and those that gain most with it
+        self.levels: dict[int, dict[Candidate, float]] = defaultdict(dict)  # how far each goes
         for score, row in zip(usual.scores, usual.events, strict=True):
             self.add_game(score, row)
 
     def reached(self, events: Events) -> NDArray[np.bool_]:
         return np.asarray(events > self.bar)
+
+    def often_reached(self, candidate: Candidate) -> NDArray[np.bool_]:
+        """In half of its games or more."""
+        return np.asarray(self.reached(np.array(candidate.events)).mean(axis=0) >= 0.5)
 
     def value(self, score: float, events: Events) -> float:
         """A game's gain over usual play. Its margins count a little, as they are less noisy."""
@@ -97,7 +102,12 @@ class Goals:
             self.tries[sought] += 1
             self.stale[sought] += 1
             self.returns[sought] += reached[sought]
-            self.try_total[sought] += value
+
+    def add_rematch(self, candidate: Candidate) -> None:
+        """A plan's second game shows which of its first game's goals were more than luck."""
+        first, second = map(self.reached, candidate.events[:2])
+        self.tries += first
+        self.returns += first & second
 
     def find_echoes(self) -> None:
         """The goals that need one option and little else, such as deep striking's marks."""
@@ -118,51 +128,43 @@ class Goals:
                 waits.append(Until(counter=name, at_least=value))
         return waits
 
-    def offer(self, candidate: Candidate, worth: float) -> list[int]:
-        """Keep a candidate wherever it is the best yet. Returns the goals that it is first to."""
+    def offer(self, candidate: Candidate) -> list[int]:
+        """Record how far a candidate takes each goal. Returns those that it now takes furthest."""
         excess = np.maximum(0.0, np.array(candidate.events) - self.bar)
-        sureness = candidate.games / (candidate.games + 0.3)
-        # It must reach a goal in half of its games, and the shorter of two equals is kept.
-        levels = (
-            np.quantile(excess, 0.5, axis=0, method="higher")
-            * sureness
-            * (1.0 - 0.03 * size_of(candidate.plan))
-        )
-        firsts = []
+        # One lucky game counts for little, and the shorter of two equals is ahead.
+        levels = np.sqrt(excess).sum(axis=0) / (candidate.games + 1.0)
+        levels *= 1.0 - 0.03 * size_of(candidate.plan)
+        is_regular, leading = (excess > 0.0).mean(axis=0) >= 1 / 3, []
         for goal in map(int, np.flatnonzero(levels > 0.0)):
-            self.visitors[goal].append(candidate)
-            firsts += [goal] * (goal not in self.elites)
-            if levels[goal] > self.levels[goal] or self.elites[goal] is candidate:
-                if levels[goal] > 1.1 * self.levels[goal]:
-                    self.stale[goal] *= 0.5
-                self.levels[goal], self.elites[goal] = levels[goal], candidate
-            best, earner = self.earners.get(goal, (-np.inf, candidate))
-            if worth > best or earner is candidate:
-                self.earners[goal] = (worth, candidate)
-        return firsts
+            others = self.levels[goal]
+            others.pop(candidate, None)
+            if is_regular[goal]:
+                record = max(others.values(), default=0.0)
+                others[candidate] = float(levels[goal])
+                leading += [goal] * bool(levels[goal] > record)
+                self.stale[goal] *= 0.5 if levels[goal] > 1.1 * record else 1.0
+        return leading
 
     def weights(self) -> NDArray[np.float64]:
-        """What reaching each goal seems to be worth, how rare it is, and whether a plan can."""
+        """What reaching each goal seems to be worth, how new it is, and whether a plan can."""
         typical = self.total / max(1, self.games)
-        mined = (self.hit_total - typical * self.hits) / (self.hits + PRIOR_GAMES)
-        # Many events follow from winning, so what mining says yields to what seeking them brings.
-        games = self.tries + PRIOR_GAMES
-        hope = (PRIOR_GAMES * mined + self.try_total - typical * self.tries) / games
+        hope = (self.hit_total - typical * self.hits) / (self.hits + PRIOR_GAMES)
         # A loss says little, since the first half of a winning combination is often a cost.
         hope = np.maximum(0.0, hope) + 0.25 * np.minimum(0.0, hope)
-        control = (self.returns + 0.3) / (self.tries + 1.0)  # low if only luck reaches it
-        rarity = self.novelty / (self.hits - self.returns + RARE)
-        rarity *= np.where(self.echoes, ECHO, 1.0)
-        return np.asarray(np.exp(GREED * hope) * control * rarity / (1.0 + self.stale / PATIENCE))
+        control = (self.returns + 0.6) / (self.tries + 2.0)  # low if it merely follows from winning
+        novelty = self.novelty * np.where(self.echoes, ECHO, 1.0)
+        return np.asarray(np.exp(GREED * hope) * control * novelty / (1.0 + self.stale / PATIENCE))
 
-    def draw(self, rng: Random, count: int) -> list[tuple[int, Candidate]]:
-        """Goals by weight, each with a plan to build on. Goals that share an elite count once."""
-        weights, chief = self.weights(), {}
-        for goal in sorted(self.elites, key=lambda goal: weights[goal]):
-            chief[self.elites[goal]] = goal
-        goals = list(chief.values())
-        drawn = rng.choices(goals, weights[goals].tolist(), k=count) if goals else []
-        return [
-            (goal, self.elites[goal] if rng.random() < 0.6 else self.earners[goal][1])
-            for goal in drawn
-        ]
+    def draw(
+        self, rng: Random, worths: dict[Candidate, float], count: int
+    ) -> list[tuple[int, list[Candidate]]]:
+        """Goals by weight, each with plans to build on. Goals that share an elite count once."""
+        weights, chiefs = self.weights(), {}
+        for goal in sorted(self.levels, key=lambda goal: weights[goal]):
+            if levels := self.levels[goal]:
+                furthest = heapq.nlargest(PARENTS, levels, key=levels.__getitem__)
+                richest = heapq.nlargest(PARENTS, levels, key=worths.__getitem__)
+                parents = [one for pair in zip(furthest, richest, strict=True) for one in pair]
+                chiefs[furthest[0]] = goal, parents
+        goals = list(chiefs.values())
+        return rng.choices(goals, [weights[goal] for goal, _ in goals], k=count) if goals else []

@@ -10,6 +10,7 @@ from msgspec.structs import asdict, replace
 from wargym_agents.plan.stages import NEVER, Group, Plan, Stage, Until
 from wargym_training.audit.hunt.proposals import Proposer, in_order, is_wait
 from wargym_training.audit.hunt.trials import Candidate, key_of
+from wargym_training.audit.hunt.vocabulary import Who
 
 MAX_SIZE: Final = 14
 PLAIN: Final = Stage()
@@ -36,7 +37,8 @@ def size_of(plan: Plan) -> int:
     stages = [stage for group in plan for stage in group.stages]
     keys = sum(getattr(s, key) != getattr(PLAIN, key) for s in stages for key, *_ in INSTRUCTIONS)
     tags = sum(len(stage.take) + bool(stage.avoid) + (stage.until != NEVER) for stage in stages)
-    return keys + tags + sum(bool(group.units or group.count) for group in plan)
+    # A role says more to a reader than a place in the army's list does.
+    return keys + tags + sum(bool(group.units) + 2 * bool(group.count) for group in plan)
 
 
 def ideas_of(plan: Plan) -> set[object]:
@@ -128,6 +130,34 @@ def also_taking(plan: Plan, tag: str) -> Plan:
     return [Group([Stage(take=[tag])]), *plan]
 
 
+def recastings(plan: Plan, whos: list[Who]) -> list[Plan]:
+    """Each of its groups by itself; or if it has only one, the same stages for each other role."""
+    if len(plan) > 1:
+        return [[group] for group in plan]
+    return [[replace(plan[0], units=list(units), count=count)] for units, count in whos]
+
+
+def adjustments(plan: Plan) -> list[Plan]:
+    """What a player would try first if the rules moved against it: other waits, or every unit."""
+    plans = [
+        _with_group(plan, n, replace(group, units=[], count=0)) for n, group in enumerate(plan)
+    ]
+    for number, group in enumerate(plan):
+        for at, stage in enumerate(group.stages):
+            untils = [_shifted(stage.until, step) for step in (1, 2, -1, 3)]
+            plans += [_with_stage(plan, number, at, until=until) for until in untils if until]
+    return [other for other in plans if other and other != plan]
+
+
+def _shifted(until: Until, step: int) -> Until | None:
+    """The same wait, so many steps longer; or None if it has no length."""
+    if until.enemy_within:
+        return Until(enemy_within=max(3.0, until.enemy_within + 6.0 * step))
+    keys = [key for key in ("turn", "turns", "times") if getattr(until, key)]
+    key = keys[0] if keys else "at_least" if until.mark or until.counter else ""
+    return replace(until, **{key: max(1, getattr(until, key) + step)}) if key else None
+
+
 class Mutator:
     def __init__(self, proposer: Proposer) -> None:
         self.proposer = proposer
@@ -212,7 +242,8 @@ class Mutator:
         draw = rng.random()
         if ending and draw < 0.55:
             at = rng.choice(ending)
-            stages[at] = stages[at].ending(self._nudged(stages[at].until))
+            until = _shifted(stages[at].until, rng.choice([-1, 1, 1, 2]))
+            stages[at] = stages[at].ending(until or Until(turn=self.proposer.turn()))
         elif is_wait(group) and draw < 0.7:
             stages.pop(0)
         elif draw < 0.85:
@@ -220,16 +251,6 @@ class Mutator:
         else:
             stages[-1] = stages[-1].ending(Until(turn=self.proposer.turn()))
         return replace(group, stages=stages)
-
-    def _nudged(self, until: Until) -> Until:
-        step = self.rng.choice([-1, 1, 1, 2])
-        if until.enemy_within:
-            return Until(enemy_within=max(3.0, until.enemy_within + 6.0 * step))
-        keys = [key for key in ("turn", "turns", "times") if getattr(until, key)]
-        key = keys[0] if keys else "at_least" if until.mark or until.counter else ""
-        if not key:
-            return Until(turn=self.proposer.turn())
-        return replace(until, **{key: max(1, getattr(until, key) + step)})
 
     def _altered(self, stage: Stage) -> dict[str, Any]:
         rng, proposer = self.rng, self.proposer
@@ -245,11 +266,10 @@ class Mutator:
         if not stage.go_to:
             return rng.choice([*changes, {"stand_still": not stage.stand_still}])
         changes += [{"run": not stage.run}, {"apart": not stage.apart}, {"go_to": proposer.place()}]
+        changes += [proposer.sneaking()] * 2
         changes += [
             {"within": inches} for inches in (1.0, 3.0, 6.0, 12.0) if inches != stage.within
         ]
         if not isinstance(stage.go_to, str):
-            sizes = zip(stage.go_to, (self.words.width, self.words.depth), strict=True)
-            moved = [min(max(0.0, round(rng.gauss(at, 6.0), 0)), size) for at, size in sizes]
-            changes += [{"go_to": tuple(moved)}] * 4
+            changes += [{"go_to": proposer.near(stage.go_to)}] * 4
         return rng.choice(changes)

@@ -27,6 +27,7 @@ from wargym_training.arena.arena import (
 )
 from wargym_training.arena.results import Results
 from wargym_training.audit.hunt.landmarks import landmarks_of
+from wargym_training.audit.ruleset.provenance import own_rules, own_tags
 
 # The sorts of event. Each rule, counter, mark or tag has a column of each sort that fits it.
 FIRED: Final = "fired"  # how often the rule did
@@ -48,6 +49,16 @@ def event_columns(rules: Ruleset) -> dict[tuple[str, str], int]:
     return {name: column for column, name in enumerate(names)}
 
 
+@cache
+def own_columns(rules: Ruleset) -> NDArray[np.bool_]:
+    """The events that the scenario adds to the base game, old and new alike."""
+    own = own_rules(rules)
+    names = {(FIRED, rule.id) for rule in own}
+    names |= {(sort, mark.name) for rule in own for mark in rule.marks for sort in (BORNE, MARKED)}
+    names |= {(OFFERED, tag) for tag in own_tags(rules)}
+    return np.array([name in names or name[0] in (PEAK, LEAD) for name in event_columns(rules)])
+
+
 @dataclass(frozen=True)
 class Observed(Results):
     events: NDArray[np.float32]  # by game, then by `event_columns`
@@ -63,6 +74,7 @@ class _Observer:
         self.side = side
         self.is_usual = not plan
         self.follower = Follower(plan, game.rules)
+        self.steps = sum(not stage.is_idle for group in plan for stage in group.stages)
         self.columns = event_columns(game.rules)
         self.events = [0.0] * len(self.columns)
         self.peaks = list(game.tallies)
@@ -80,9 +92,10 @@ class _Observer:
             for tag in {option.sort for option in options}:
                 events[columns[OFFERED, tag.name]] += 1
             events[columns[TAKEN, options[index].tag]] += 1
-            self.follower.narrow(view)
-            self.follower.chose(view, index)
-            self.used.update((deed.group, deed.stage) for deed in self.follower.deeds)
+            if len(self.used) < self.steps:  # after that there is nothing more to learn
+                self.follower.narrow(view)
+                self.follower.chose(view, index)
+                self.used.update((deed.group, deed.stage) for deed in self.follower.deeds)
 
     def _see_table(self) -> None:
         game = self.game

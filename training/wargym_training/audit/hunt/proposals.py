@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 from random import Random
-from typing import Final
+from typing import Any, Final
 
 from msgspec.structs import replace
 
@@ -13,6 +13,7 @@ from wargym_training.audit.hunt.vocabulary import EVERYONE, Vocabulary, Who
 SEVERAL: Final = ("corner", "own-corner", "enemy-corner", "edge", "side-edge", "quarter")
 FEATURES: Final = ("cover", "spacing", "seen_by", "shot_threat", "height", "support", "travel")
 RANGES: Final = (6.0, 12.0, 18.0, 24.0)
+SNEAKING: Final = 0.12  # of journeys
 PAIRED_TAGS: Final = 7  # the most promising, of which every pair is among the simplest plans
 
 
@@ -41,6 +42,9 @@ def simplest_plans(words: Vocabulary) -> Iterator[Plan]:
     stages += [Stage(target=[role]) for role in words.enemy_roles]
     stages += [Stage(away_from="enemy"), Stage(away_from="friend", beyond=12.0)]
     yield from ([group_of(EVERYONE, stage)] for stage in stages)
+    # With every unit by itself, one game shows what any role would set off at a place.
+    for place in words.places:
+        yield [group_of(EVERYONE, Stage(alone=True, go_to=place, run=True))]
     for place in dict.fromkeys(words.chief_places):
         going = Stage(go_to=place, run=True, until=Until(arrived=True))
         yield [group_of(EVERYONE, going, Stage(hold_fire=True, stand_still=True))]
@@ -96,8 +100,12 @@ class Proposer:
         return rng.choice(rng.choices(lists, [1, 5, 4])[0])
 
     def journey(self, place: Where, is_alone: bool = False) -> Stage:
-        rng = self.rng
-        is_several = place in SEVERAL or (place in self.words.named_places and rng.random() < 0.4)
+        rng, words = self.rng, self.words
+        if not isinstance(place, str):
+            place = self.near(place)
+        elif place != "enemy" and rng.random() < SNEAKING:
+            return Stage(alone=is_alone, go_to=place, run=True, **self.sneaking())
+        is_several = place in SEVERAL or (place in words.named_places and rng.random() < 0.4)
         return Stage(
             alone=is_alone,
             go_to=place,
@@ -105,6 +113,17 @@ class Proposer:
             run=rng.random() < 0.7,
             apart=is_several and rng.random() < 0.5,
         )
+
+    def near(self, point: tuple[float, float]) -> tuple[float, float]:
+        x, y = (
+            min(max(0.0, round(self.rng.gauss(at, 5.0), 0)), size)
+            for at, size in zip(point, (self.words.width, self.words.depth), strict=True)
+        )
+        return x, y
+
+    def sneaking(self) -> dict[str, Any]:
+        """For a journey that ends anywhere about its place, and there keeps from the enemy."""
+        return {"within": self.rng.choice([3.0, 12.0, 18.0]), "away_from": "enemy"}
 
     def errand(self) -> Group:
         """Go somewhere, and perhaps do something there or go on to somewhere else."""

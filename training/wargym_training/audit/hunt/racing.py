@@ -4,8 +4,9 @@ import math
 from typing import Final
 
 from wargym_agents.plan.stages import Plan
-from wargym_training.audit.hunt.mutations import pruned, reductions, size_of
-from wargym_training.audit.hunt.trials import Candidate, Trials, key_of
+from wargym_agents.specs import AgentSpec
+from wargym_training.audit.hunt.mutations import adjustments, pruned, reductions, size_of
+from wargym_training.audit.hunt.trials import Candidate, Trials
 from wargym_training.learn.evaluator import SeedStream
 
 MIN_GAMES: Final = 4
@@ -37,17 +38,25 @@ def race(
     return running + out
 
 
-def shrink(
-    trials: Trials, family: list[Candidate], seeds: SeedStream, deadline: float, unit: float
-) -> Plan:
-    """Greedy test-case reduction: a family's best races its kin and its own shorter forms."""
-    best, *rivals = [pruned(one, SELDOM_USED) for one in family]
+def adjusted(trials: Trials, seeds: SeedStream, deadline: float, unit: float) -> AgentSpec:
+    """The side's agent with the best form of its plan under these rules, if it has just one."""
+    agent = trials.agents[trials.side]
+    plan = agent.parts()[0].plan
+    if not plan or any(part.plan != plan for part in agent.parts()):
+        return agent
+    base = AgentSpec.mixing(agent.name, [(p.weight, p.spec.under(p.orders)) for p in agent.parts()])
+    field = [Candidate(one, base) for one in [plan, *adjustments(plan)][:MAX_FIELD]]
+    ranked = race(trials, field, seeds, deadline, unit) if field[1:] else []
+    return base.following(ranked[0].plan) if ranked and ranked[0] is not field[0] else agent
+
+
+def shrink(trials: Trials, plan: Plan, seeds: SeedStream, deadline: float, unit: float) -> Plan:
+    """Greedy test-case reduction: a plan races its own shorter forms."""
     for left in range(MAX_CUTS, 0, -1):
-        plans = {key_of(plan): plan for plan in [best, *rivals, *reductions(best)]}
-        field = [trials.candidate(plan) for plan in plans.values()][:MAX_FIELD]
-        share = trials.sim.steps + (deadline - trials.sim.steps) * (0.65 if left > 1 else 1.0)
+        field = [trials.candidate(one) for one in [plan, *reductions(plan)][:MAX_FIELD]]
+        share = trials.part_of(deadline, 0.65 if left > 1 else 1.0)
         ranked = race(trials, field, seeds, share, unit) if len(field) > 1 else []
         if not ranked or ranked[0] is field[0]:
             break
-        best, rivals = pruned(ranked[0], SELDOM_USED), []
-    return best
+        plan = pruned(ranked[0], SELDOM_USED)
+    return plan

@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable
 from random import Random
 from typing import Final, NamedTuple
@@ -16,6 +16,7 @@ from wargym_training.audit.hunt.mutations import (
     also_taking,
     ideas_of,
     pruned,
+    recastings,
     reductions,
     size_of,
 )
@@ -35,6 +36,9 @@ COST_OF_A_WORD: Final = 0.02
 LEADERS: Final = 40  # the best plans, which are sorted into families
 FAMILIES: Final = 4
 CUTS: Final = 5  # shorter forms that are tried of a plan which has run a whole race
+RECASTS: Final = 3  # of a goal's elites, at most, are tried with each role
+HINT_GAMES: Final = 8
+PROVEN: Final = 0.3  # the worth of a plan that has run a race, for more of the search to go to it
 CLEAR_GAIN: Final = 0.75  # of the most that the side could gain: there is no need to look further
 
 
@@ -64,9 +68,18 @@ class PlanSearch:
         self.racing: list[Candidate] = []
         self.leads: deque[Entry] = deque()  # to be followed up before anything else
         self.simplest = deque(simplest_plans(self.words))
+        self.recasts: Counter[int] = Counter()  # by goal
+        self.recast: set[Candidate] = set()
 
     def suggest(self, plans: Iterable[Plan]) -> None:
         self.leads += [Entry(plan, self.seeds.next_seed()) for plan in plans]
+
+    def start_from(self, plans: Iterable[Plan]) -> None:
+        """Plans that are known to be good, which one bad game must not put out of the race."""
+        hints = {key_of(plan): self.trials.candidate(plan) for plan in plans}
+        self.candidates |= hints
+        self.trials.play([(one, self.seeds.next_game_seeds(HINT_GAMES)) for one in hints.values()])
+        self.racing = [one for one in hints.values() if self._weigh(one) >= LEAST_GAIN]
 
     def run(self, deadline: float, headroom: float) -> None:
         """Until `sim.steps` nears the deadline, or a plan takes most of the possible gain."""
@@ -79,7 +92,7 @@ class PlanSearch:
                 and best[0].games >= MAX_RACE
                 and best[0].mean - self.goals.usual_score >= CLEAR_GAIN * headroom
             )
-            if (is_clear and progress >= 0.5) or not self._round(room, progress):
+            if (is_clear and progress >= 0.4) or not self._round(room, progress):
                 return
 
     def best(self, count: int) -> list[Candidate]:
@@ -109,6 +122,9 @@ class PlanSearch:
             self.goals.add_game(candidate.scores[-1], candidate.events[-1], entry.goal)
         self.goals.find_echoes()
         gains = {candidate: self._weigh(candidate) for candidate, _ in [*wanted, *fresh]}
+        for one in gains:
+            if one.games == 2:
+                self.goals.add_rematch(one)
         champions = [family[0] for family in self.families()]
         gaining = [one for one, gain in gains.items() if gain >= self._bar(one, champions)]
         self.racing = [one for one in gaining if one.games < MAX_RACE]
@@ -120,8 +136,8 @@ class PlanSearch:
         """What it must gain to stay in the race, which is never less than its family's best."""
         if not any(candidate.used):  # it has been usual play, and any gain is luck
             return math.inf
-        shares = self.goals.reached(np.array(candidate.events)).mean(axis=0)
-        least = LEAST_GAIN if (shares[~self.goals.echoes] >= 0.5).any() else PLAIN_GAIN
+        is_unusual = (self.goals.often_reached(candidate) & self.goals.is_notable).any()
+        least = LEAST_GAIN if is_unusual else PLAIN_GAIN
         return max([least, *(self.worths[c] for c in champions if _are_kin(c, candidate))])
 
     def _weigh(self, candidate: Candidate) -> float:
@@ -129,14 +145,25 @@ class PlanSearch:
         total = sum(map(self.goals.value, candidate.scores, candidate.events))
         worth = total / (candidate.games + PRIOR_GAMES) - COST_OF_A_WORD * size_of(candidate.plan)
         self.worths[candidate] = worth
-        firsts = self.goals.offer(candidate, worth)
-        for (sort, tag), column in self.goals.columns.items() if firsts else ():
-            is_new = tag not in self.words.offered and tag not in NEVER_WORTH_A_STEP
-            if sort == OFFERED and column in firsts and is_new:
-                self.words.untaken[tag] = 0.3
-                plan = also_taking(pruned(candidate), tag)
-                self.leads.append(Entry(plan, self._seed_reaching(candidate, column)))
+        for goal in self.goals.offer(candidate):
+            self._follow_up(candidate, goal)
         return total / candidate.games
+
+    def _follow_up(self, elite: Candidate, goal: int) -> None:
+        """Take an option that it has opened, see if it was luck, and find which role it needs."""
+        (sort, tag), words = list(self.goals.columns)[goal], self.words
+        if sort == OFFERED and tag not in (*words.untaken, *NEVER_WORTH_A_STEP):
+            words.untaken[tag] = 0.3
+            plan = also_taking(pruned(elite), tag)
+            self.leads.append(Entry(plan, self._seed_reaching(elite, goal)))
+        if not self.goals.is_notable[goal] or elite in self.recast:
+            return
+        if elite.games == 1:
+            self.suggest([elite.plan])
+        elif self.recasts[goal] < RECASTS and self.goals.reached(elite.events[-1])[goal]:
+            self.recasts[goal] += 1
+            self.recast.add(elite)
+            self.suggest(recastings(pruned(elite), words.whos))
 
     def _seed_reaching(self, candidate: Candidate, goal: int) -> int:
         return candidate.seeds[int(np.argmax([events[goal] for events in candidate.events]))]
@@ -144,7 +171,7 @@ class PlanSearch:
     def _entries(self, count: int, progress: float) -> list[Entry]:
         entries: dict[bytes, Entry] = {}
         leaders = [one for family in self.families() for one in family[:2]]
-        drawn = self.goals.draw(self.rng, 4 * count)
+        drawn = self.goals.draw(self.rng, self.worths, 4 * count)
         for _ in range(4 * count):  # some will have been tried already
             entry = self._entry(progress, leaders, drawn)
             key = key_of(entry.plan)
@@ -159,20 +186,24 @@ class PlanSearch:
         return list(entries.values())
 
     def _entry(
-        self, progress: float, leaders: list[Candidate], drawn: list[tuple[int, Candidate]]
+        self, progress: float, leaders: list[Candidate], drawn: list[tuple[int, list[Candidate]]]
     ) -> Entry:
         rng, seed = self.rng, self.seeds.next_seed()
         if self.leads:
             return self.leads.popleft()
-        draw = rng.random()
-        if draw < 0.7 - 0.5 * progress or len(drawn) < 2:
+        if rng.random() < 0.75 - 0.55 * progress or len(drawn) < 2:
             is_simple = self.simplest and rng.random() < 0.75
             return Entry(self.simplest.popleft() if is_simple else self.proposer.plan(), seed)
-        goal, parent = drawn.pop()
-        mate = rng.choice(self.goals.visitors[goal]) if rng.random() < 0.6 else rng.choice(drawn)[1]
-        if draw > 0.95 - 0.15 * progress:
-            leader = leaders[min(rng.randrange(len(leaders)), rng.randrange(len(leaders)))]
+        goal, parents = drawn.pop()
+        parent = self._favouring_the_first(parents)
+        mate = rng.choice(parents if rng.random() < 0.6 else rng.choice(drawn)[1])
+        proven = [one for one in leaders if one.games >= MAX_RACE and self.worths[one] >= PROVEN]
+        if rng.random() < (0.4 if proven else 0.15):
+            leader = self._favouring_the_first(proven or leaders)
             return Entry(self.mutator.mutant(leader, mate, self.goals.waits(leader, rng)), seed)
-        if parent.games == 1 and rng.random() < 0.4:
-            return Entry(parent.plan, seed, goal)
+        if parent.games == 1 and rng.random() < 0.3:
+            return Entry(parent.plan, seed)
         return Entry(self.mutator.mutant(parent, mate, self.goals.waits(parent, rng)), seed, goal)
+
+    def _favouring_the_first(self, ranked: list[Candidate]) -> Candidate:
+        return ranked[min(self.rng.randrange(len(ranked)), self.rng.randrange(len(ranked)))]

@@ -1,6 +1,7 @@
-"""The hunt from end to end: survey, search, race, shrink, and try against the strongest players."""
+"""The hunt from end to end: survey, search, race, try against the strongest players, and shrink."""
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
 from typing import Final
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from wargym_agents.plan.stages import Plan
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import seats_of
-from wargym_training.arena.stats import standard_error
+from wargym_training.arena.stats import Estimate, estimate
 from wargym_training.audit.detectors.claim import Claim
 from wargym_training.audit.hunt.claims import WIDE_MARGIN, plan_claim
 from wargym_training.audit.hunt.mutations import ideas_of, pruned
@@ -16,28 +17,35 @@ from wargym_training.audit.hunt.racing import SELDOM_USED, race, shrink
 from wargym_training.audit.hunt.search import PlanSearch
 from wargym_training.audit.hunt.trials import Candidate, Trials, key_of
 from wargym_training.audit.search.context import AuditContext
+from wargym_training.learn.evaluator import SeedStream
 
 TACTICIAN: Final = AgentSpec.parse("tactician")
-FINAL_SHARE: Final = 0.14  # of the hunt's steps, for games between the strongest players
-SEARCH_SHARE: Final = 0.82  # of each side's share of the rest; shrinking has the remainder
+FINAL_SHARE: Final = 0.26  # of the hunt's steps, for trying plans in earnest and shrinking them
+SEARCH_SHARE: Final = 0.88  # of each side's share of the rest; the families' races have the others
 SURVEY_GAMES: Final = (8, 60)  # the least and the most; it takes a twentieth of a side's steps
 MIN_GAMES: Final = 60  # with fewer, a side is not searched
-LEAST_WORTH: Final = 0.25  # of a win: what a family's best must seem to gain, to be taken further
-KEPT: Final = 3
+LEAST_WORTH: Final = 0.2  # of a win: what a family's best must seem to gain, to be taken further
+KIN: Final = 4  # of a family, that race to stand for it
+HINTS: Final = 3  # of a side's plans, that the other side tries too
 MAX_CLAIMS: Final = 2  # for a side
+CLEAR_ERRORS: Final = 1.5
+USUAL_GAMES: Final = 24  # to tell which rules a plan sets off
 MISLEADING: Final = 0.5  # of a win: a tactician that far above the strongest play is no stand-in
 
 
 @dataclass(frozen=True)
 class Hunt:
-    agents: dict[str, list[AgentSpec]] = field(default_factory=dict)  # by side, the best first
+    """By side, `agents` clearly gained on fresh seeds, the best first, and `doubtful` did not."""
+
+    agents: dict[str, list[AgentSpec]] = field(default_factory=dict)
+    doubtful: dict[str, list[AgentSpec]] = field(default_factory=dict)
     claims: list[Claim] = field(default_factory=list)
     not_searched: list[str] = field(default_factory=list)
 
 
 def hunt_plans(context: AuditContext, steps: float) -> Hunt:
     sim, hunt = context.sim, Hunt()
-    end = sim.steps + steps
+    start = sim.steps
     sides = [
         s for s in context.rules.sides if _headroom(context, s) >= WIDE_MARGIN * context.min_effect
     ]
@@ -49,99 +57,120 @@ def hunt_plans(context: AuditContext, steps: float) -> Hunt:
     if steps < MIN_GAMES * len(sides) * sim.steps_per_game:
         hunt.not_searched.append("Plans, as the budget is too small to look for any.")
         return hunt
+    scouts: dict[str, Trials] = {}
     plans: dict[str, list[Plan]] = {}
+
+    def borrowed(side: str) -> list[Plan]:
+        """Where the sides are alike, what was found for one may serve the other."""
+        return [plan for other, found in plans.items() if other != side for plan in found[:HINTS]]
+
     for done, side in enumerate(sides):
-        share = (end - FINAL_SHARE * steps - sim.steps) / (len(sides) - done)
-        hints = [plan for found in plans.values() for plan in found]
-        plans[side] = _search(context, side, hints, sim.steps + share)
+        share = ((1.0 - FINAL_SHARE) * steps - (sim.steps - start)) / (len(sides) - done)
+        scouts[side], plans[side] = _search(context, side, borrowed(side), sim.steps + share)
     for done, side in enumerate(sides):
-        # Where the sides are alike, what was found for one may serve the other.
-        borrowed = [plan for other, found in plans.items() if other != side for plan in found[:2]]
-        share = min(end - sim.steps, 2.0 * FINAL_SHARE * steps) / (len(sides) - done)
-        _try_in_earnest(context, side, [*plans[side], *borrowed], sim.steps + share, hunt)
+        share = min((start + steps - sim.steps) / (len(sides) - done), 0.75 * FINAL_SHARE * steps)
+        finalists = [*plans[side], *borrowed(side)[:2]]
+        _try_in_earnest(context, scouts[side], finalists, sim.steps + share, hunt)
     return hunt
 
 
-def _unit(context: AuditContext) -> float:
-    """What a win is worth, or its like where scores are points."""
-    return 10.0 * context.min_effect
-
-
-def _usual_score(context: AuditContext, side: str) -> float:
-    return float(context.games.results.score(seats_of(context.rules, side)).mean())
+def _usual(context: AuditContext, side: str) -> Estimate:
+    return estimate(context.games.results.score(seats_of(context.rules, side)))
 
 
 def _headroom(context: AuditContext, side: str) -> float:
     if not context.rules.scenario.scores_are_results:
         return float("inf")
-    return 1.0 - _usual_score(context, side)
+    return 1.0 - _usual(context, side).mean
 
 
-def _search(context: AuditContext, side: str, hints: list[Plan], deadline: float) -> list[Plan]:
-    """The side's best few plans, each of a different family."""
-    sim, rules, unit, start = context.sim, context.rules, _unit(context), context.sim.steps
+def _stand_in(agent: AgentSpec) -> AgentSpec:
+    """The tactician, which is far cheaper than a network, with the agent's orders and plans."""
+    parts = [(p.weight, TACTICIAN.following(p.plan).under(p.orders)) for p in agent.parts()]
+    return AgentSpec.mixing(TACTICIAN.name, parts)
+
+
+def _search(
+    context: AuditContext, side: str, hints: list[Plan], deadline: float
+) -> tuple[Trials, list[Plan]]:
+    """The games that were searched, and the best few plans, each of a different family."""
+    sim, rules, unit = context.sim, context.rules, context.unit
     seeds = context.stages.begin(f"Hunting for plans for the {side} side")
-
-    def part(share: float) -> float:
-        return sim.steps + share * (deadline - sim.steps)
-
-    # The tactician is far cheaper than a network, but would only find the players' own plans again.
-    has_plans = any(part.plan for agent in context.agents.values() for part in agent.parts())
-    stand_ins = [] if has_plans else [dict.fromkeys(rules.sides, TACTICIAN)]
-    for agents in [*stand_ins, context.agents]:
+    stand_ins = {name: _stand_in(agent) for name, agent in context.agents.items()}
+    for agents in [stand_ins, context.agents]:
         trials = Trials(sim, rules, agents, side)
         usual = trials.candidate([])
-        games = min(max(SURVEY_GAMES[0], trials.games_until(part(0.05))), SURVEY_GAMES[1])
-        trials.play([(usual, seeds.next_game_seeds(games))])
-        if usual.mean < _usual_score(context, side) + MISLEADING * unit:
+        games = trials.games_until(trials.part_of(deadline, 0.05))
+        trials.play([(usual, seeds.next_game_seeds(int(np.clip(games, *SURVEY_GAMES))))])
+        if usual.mean < _usual(context, side).mean + MISLEADING * unit:
             break
     search = PlanSearch(trials, usual, unit, seeds)
-    search.suggest(hints)
+    racing_steps = (1.0 - SEARCH_SHARE) * (deadline - sim.steps)
+    search.start_from(hints)
     headroom = 1.0 - usual.mean if rules.scenario.scores_are_results else float("inf")
-    search.run(part(SEARCH_SHARE), headroom)
+    search.run(deadline - racing_steps, headroom)
 
     # A search that stopped early leaves the rest of its share to the next side.
-    deadline = min(deadline, sim.steps + (1.0 - SEARCH_SHARE) * (deadline - start))
-    families = [f for f in search.families() if search.worths[f[0]] >= LEAST_WORTH][:KEPT]
-    return [
-        shrink(trials, family[:KEPT], seeds, part(0.6 if later else 1.0), unit)
-        for later, family in zip(reversed(range(len(families))), families, strict=True)
-    ]
+    deadline = min(deadline, sim.steps + racing_steps)
+    families = [family for family in search.families() if search.worths[family[0]] >= LEAST_WORTH]
+    champions: list[Candidate] = []
+    for done, family in enumerate(families):
+        kin = _distinct([pruned(one, SELDOM_USED) for one in family])[:KIN]
+        share = trials.part_of(deadline, min(1.0, 1.5 / (len(families) - done)))
+        champions += race(trials, [trials.candidate(p) for p in kin], seeds, share, unit)[:1]
+    champions.sort(key=lambda one: -one.mean)
+    return trials, [one.plan for one in champions if one.mean > usual.mean]
 
 
-def _is_worth_a_test(best: Candidate, usual_score: float, min_effect: float) -> bool:
-    """The winner of a race has been lucky, and so must be clear of usual play."""
-    gain, error = best.mean - usual_score, standard_error(np.array(best.scores))
-    return gain >= max((WIDE_MARGIN - 0.5) * min_effect, min_effect + 1.5 * error)
+def _distinct(plans: list[Plan]) -> list[Plan]:
+    return list({key_of(plan): plan for plan in plans}.values())
 
 
 def _try_in_earnest(
-    context: AuditContext, side: str, plans: list[Plan], deadline: float, hunt: Hunt
+    context: AuditContext, scout: Trials, plans: list[Plan], deadline: float, hunt: Hunt
 ) -> None:
-    """Race them against the strongest opponent, over the side's player and over the tactician."""
+    """Race them against the strongest opponent, over the side's player and over the tactician.
+
+    Only those that pay there are shrunk, since many a plan beats nobody but the tactician.
+    """
     if not plans:
         return
+    side, unit, min_effect = scout.side, context.unit, context.min_effect
     seeds = context.stages.begin(f"Trying the {side} side's plans against the strongest play")
-    trials, unit = Trials(context.sim, context.rules, context.agents, side), _unit(context)
-    own = context.agents[side]
-    usual = trials.candidate([])
-    trials.play(
-        [(usual, seeds.next_game_seeds(max(2, min(100, trials.games_until(deadline) // 6))))]
-    )
-    bases = [own] if own.source == TACTICIAN.source else [own, TACTICIAN]
-    distinct = {key_of(plan): plan for plan in plans}.values()
-    ranked = race(
-        trials, [Candidate(p, base) for p in distinct for base in bases], seeds, deadline, unit
-    )
-    floor = _usual_score(context, side)
+    trials, floor = Trials(context.sim, context.rules, context.agents, side), _usual(context, side)
+    own, plain = context.agents[side], _stand_in(context.agents[side])
+    bases = [own] if own.parts() == plain.parts() else [own, plain]
+    entries = [Candidate(plan, base) for plan in _distinct(plans) for base in bases]
     winners: list[Candidate] = []
-    for one in ranked[: 2 * KEPT]:
-        if one.mean >= floor + context.min_effect and all(one.plan != w.plan for w in winners):
+    ranked = race(trials, entries, seeds, trials.part_of(deadline, 0.45), unit)
+    for one in ranked[: 3 * MAX_CLAIMS]:
+        is_new = all(ideas_of(one.plan).isdisjoint(ideas_of(other.plan)) for other in winners)
+        if is_new and one.mean >= floor.mean + min_effect * (WIDE_MARGIN if winners else 1.5):
             winners.append(one)
-    for number, one in enumerate(winners[:KEPT], 1):
-        one.plan = pruned(one, SELDOM_USED)
-        agent = one.base.following(one.plan, f"{side}-plan-{number}")
-        hunt.agents.setdefault(side, []).append(agent)
-        is_new = all(ideas_of(one.plan).isdisjoint(ideas_of(w.plan)) for w in winners[: number - 1])
-        if is_new and number <= MAX_CLAIMS and _is_worth_a_test(one, floor, context.min_effect):
-            hunt.claims.append(plan_claim(context, side, agent, one, usual))
+    del winners[MAX_CLAIMS:]
+    if ranked and not winners:
+        hunt.doubtful[side] = [ranked[0].base.following(ranked[0].plan, f"{side}-plan")]
+    winners.sort(key=lambda one: -one.mean)
+    usual = trials.candidate([])
+    for number, winner in enumerate(winners, 1):
+        share = trials.part_of(deadline, 1.0 if number == len(winners) else 0.65)
+        best = _shortened(scout, trials, winner, seeds, share, unit)
+        agent = best.base.following(best.plan, f"{side}-plan-{number}")
+        gain = best.mean - floor.mean
+        error = math.hypot(estimate(np.array(best.scores)).error, floor.error)
+        is_clear = gain >= max(min_effect, CLEAR_ERRORS * error)
+        (hunt.agents if is_clear else hunt.doubtful).setdefault(side, []).append(agent)
+        if is_clear and gain >= (WIDE_MARGIN - 0.7) * min_effect:
+            trials.play([(usual, seeds.next_game_seeds(max(0, USUAL_GAMES - usual.games)))])
+            hunt.claims.append(plan_claim(context, side, agent, best, usual))
+
+
+def _shortened(
+    scout: Trials, trials: Trials, found: Candidate, seeds: SeedStream, deadline: float, unit: float
+) -> Candidate:
+    """It is shrunk in the cheap games. Its short form must then do as well in fresh, real ones."""
+    whole = pruned(found, SELDOM_USED)
+    short = shrink(scout, whole, seeds, scout.part_of(deadline, 0.55), unit)
+    forms = [Candidate(plan, found.base) for plan in _distinct([short, whole])]
+    best = next(iter(race(trials, forms, seeds, deadline, unit)), found)
+    return replace(best, plan=pruned(best, SELDOM_USED))

@@ -65,6 +65,10 @@ class Trials:
         """How many more games there is room for, before `sim.steps` reaches the deadline."""
         return max(0, int((deadline - self.sim.steps) * self._games / self._steps))
 
+    def part_of(self, deadline: float, share: float) -> float:
+        """The deadline for a share of the steps that are left."""
+        return self.sim.steps + share * (deadline - self.sim.steps)
+
     def play(self, wanted: Sequence[tuple[Candidate, list[int]]]) -> None:
         by_base: dict[int, list[tuple[Candidate, int]]] = {}
         for candidate, seeds in wanted:

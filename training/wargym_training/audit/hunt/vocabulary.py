@@ -14,6 +14,7 @@ from wargym_agents.plan.stages import Where
 from wargym_training.audit.hunt.landmarks import ENEMY, OWN, SITE, SIZE
 from wargym_training.audit.hunt.observing import OFFERED, TAKEN, event_columns
 from wargym_training.audit.hunt.trials import Candidate, Trials
+from wargym_training.audit.ruleset.provenance import own_tags
 
 T = TypeVar("T")
 Who = tuple[tuple[str, ...], int]  # a group's units and count
@@ -22,6 +23,7 @@ ONE: Final[Who] = ((), 1)
 COMMON: Final = 0.3  # of the usual games must have a landmark, for plans to name it
 MAX_WAIT: Final = 8  # turns
 NOTABLE: Final = 0.4  # of a tag's weight
+OWN_TAG: Final = 2.0  # the weight of one that the scenario adds to the base game's
 GRID: Final = (4, 3)  # points across and down the table
 ANY_TABLE: Final = (
     *["centre", "quarter", "edge", "corner", "enemy", "friend"],
@@ -70,6 +72,7 @@ class Vocabulary:
         self.last_turn = int(np.clip(np.quantile(trials.turns, 0.75), 3, MAX_WAIT))
 
         columns, events = event_columns(trials.rules), np.mean(usual.events, axis=0)
+        own = own_tags(trials.rules)
         self.offered: set[str] = set()  # in usual play
         self.untaken: dict[str, float] = {}  # how much each tag deserves to be tried
         self.taken: dict[str, float] = {}  # and to be done without
@@ -79,7 +82,7 @@ class Vocabulary:
                 self.offered.add(tag.name)
                 # Features tell a player what a move or a shot is worth, and little about the rest.
                 weight = 0.15 if tag.name in WAYS_TO_MOVE else 1.0 if tag.family == SPECIAL else 0.5
-                weight *= min(1.0, 0.25 + offers / 4.0)
+                weight *= min(1.0, 0.25 + offers / 4.0) * (OWN_TAG if tag.name in own else 1.0)
                 self.untaken[tag.name] = weight * (1.0 - picks / offers) + 0.01
                 if picks > 0.0:
                     self.taken[tag.name] = weight * min(1.0, 3.0 * picks / offers)

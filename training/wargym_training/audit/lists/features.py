@@ -4,8 +4,8 @@ import math
 from collections import Counter
 from typing import Final
 
-from wargym.data.armies.army import Army, ArmyUnit
-from wargym.rules.missions.vocabulary.filters import MOUNTED
+from wargym.data.armies.army import TRANSPORT, Army, ArmyUnit
+from wargym.rules.missions.vocabulary.filters import MOUNTED, SLOTS, TYPES
 
 Features = dict[str, float]
 
@@ -13,29 +13,15 @@ Features = dict[str, float]
 NOUNS: Final = {
     "unit": "units",
     "model": "models",
-    "hq": "HQ units",
-    "troops": "Troops units",
-    "elites": "Elites units",
-    "fast-attack": "Fast Attack units",
-    "heavy-support": "Heavy Support units",
+    **{slot: f"{name} units" for slot, name in SLOTS.items() if slot != TRANSPORT},
+    **TYPES,
     "infantry": "infantry units",
-    "jump": "units of jump infantry",
-    "bike": "units on bikes",
-    "beast": "units of beasts",
-    "swarm": "swarms",
-    "monstrous": "monstrous creatures",
-    "vehicle": "vehicles",
-    "walker": "walkers",
-    "skimmer": "skimmers",
-    "tank": "tanks",
-    "transport": "transports",
-    "independent": "independent characters",
-    "psyker": "psykers",
     "infiltrate": "units of infiltrators",
     "scout": "units of scouts",
     "deep-strike": "units that can deep strike",
     "fearless": "fearless units",
 }
+TYPE_OF_TRAIT: Final = {"jetbike": "bike", "independent": "character"}
 THEMES: Final = ("infantry", "vehicle", "monstrous", "bike", "beast")
 MANY_UNITS: Final = 12  # for each 1,000 points
 # A feature's scale is how much the model expects it to matter.
@@ -47,7 +33,7 @@ INTERCEPT: Final = 5.0
 
 def _words(unit: ArmyUnit) -> set[str]:
     words = {"unit"}.union(*(profile.traits for profile in unit.profiles))
-    words |= {"bike"} if "jetbike" in words else set()
+    words |= {word for trait, word in TYPE_OF_TRAIT.items() if trait in words}
     words |= {"infantry"} if words.isdisjoint(MOUNTED) else set()
     return words | ({"transport"} if unit.profiles[0].seats else set())
 

@@ -24,6 +24,7 @@ REFINING: Final = 0.3  # of the race's steps
 SAFE_MARGIN: Final = 0.5  # past this, only smallness counts
 SIZE_PENALTY: Final = 0.12  # for doubling a number, as a share of the finding
 FAVOURITISM: Final = ("lopsided", "matchup", "first-turn")  # kinds that a change can reverse
+ONE_SIDED: Final = 0.25  # from an even chance
 MOST_OF_THE_WAY: Final = 1 / 3  # of the finding's margin is left
 
 
@@ -51,6 +52,7 @@ class Race:
         self.original = tested.evaluation
         self.changes: dict[Evaluation, Change] = {}
         self._has_favourite = tested.claim.kind in FAVOURITISM
+        self._is_of_forces = tested.claim.kind == "matchup"
         experiment = self.original.experiment.minimal()
         # A matchup's last figure is its gap. To help one side in every pairing would not close it.
         criteria = experiment.criteria[-1:] if self._has_favourite else experiment.criteria
@@ -73,7 +75,13 @@ class Race:
         if self._has_favourite and evaluation.effect.mean < 0.0:
             limit = self.experiment.criteria[0].threshold
             after["the advantage only changes hands"] = Symptom(evaluation.effect, limit)
-        return new_flaws(self._before, after, errors)
+        return new_flaws(self._before, after | self._pairings(evaluation), errors)
+
+    def _pairings(self, evaluation: Evaluation) -> dict[str, Symptom]:
+        """A matchup's gap also closes if one pairing is evened and the other stays hopeless."""
+        conditions = self.experiment.conditions[:2] if self._is_of_forces else []
+        shares = {c.name: evaluation.estimate("share", at) for at, c in enumerate(conditions)}
+        return {f"{name} is one-sided": Symptom(s, ONE_SIDED, 0.5) for name, s in shares.items()}
 
     def objective(self, evaluation: Evaluation) -> float:
         left = max(-SAFE_MARGIN, evaluation.margin()) / max(1.0, self.original.margin())
@@ -98,12 +106,21 @@ class Race:
 
     def finalists(self, changes: list[Change], steps: float) -> list[Evaluation]:
         """Single changes are tried first, and the best are then tuned or combined."""
-        leaders = self._best_of(changes, steps * (1 - REFINING), [])
+        leaders = self._unlike(self._best_of(changes, steps * (1 - REFINING), []))
         best = [self.changes[leader] for leader in leaders]
         finer = [near for change in best for near in nearby_changes(self.context.rules, change)]
         if leaders and leaders[0].margin() >= 0.0:
             finer[:0] = [best[0] + other for other in best[1:] if best[0].goes_with(other)]
-        return list(filter(self.is_promising, self._best_of(finer, steps * REFINING, leaders)))
+        ranked = self._best_of(finer, steps * REFINING, leaders)
+        return self._unlike(filter(self.is_promising, ranked))
+
+    def _unlike(self, ranked: Iterable[Evaluation]) -> list[Evaluation]:
+        """The best few that change different things, as two forms of one idea fail alike."""
+        kept: list[Evaluation] = []
+        for one in ranked:
+            if all(self.changes[one].goes_with(self.changes[other]) for other in kept):
+                kept.append(one)
+        return kept[:FINALISTS]
 
     def _best_of(
         self, changes: Iterable[Change], steps: float, known: list[Evaluation]
@@ -121,9 +138,7 @@ class Race:
         while True:
             try:
                 left = deadline - sim.steps
-                return successive_halving(sim, running, self.objective, left, FIRST_ROUND)[
-                    :FINALISTS
-                ]
+                return successive_halving(sim, running, self.objective, left, FIRST_ROUND)
             except Exception:  # a user's rules may break under a change that they did not foresee
                 if not (broken := [each for each in running if self._breaks(each)]):
                     raise

@@ -10,13 +10,14 @@ from wargym.api.loading import changed_settings
 from wargym.core.ruleset import Ruleset
 from wargym.data.shell import command_line
 from wargym.rules.missions.parts.scores import Victory
+from wargym.rules.missions.vocabulary.words import listed
 from wargym_training.audit.confirm.tested import MIN_GAMES, TestedClaim
 from wargym_training.audit.findings import Finding, Patch, PatchAttempt, RuleInvolved
 from wargym_training.audit.games.evaluation import Evaluation
 from wargym_training.audit.games.measurements import measurement_of, performance_of, performances_of
 from wargym_training.audit.output import OutputFolder
 from wargym_training.audit.patch.change import Change
-from wargym_training.audit.patch.flaws import symptoms
+from wargym_training.audit.patch.flaws import FAIR_MARGIN, symptoms
 from wargym_training.audit.patch.house_changes import dropping_changes, limiting_changes
 from wargym_training.audit.patch.mission_changes import is_structural, mission_changes
 from wargym_training.audit.patch.mission_data import content_of, edited_mission, mission_file
@@ -28,11 +29,10 @@ from wargym_training.audit.ruleset.provenance import own_rules, owners
 from wargym_training.audit.search.context import AuditContext
 
 RACING: Final = 0.4  # of a patch's steps
-TRIALS: Final = (0.65, 1.0)  # of what is then left, for the winner and for any second try
+TRIALS: Final = (0.55, 0.7, 1.0)  # of what is then left, for the winner and for any later tries
+EVEN_PAIRINGS: Final = 3
 LARGER_BUDGET: Final = "A larger --budget"
-# What an organiser can still do, where no change to the rules was found.
 ADVICE: Final = {
-    "matchup": "Meanwhile, keep to the pairings that the table shows to be even.",
     "list": "Meanwhile, bar lists like this one.",
     "first-turn": "Meanwhile, play two games and swap the first turn.",
 }
@@ -111,8 +111,17 @@ def _with_patch(
         for each in sorted(played, key=lambda each: (each not in trials, -each.games))
     ]
     why = "" if finding.patch else _why_none(len(attempts), list(trials.values()))
-    advice = f" {ADVICE[finding.kind]}" if why and finding.kind in ADVICE else ""
-    return replace(finding, attempts=attempts, no_patch=why + advice)
+    return replace(finding, attempts=attempts, no_patch=why and f"{why} {_advice(finding)}".strip())
+
+
+def _advice(finding: Finding) -> str:
+    """What an organiser can still do, where no change to the rules was found."""
+    if finding.kind != "matchup":
+        return ADVICE.get(finding.kind, "")
+    even = [s for s in finding.scope if len(s.settings) > 1 and abs(s.effect - 0.5) <= FAIR_MARGIN]
+    even.sort(key=lambda scope: max(abs(limit - 0.5) for limit in scope.ci))
+    names = f", such as {listed([scope.text for scope in even[:EVEN_PAIRINGS]], 'or')}" * bool(even)
+    return f"Meanwhile, keep to the pairings that the table shows to be even{names}."
 
 
 def _with_rules_changed(finding: Finding, rules: Ruleset, trial: Trial) -> Finding:

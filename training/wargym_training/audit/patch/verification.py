@@ -11,6 +11,7 @@ from typing import Final
 
 from msgspec.structs import replace
 
+from wargym.core.ruleset import Ruleset
 from wargym_training.audit.confirm.tested import MIN_GAMES
 from wargym_training.audit.games.evaluation import Evaluation, evaluate
 from wargym_training.audit.games.experiments import (
@@ -20,14 +21,20 @@ from wargym_training.audit.games.experiments import (
     agents_of,
     profile_of,
 )
+from wargym_training.audit.hunt.racing import adjusted
 from wargym_training.audit.hunt.stage import hunt_plans
+from wargym_training.audit.hunt.trials import Trials
 from wargym_training.audit.patch.change import Change
 from wargym_training.audit.patch.race import Race
+from wargym_training.audit.search.context import AuditContext
 from wargym_training.audit.search.retraining import TRAINING_SEEDS
+from wargym_training.learn.evaluator import SeedStream
 
 TRAINING: Final = 0.3  # of a trial's steps
 MIN_RUN_GAMES: Final = 300  # with fewer, one longer training run does more than several
-MAX_GAMES: Final = 3_000
+ADJUSTING: Final = 0.15
+FIRST_LOOK: Final = 150  # games
+MAX_GAMES: Final = 1_000
 CLEAR_ERRORS: Final = 2.0
 
 
@@ -58,12 +65,38 @@ def try_out(race: Race, finalist: Evaluation, steps: float) -> Trial:
         retrained = context.retrainer.retrain(rules, start, seeds, steps * TRAINING / runs, run)
         adapted.append(profile_of(retrained))
     training_games = (sim.games - games_before) // runs
-    evaluation = Evaluation(rules, _played_by(race.experiment, starts, adapted), seeds.next_seed())
-    games = int((deadline - sim.steps) / finalist.cost(sim))
-    evaluate(sim, [(evaluation, min(MAX_GAMES, max(2 * TRAINING_SEEDS, games)))])
+    experiment = _played_by(race.experiment, starts, adapted)
+    experiment = _with_plan_adjusted(context, rules, experiment, seeds, steps * ADJUSTING)
+    evaluation = Evaluation(rules, experiment, seeds.next_seed())
+    affordable = int((deadline - sim.steps) / finalist.cost(sim))
+    games = min(MAX_GAMES, max(2 * TRAINING_SEEDS, affordable))
+    evaluate(sim, [(evaluation, min(games, FIRST_LOOK))])
+    if not _is_settled(race, evaluation):
+        evaluate(sim, [(evaluation, games)])
     unmet = _unmet_criterion(race.original, evaluation)
     flaws = list(race.flaws(evaluation, 1.0))
     return Trial(race.changes[finalist], evaluation, training_games, unmet, flaws)
+
+
+def _with_plan_adjusted(
+    context: AuditContext, rules: Ruleset, experiment: Experiment, seeds: SeedStream, steps: float
+) -> Experiment:
+    """A change that a plan gets round by waiting one more turn has mended nothing."""
+    exploit, *others = experiment.conditions
+    if not exploit.fixed or exploit.scenario:
+        return experiment
+    sim, side = context.sim, experiment.side
+    trials = Trials(sim, exploit.rules(rules), agents_of(exploit.profiles[0]), side)
+    agent = adjusted(trials, seeds, sim.steps + steps, context.unit)
+    exploit = replace(exploit, profiles=[profile | {side: agent} for profile in exploit.profiles])
+    return replace(experiment, conditions=[exploit, *others])
+
+
+def _is_settled(race: Race, evaluation: Evaluation) -> bool:
+    """It has clearly failed; or the flaw has clearly gone, and no new one is near."""
+    if evaluation.margin(-1.0) >= 0.0 or race.flaws(evaluation, CLEAR_ERRORS + 1.0):
+        return True
+    return evaluation.margin(CLEAR_ERRORS + 1.0) < 0.0 and not race.flaws(evaluation, -1.0)
 
 
 def next_exploit(race: Race, trial: Trial, steps: float) -> str:

@@ -123,7 +123,7 @@ def sureness_words(audit: Audit, finding: Finding) -> str:
             f"Not confirmed: it looked real at first, but {games:,} games could not show that it "
             "is more than luck, or large enough to matter."
         )
-    answered = ", against an opponent that had practised against it" * bool(finding.counter)
+    answered = ", against the best answer that was found" * bool(finding.counter)
     words = f"Confirmed: it held up in {games:,} fresh games{answered}, too clearly to be luck."
     if finding.showings and finding.kind not in NOT_ABOUT_WINS:
         words += f" With many more games, {range_words(audit, finding.showings[0])}."

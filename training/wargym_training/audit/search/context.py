@@ -33,6 +33,11 @@ class AuditContext:
     exploitability: dict[str, float] = field(default_factory=dict)
     is_trusted: bool = True  # the budget is not too small
 
+    @property
+    def unit(self) -> float:
+        """What a win is worth, or its like where scores are points."""
+        return 10.0 * self.min_effect
+
     def condition(
         self, name: str, side: str, agent: AgentSpec | None = None, orders: Orders = (), **more: Any
     ) -> Condition:

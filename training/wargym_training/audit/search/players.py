@@ -4,6 +4,7 @@ Unlike the usual PSRO, the populations start with the strongest players that shi
 carries on from the last one's training, and each side may borrow its opponent's policy.
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Final
 
@@ -20,7 +21,7 @@ from wargym_training.audit.ruleset.wording import AS_USUAL
 from wargym_training.audit.search.populations import VALIDATED, Populations, Strategy
 from wargym_training.audit.search.retraining import (
     CLEAR_ERRORS,
-    MIN_TRAINING_GAMES,
+    NETWORK_GAMES,
     PRETRAINED,
     Challenger,
     Retrainer,
@@ -37,11 +38,13 @@ from wargym_training.learn.league import require_opposed_sides
 
 MIN_EFFECT: Final = 0.1  # in score, where a win is +1 and a loss -1
 SHIPPED: Final = "a player that ships"
+USERS: Final = "your own player"
 TRAINED: Final = "trained on these rules"
+UNPROVEN: Final = -0.1  # the prior of a player that must show itself better than `pretrained`
 FIRST_GAMES: Final = 4
 MAX_GAMES: Final = 2_000
-# Shares of one side's steps in a round.
-TRAINING_SHARE, SELECTION_SHARE, MEASURING_SHARE = 0.5, 0.2, 0.3
+# Shares of one side's steps in a round. What is left measures the response.
+TRAINING_SHARE, SELECTION_SHARE = 0.5, 0.2
 
 
 def starting_players(
@@ -55,7 +58,7 @@ def starting_players(
         side: [
             Strategy(pretrained, SHIPPED),
             Strategy(scripted, SHIPPED, prior=-0.2),
-            *(Strategy(agent, "your own player") for agent in retrainer.given.get(side, [])),
+            *(Strategy(agent, USERS, prior=UNPROVEN) for agent in retrainer.given.get(side, [])),
         ]
         for side in rules.sides
     }
@@ -82,9 +85,12 @@ def _habits(rules: Ruleset, shifts: Shifts) -> tuple[str, list[str]]:
     return "\n".join([*steps, AS_USUAL]) if steps else "", [tag for tag, _, _ in marked]
 
 
-def _strategy(rules: Ruleset, found: Challenger, name: str) -> Strategy:
+def _strategy(rules: Ruleset, found: Challenger, name: str, known: Sequence[Strategy]) -> Strategy:
+    for strategy in known:
+        if strategy.agent is found.agent:
+            return strategy
     agent = replace(found.agent, name=name)
-    return Strategy(agent, TRAINED, *_habits(rules, found.shifts), VALIDATED)
+    return Strategy(agent, "the best reply found", *_habits(rules, found.shifts), VALIDATED)
 
 
 def _describe(populations: Populations, side: str, trained: Strategy) -> None:
@@ -100,7 +106,12 @@ def _describe(populations: Populations, side: str, trained: Strategy) -> None:
 
 
 def _respond(
-    populations: Populations, retrainer: Retrainer, side: str, seeds: SeedStream, steps: float
+    populations: Populations,
+    retrainer: Retrainer,
+    side: str,
+    rivals: Sequence[AgentSpec],
+    seeds: SeedStream,
+    steps: float,
 ) -> Challenger:
     """The best reply that can be found to the other side's mixture, in most of the steps."""
     agents = populations.agents
@@ -108,8 +119,9 @@ def _respond(
     trained = retrainer.train(evaluator, seeds, steps * TRAINING_SHARE)
     for agent in trained:
         retrainer.trained[side] = agent
-    others = [*trained, *retrainer.alternatives(evaluator)]
-    return race(evaluator, agents[side], others, seeds, steps * SELECTION_SHARE)
+    others = [*trained, *rivals, *retrainer.alternatives(evaluator)]
+    share = SELECTION_SHARE if trained else SELECTION_SHARE + TRAINING_SHARE / 2
+    return race(evaluator, agents[side], others, seeds, steps * share)
 
 
 def adapt_players(
@@ -121,16 +133,17 @@ def adapt_players(
     turn.
     """
     sim, rules, trained = populations.sim, populations.rules, retrainer.trained
-    seeds = stages.begin("Adapting the players to these rules")
+    seeds, games = stages.begin("Adapting the players to these rules"), sim.games_for(steps)
     if retrainer.learner or retrainer.evolves:
         for side in rules.sides:
             evaluator = evaluator_for(sim, rules, populations.agents, side)
             for agent in retrainer.train(evaluator, seeds, steps / len(rules.sides)):
                 trained[side] = agent
-    elif sim.games_for(steps) >= MIN_TRAINING_GAMES:
+    elif games >= retrainer.least_games(rules):
         network = adapt_all(sim.arena(rules), AgentSpec.parse(PRETRAINED), steps, seeds)
         trained.update(dict.fromkeys(rules.sides, AgentSpec("adapted", network)))
-    joining = {side: [Strategy(agent, TRAINED, prior=0.1)] for side, agent in trained.items()}
+    prior = 0.1 if games >= NETWORK_GAMES else UNPROVEN
+    joining = {side: [Strategy(agent, TRAINED, prior=prior)] for side, agent in trained.items()}
     populations.admit(joining, table_steps)
     for side, [strategy] in joining.items():
         _describe(populations, side, strategy)
@@ -167,8 +180,11 @@ def settle_players(
     steps: float,
     table_steps: float,
     iterations: int,
+    rivals: Mapping[str, Sequence[Strategy]],
 ) -> dict[str, Estimate]:
     """Add best responses until none clearly gains, or the iterations run out.
+
+    `rivals` are what earlier searches found, that might gain but has not been shown to.
 
     Returns what each side's last response gains over its mixture, on fresh games. That is the
     approximate exploitability of the other side's mixture.
@@ -178,20 +194,21 @@ def settle_players(
     for number in range(1, iterations + 1):
         # The first round is often the only one, so it has as much as all the others.
         share = steps * (1.0 if number == 1 else 0.5 / (iterations - 1)) / len(rules.sides)
+        deadline = sim.steps + share * len(rules.sides)
         agents, found, pairs = populations.agents, {}, {}
         for side in rules.sides:
             seeds = stages.begin(f"Looking for better play for the {side} side")
-            found[side], seed = (
-                _respond(populations, retrainer, side, seeds, share),
-                seeds.next_seed(),
-            )
+            others = [rival.agent for rival in rivals.get(side, [])]
+            found[side] = _respond(populations, retrainer, side, others, seeds, share)
+            seed = seeds.next_seed()
             lineups = [agents | {side: found[side].agent}, agents]
             pairs[side] = [Series(rules, lineup, side, seed) for lineup in lineups]
-        games = min(MAX_GAMES, sim.games_for(share * MEASURING_SHARE / 2))
+        left = max(deadline - sim.steps, share * SELECTION_SHARE * len(pairs))
+        games = min(MAX_GAMES, sim.games_for(left / len(pairs) / 2))
         extend(sim, [(series, games) for pair in pairs.values() for series in pair])
         gains = {s: estimate(a.scores - b.scores, bounds=bounds) for s, (a, b) in pairs.items()}
         joining = {
-            side: [_strategy(rules, found[side], f"{side}-{number}")]
+            side: [_strategy(rules, found[side], f"{side}-{number}", rivals.get(side, []))]
             for side, gain in gains.items()
             if gain.mean > max(min_effect, CLEAR_ERRORS * gain.error)
         }

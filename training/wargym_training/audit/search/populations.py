@@ -122,7 +122,7 @@ class Populations:
         """The payoffs, leaning towards the strategies' priors where the games are few."""
         priors = [[strategy.prior for strategy in own] for own in self.strategies.values()]
         lead = np.subtract.outer(*[*priors, [0.0]][:2]) * self.unit
-        return np.asarray(self.payoffs + lead * PRIOR_GAMES / (PRIOR_GAMES + self._table(len)))
+        return np.asarray(self.payoffs + lead * np.minimum(2.0, PRIOR_GAMES / self._table(len)))
 
     def _mixtures(self) -> list[Floats]:
         """The weights of the rows and of the columns."""

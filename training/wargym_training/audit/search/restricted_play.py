@@ -98,11 +98,14 @@ class RestrictedPlay:
         return max(abs(gain) - error for gain, error in gains)
 
     def _candidates(self) -> dict[Orders, int]:
-        """Each with its priority, the highest first. The base game's options are only forced."""
+        """Each with its priority, the highest first.
+
+        The base game's special options are only forced. Its moves and attacks are left to the hunt.
+        """
         met = {action.feature for action in self.actions}
         found = {tuple(o for o in orders if o.feature in met): OWN for orders in EVASIONS}
         found = {orders: OWN for orders in found if orders}
-        for action in (a for a in self.actions if a.tag and a.offered >= 0.1):
+        for action in (a for a in self.actions if a.tag and a.priority and a.offered >= 0.1):
             if action.offered - action.taken >= 0.05:
                 found[action.take(),] = action.priority
             if action.taken >= 0.05 and action.priority >= OWN:

@@ -10,6 +10,7 @@ import numpy as np
 from wargym.core.errors import UserError
 from wargym.core.ruleset import Ruleset
 from wargym_agents.orders import Orders
+from wargym_agents.pretrained import shipped_for
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.results import Results
 from wargym_training.arena.stats import Estimate, estimate
@@ -24,7 +25,10 @@ from wargym_training.learn.external import Learner
 PRETRAINED: Final = "pretrained"
 TRAINING_SEEDS: Final = 3
 SELECTION_SHARE: Final = 0.35  # of the steps, for deciding whether the new policy is the better one
-MIN_TRAINING_GAMES: Final = 100  # fewer teach nothing, and are better spent on choosing
+# Fewer games than these teach nothing, and are better spent on choosing among ready players.
+PLAYBOOK_GAMES: Final = 100
+NEW_OPTIONS_GAMES: Final = 400  # for a network that has never met some of the options
+NETWORK_GAMES: Final = 4_000  # for one that has, which a shorter run makes no better
 RACE_ROUNDS: Final = 3
 MAX_ROUND_GAMES: Final = 400
 CLEAR_ERRORS: Final = 2.0
@@ -77,10 +81,17 @@ class Retrainer:
     evolves: bool = False  # it trains playbooks by an evolution strategy, and not networks
     trained: dict[str, AgentSpec] = field(default_factory=dict)  # by side: where training starts
 
-    def can_train(self, steps: float) -> bool:
+    def least_games(self, rules: Ruleset) -> int:
+        """For training to be worth its games."""
+        if self.learner or self.evolves:
+            return 0 if self.learner else PLAYBOOK_GAMES
+        known = shipped_for(rules).names
+        options = {*rules.kinds, *(tag.name for tag in rules.tags)}
+        return NETWORK_GAMES if options <= {*known.kinds, *known.tags} else NEW_OPTIONS_GAMES
+
+    def can_train(self, rules: Ruleset, steps: float) -> bool:
         """Whether `adapt` trains anything in so many steps, or only chooses."""
-        games = self.sim.games_for(steps * (1 - SELECTION_SHARE))
-        return self.learner is not None or games >= MIN_TRAINING_GAMES
+        return self.sim.games_for(steps * (1 - SELECTION_SHARE)) >= self.least_games(rules)
 
     def train(self, evaluator: Evaluator, seeds: SeedStream, steps: float) -> list[AgentSpec]:
         """A best response; or none, if the steps are too few to learn from."""
@@ -88,7 +99,7 @@ class Retrainer:
         if self.learner:
             found = self.learner.respond(evaluator, WarmStart({}, []), [], steps, seeds)
             return [evaluator.agent(found.terms, name)]
-        if evaluator.games_for(steps) < MIN_TRAINING_GAMES:
+        if evaluator.games_for(steps) < self.least_games(evaluator.rules):
             return []
         if self.evolves:
             warm = warm_start(evaluator, steps, seeds, advised=True)
