@@ -1,6 +1,7 @@
 """Finding and testing a change, for a finding that is set up by hand."""
 
 import shlex
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -8,6 +9,7 @@ import pytest
 
 from wargym.api.loading import load_ruleset, read_variant
 from wargym_agents.orders import Order
+from wargym_agents.plan.stages import Group, Stage, Until
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.fingerprint import differences, fingerprint
 from wargym_training.arena.workers import Workers
@@ -22,12 +24,18 @@ from wargym_training.audit.games.series import play_paired
 from wargym_training.audit.games.simulator import Simulator
 from wargym_training.audit.games.stages import Stages
 from wargym_training.audit.output import OutputFolder
-from wargym_training.audit.patch.setting_changes import far_changes
+from wargym_training.audit.patch.race import Race
+from wargym_training.audit.patch.setting_changes import far_changes, setting_change
 from wargym_training.audit.patch.stage import propose_changes
+from wargym_training.audit.patch.verification import try_out
 from wargym_training.audit.report.write_up import write_up
 from wargym_training.audit.search.context import AuditContext
+from wargym_training.audit.sweep.forces import read_field
+from wargym_training.audit.sweep.matchups import play_table
+from wargym_training.audit.sweep.mismatches import matchup_claims
 
 DUEL = f"{Path(__file__).parents[1] / 'samples/duel.py'}:Duel"
+JOUST = DUEL.replace("duel.py:Duel", "joust.py:Joust")
 STRIKER = AgentSpec.parse("passive").under((Order("take", "strike"),))
 TRIPPER = AgentSpec.parse("passive").under((Order("take", "trip"),))
 # It decides the duel at once.
@@ -146,3 +154,81 @@ def test_the_size_of_a_force_is_the_first_thing_tried_on_an_uneven_game():
     likely, rest = far_changes(load_ruleset("monster-mash", {}), finding, [])
     assert likely[0].settings.keys() == {"troop_points"}
     assert not [change for change in likely + rest if {"monster", "troops"} & set(change.settings)]
+
+
+AID = """\
+from wargym import Rule, Switch
+class Aid(Rule):
+    id = "house.aid"
+    settings = (Switch("aid", False, "Whether a mule's joust is a toss of a coin.", lever=True),)
+    def turn_started(self, game):
+        if self.settings[0].of(game) and game.rules.settings["left_mount"] == "mule":
+            game.finish(self, game.dice.roll_off(), "A toss.")
+"""
+
+
+def confirmed(folder, rules, agents, claim_of):
+    """A context whose players never adapt, with one confirmed claim and its finding."""
+    sim, retrainer = Simulator(Workers(1)), SimpleNamespace(retrain=lambda _, start, *rest: start)
+    [games] = play_paired(sim, rules, [agents], rules.sides[0], 1, 100)
+    config, output = AuditConfig("test", 0, QUICK, n_patches=1), OutputFolder(folder, ["x"])
+    context = AuditContext(sim, rules, config, Stages(0), output, retrainer, agents, games, 0.1)
+    claim = claim_of(context)
+    evaluation = Evaluation(rules, claim.experiment, 2)
+    evaluate(sim, [(evaluation, 150)])
+    claims = [tested.TestedClaim(claim, evaluation, 0.0)]
+    assert claims[0].confirmed
+    return context, claims, write_up(context, claims, 0)
+
+
+def test_a_change_that_evens_only_one_pairing_does_not_mend_a_matchup(tmp_path):
+    (tmp_path / "aid.py").write_text(AID)
+    rules = load_ruleset(JOUST, {"left_mount": "mule"}, tmp_path / "aid.py")
+    agents = dict.fromkeys(
+        rules.sides, AgentSpec.parse("passive").under((Order("take", "charge"),))
+    )
+
+    def matchup(context):
+        hosts, guests = read_field(rules)
+        field, seeds = [hosts, replace(guests, forces=guests.forces[:2])], context.stages.begin("")
+        table = play_table(context.sim, rules, field, agents, seeds, 1_500)
+        return matchup_claims(table, agents)[0]
+
+    [finding] = propose_changes(*confirmed(tmp_path, rules, agents, matchup), 8_000)
+    [aid] = [attempt for attempt in finding.attempts if attempt.settings == {"aid": True}]
+    assert aid.result == "with it, horse against dragon is one-sided"
+    assert finding.patch is None or "aid" not in finding.patch.settings
+
+
+PATIENCE = """\
+from wargym import Rule, Whole
+class Patience(Rule):
+    id = "house.patience"
+    settings = (Whole("patience", 2, 2, 4, "The turn until which the knight must not strike."),)
+    def turn_started(self, game):
+        struck = game.firings[game.rules.by_id["duel.bout"].slot]
+        if game.turn == self.settings[0].of(game) and not struck:
+            game.finish(self, 0, "Patience.")
+"""
+
+
+def test_a_change_that_a_plan_gets_round_by_waiting_longer_is_not_proposed(tmp_path):
+    (tmp_path / "patience.py").write_text(PATIENCE)
+    rules = load_ruleset(DUEL, {}, tmp_path / "patience.py")
+    eager = [Group([Stage(take=["strike"])])]
+    waiting = [Group([Stage(take=["pass"], until=Until(turn=2)), Stage(take=["strike"])])]
+    idle = AgentSpec.parse("passive")
+    late = idle.following([Group([Stage(until=Until(turn=5)), Stage(take=["strike"])])])
+
+    def plan(context):
+        ways = [("the plan", idle.following(waiting)), ("usual play", idle.following(eager))]
+        conditions = [context.condition(name, "knight", agent) for name, agent in ways]
+        criteria = [Criterion("gain", "score", 0.1, baseline=1)]
+        experiment = Experiment(side="knight", conditions=conditions, criteria=criteria)
+        return Claim("plan", "knight", "Wait.", experiment, lambda _: "", "Wait.", ["patience"])
+
+    context, [claim], _ = confirmed(tmp_path, rules, {"knight": STRIKER, "rogue": late}, plan)
+    race = Race(context, claim, 0, 1_000)
+    [finalist] = race._best_of([setting_change(rules, {"patience": 4})], 2_000, [])
+    assert finalist.margin() < 0  # the plan as it was found no longer works
+    assert not try_out(race, finalist, 8_000).passed

@@ -82,6 +82,28 @@ def test_an_edge_that_better_play_could_take_back_is_not_claimed():
     assert not confirm_claims(doubtful, lopsided_claims(doubtful, populations, True), 3_000).claims
 
 
+def test_an_edge_that_the_scripted_bots_do_not_share_is_not_claimed():
+    """Both sides' policy throws the game as the rogue, so that borrowing it shows nothing."""
+    biased = AgentSpec.parse(lambda view: 2 if view.side == "knight" else 0)
+    context, populations = between(biased, biased)
+    [claim] = lopsided_claims(context, populations, True)
+    assert confirm_claims(context, [claim], 3_000).claims
+    scripted = AgentSpec.parse("tactician")
+    even = play_players(context.sim, context.rules, dict.fromkeys(context.agents, STRIKING), 0, 100)
+    populations.cells[Strategy(scripted, ""), Strategy(scripted, "")] = even
+    found = confirm_claims(context, lopsided_claims(context, populations, True), 3_000)
+    assert not found.claims
+    assert "may be about the players" in found.warnings[0]
+
+
+def test_a_network_is_not_trained_for_too_short_a_time_to_gain():
+    sim = Simulator(Workers(1))
+    steps, known = 1_000 * sim.steps_per_game, load_ruleset("seize-ground", {})
+    assert not Retrainer(sim).can_train(known, steps)
+    assert Retrainer(sim).can_train(known, 10 * steps)
+    assert Retrainer(sim).can_train(load_ruleset(DUEL, {}), steps)  # its options are new to it
+
+
 def test_exploitability_is_what_the_best_reply_gains():
     # The rogue only waits, and so always loses. By striking it would have an even game.
     context, populations = between(STRIKING, WAITING, max_turns=30)

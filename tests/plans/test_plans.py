@@ -146,3 +146,26 @@ def test_a_mistake_is_named(tmp_path, monkeypatch, old, new, message):
     (tmp_path / "plan.toml").write_text(SAMPLE.read_text().replace(old, new))
     with pytest.raises(UserError, match=message):
         AgentSpec.parse(tmp_path / "plan.toml").check(RULES, "red")
+
+
+@pytest.mark.parametrize("by_plan", [False, True])
+def test_a_users_bot_may_count_on_an_option_that_is_taken_away(by_plan):
+    def runner(view):
+        tags = [option.tag for option in view.decision.options]
+        return tags.index("run") if "run" in offered[-1] else 0
+
+    def barred(bot):
+        agent = AgentSpec.parse(bot)
+        if by_plan:
+            return agent.following([Group([Stage(avoid=["run"])])])
+        return agent.under((Order("avoid", "run"),))
+
+    game, policy, offered = start_game(RULES, 1), barred(runner).build(0), []
+    while game.turn < 2:
+        offered.append([option.tag for option in game.decision.options])
+        index = policy.act(View(game, game.decision.seat_index))
+        assert offered[-1][index] != "run"
+        game.pick(index)
+    assert any("run" in tags and len(tags) > 2 for tags in offered)
+    with pytest.raises(ZeroDivisionError):
+        play(barred(lambda view: 1 // 0))

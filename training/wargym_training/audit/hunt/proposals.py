@@ -27,7 +27,7 @@ def in_order(plan: Plan) -> Plan:
 
 
 def simplest_plans(words: Vocabulary) -> Iterator[Plan]:
-    """For the whole army: one instruction, a wait at a place, or two options."""
+    """For the whole army: one instruction, a wait at a place, or an option with a condition."""
     untaken = sorted(words.untaken, key=lambda tag: -words.untaken[tag])
     stages = [Stage(take=[tag]) for tag in untaken if words.untaken[tag] >= 0.1]
     stages += [Stage(avoid=[tag]) for tag, weight in words.taken.items() if weight >= 0.1]
@@ -48,6 +48,12 @@ def simplest_plans(words: Vocabulary) -> Iterator[Plan]:
     for place in dict.fromkeys(words.chief_places):
         going = Stage(go_to=place, run=True, until=Until(arrived=True))
         yield [group_of(EVERYONE, going, Stage(hold_fire=True, stand_still=True))]
+    for tag in (tag for tag in untaken[:PAIRED_TAGS] if tag in words.own_tags):
+        taking = Stage(take=[tag])
+        for turn in range(2, words.last_turn + 1):
+            yield [group_of(EVERYONE, Stage(avoid=[tag], until=Until(turn=turn)), taking)]
+        for more in (Stage([tag], stand_still=True), Stage([tag], go_to="enemy")):
+            yield [group_of(EVERYONE, more)]
     rivals = [(first, second) for first in untaken for second in words.rivals.get(first, ())]
     for (first, second), times in product(rivals[:PAIRED_TAGS], range(1, words.last_turn - 1)):
         preparing = Stage(take=[first], until=Until(times=times))

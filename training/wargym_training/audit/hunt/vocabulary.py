@@ -72,7 +72,7 @@ class Vocabulary:
         self.last_turn = int(np.clip(np.quantile(trials.turns, 0.75), 3, MAX_WAIT))
 
         columns, events = event_columns(trials.rules), np.mean(usual.events, axis=0)
-        own = own_tags(trials.rules)
+        self.own_tags = own_tags(trials.rules)
         self.offered: set[str] = set()  # in usual play
         self.untaken: dict[str, float] = {}  # how much each tag deserves to be tried
         self.taken: dict[str, float] = {}  # and to be done without
@@ -82,7 +82,8 @@ class Vocabulary:
                 self.offered.add(tag.name)
                 # Features tell a player what a move or a shot is worth, and little about the rest.
                 weight = 0.15 if tag.name in WAYS_TO_MOVE else 1.0 if tag.family == SPECIAL else 0.5
-                weight *= min(1.0, 0.25 + offers / 4.0) * (OWN_TAG if tag.name in own else 1.0)
+                weight *= min(1.0, 0.25 + offers / 4.0)
+                weight *= OWN_TAG if tag.name in self.own_tags else 1.0
                 self.untaken[tag.name] = weight * (1.0 - picks / offers) + 0.01
                 if picks > 0.0:
                     self.taken[tag.name] = weight * min(1.0, 3.0 * picks / offers)
