@@ -6,9 +6,11 @@ import pytest
 from tests.watching import DUEL
 from wargym.api.loading import load_ruleset
 from wargym.core.errors import IllegalActionError
+from wargym_agents.plan.stages import Group, Stage
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import MatchJob, RecordingJob, game_seeds
 from wargym_training.arena.tournament.forfeits import PairingJob
+from wargym_training.audit.hunt.observing import PlanJob
 
 SEEDS = game_seeds(0, 12)
 
@@ -64,6 +66,22 @@ def test_it_is_batched_inside_a_mixture():
     ]
     assert steps[0] == steps[1]
     assert 1 < max(batched.sizes) < len(SEEDS)
+
+
+def test_the_audits_hunt_batches_it_across_plans():
+    recipe, batched = load_ruleset(DUEL, {}).recipe, Batched()
+    trials = [([], SEEDS[:5]), ([Group([Stage(avoid=["trip"])])], SEEDS[5:])]
+    one, other = (
+        PlanJob(
+            recipe,
+            {"knight": AgentSpec.parse(a), "rogue": AgentSpec.parse("random")},
+            "knight",
+            trials,
+        ).run()
+        for a in (Plain(), batched)
+    )
+    assert np.array_equal(one.events, other.events)
+    assert max(batched.sizes) > len(SEEDS[5:])
 
 
 def test_one_object_with_dice_of_its_own_still_plays_a_game_at_a_time():

@@ -1,7 +1,7 @@
 """Playing plans on the workers, and recording all that each game reached."""
 
 from dataclasses import dataclass, fields
-from functools import cache
+from functools import cache, partial
 from typing import Final
 
 import numpy as np
@@ -18,12 +18,11 @@ from wargym_agents.plan.stages import Plan
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import (
     Played,
-    build_policies,
     firings_of,
     lineup_of,
     play_game,
+    play_lineups,
     results_of,
-    seats_of,
 )
 from wargym_training.arena.results import Results
 from wargym_training.audit.hunt.landmarks import landmarks_of
@@ -153,19 +152,18 @@ class PlanJob:
 
     def run(self) -> Observed:
         rules = build_ruleset(self.recipe)
-        policies = build_policies(rules, lineup_of(rules, self.agents))
-        played: list[Played] = []
-        observers: list[_Observer] = []
+
+        def play(plan: Plan, seed: int, policies: list[Policy]) -> tuple[Played, _Observer]:
+            game = start_game(rules, seed)
+            observer = _Observer(game, self.side, plan)
+            return play_game(game, [_ObservedPolicy(p, observer) for p in policies]), observer
+
+        games = []
         for plan, seeds in self.trials:
-            follower = self.agents[self.side].following(plan).build(0)
-            for seat in seats_of(rules, self.side):
-                policies[seat] = follower
-            for seed in seeds:
-                game = start_game(rules, seed)
-                observers.append(_Observer(game, self.side, plan))
-                played.append(
-                    play_game(game, [_ObservedPolicy(p, observers[-1]) for p in policies])
-                )
+            follower = self.agents[self.side].following(plan)
+            lineup = lineup_of(rules, self.agents | {self.side: follower})
+            games += [(lineup, partial(play, plan, seed)) for seed in seeds]
+        played, observers = zip(*play_lineups(rules, games), strict=True)
         results = results_of(played)
         return Observed(
             **{field.name: getattr(results, field.name) for field in fields(Results)},
