@@ -10,6 +10,7 @@ from random import Random
 from typing import Final
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from wargym.core.ruleset import Ruleset
@@ -45,6 +46,7 @@ class Goals:
         """`unit` is the score that counts as 1: a win, where scores are results."""
         events, is_own = np.array(usual.events), own_columns(rules)
         self.columns = event_columns(rules)
+        self.names = list(self.columns)
         self.usual_score, self.unit = usual.mean, unit
         self.centre, self.spread = events.mean(axis=0), events.std(axis=0)
         share, sorts = (events != 0).mean(axis=0), np.array([sort for sort, _ in self.columns])
@@ -115,17 +117,22 @@ class Goals:
         brings = self.joint_hits >= np.maximum(2.0, 0.25 * self.tag_hits)
         self.echoes = np.asarray((needs & brings).any(axis=1))
 
+    def wait_for(self, candidate: Candidate, goal: int) -> Until:
+        """For a mark or a counter, at the value that it reached in the candidate's last game."""
+        (sort, name), most = self.names[goal], int(np.clip(candidate.events[-1][goal], 1, 100))
+        until = Until(mark=name) if sort == MARKED else Until(counter=name)
+        return replace(until, at_least=most)
+
     def waits(self, candidate: Candidate, rng: Random) -> list[Until]:
         """For the unusual marks and counters of its last game, at some value that they reached."""
-        events, waits = candidate.events[-1], []
-        names = list(self.columns)
-        for column in map(int, np.flatnonzero(self.reached(events))):
-            (sort, name), most = names[column], int(min(events[column], 100))
-            value = rng.choice([most, rng.randint(1, max(1, most))])
-            if sort == MARKED and (most > 1 or not self.echoes[column]):
-                waits.append(Until(mark=name, at_least=value))
-            elif sort == PEAK and name in self.counters:
-                waits.append(Until(counter=name, at_least=value))
+        waits = []
+        for goal in map(int, np.flatnonzero(self.reached(candidate.events[-1]))):
+            sort, name = self.names[goal]
+            if sort == MARKED or (sort == PEAK and name in self.counters):
+                until = self.wait_for(candidate, goal)
+                if until.at_least > 1 or sort == PEAK or not self.echoes[goal]:
+                    value = rng.choice([until.at_least, rng.randint(1, until.at_least)])
+                    waits.append(replace(until, at_least=value))
         return waits
 
     def offer(self, candidate: Candidate) -> list[int]:

@@ -8,9 +8,9 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from wargym_agents.plan.stages import NEVER, Group, Plan, Stage, Until
-from wargym_training.audit.hunt.proposals import Proposer, in_order, is_wait
+from wargym_training.audit.hunt.proposals import PAIRED_TAGS, Proposer, in_order, is_wait
 from wargym_training.audit.hunt.trials import Candidate, key_of
-from wargym_training.audit.hunt.vocabulary import Who
+from wargym_training.audit.hunt.vocabulary import Vocabulary, Who
 
 MAX_SIZE: Final = 14
 PLAIN: Final = Stage()
@@ -137,6 +137,21 @@ def recastings(plan: Plan, whos: list[Who]) -> list[Plan]:
     return [[replace(plan[0], units=list(units), count=count)] for units, count in whos]
 
 
+def sequels(plan: Plan, until: Until, words: Vocabulary) -> list[Plan]:
+    """What one group may do once it bears a mark: go to a place, take an option, or wait."""
+    if len(plan) > 1:
+        return []
+    places = [*words.chief_places, "edge", "enemy"]
+    stages = [Stage(go_to=place, run=True) for place in dict.fromkeys(places)]
+    stages += [Stage(take=[tag]) for tag in words.untaken if tag in words.own_tags][:PAIRED_TAGS]
+    stages += [Stage(stand_still=True, hold_fire=True), Stage(away_from="enemy")]
+    *earlier, last = plan[0].stages
+    return [
+        [Group([*earlier, last.ending(until), stage], plan[0].units, plan[0].count)]
+        for stage in stages
+    ]
+
+
 def adjustments(plan: Plan) -> list[Plan]:
     """What a player would try first if the rules moved against it: other waits, or every unit."""
     plans = [
@@ -212,12 +227,12 @@ class Mutator:
     def _extended(self, group: Group, marks: list[Until]) -> Group:
         """Having done that, go somewhere else, take an option, or wait."""
         proposer, last = self.proposer, group.stages[-1]
-        sequels = [
+        nexts = [
             proposer.journey(proposer.place(), last.alone),
             Stage(take=[proposer.tag(last.take)], alone=last.alone),
             Stage(stand_still=True, hold_fire=self.rng.random() < 0.5, alone=last.alone),
         ]
-        [sequel] = self.rng.choices(sequels, [5, 3, 2] if last.go_to else [2, 7, 1])
+        [sequel] = self.rng.choices(nexts, [5, 3, 2] if last.go_to else [2, 7, 1])
         return Group([*self._ended(group, marks), sequel], group.units, group.count)
 
     def _relocated(self, group: Group) -> Group:

@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable
 from random import Random
 from typing import Final, NamedTuple
@@ -18,9 +18,10 @@ from wargym_training.audit.hunt.mutations import (
     pruned,
     recastings,
     reductions,
+    sequels,
     size_of,
 )
-from wargym_training.audit.hunt.observing import OFFERED
+from wargym_training.audit.hunt.observing import MARKED, OFFERED
 from wargym_training.audit.hunt.proposals import Proposer, simplest_plans
 from wargym_training.audit.hunt.trials import Candidate, Trials, key_of
 from wargym_training.audit.hunt.vocabulary import NEVER_WORTH_A_STEP, Vocabulary
@@ -36,7 +37,7 @@ COST_OF_A_WORD: Final = 0.02
 LEADERS: Final = 40  # the best plans, which are sorted into families
 FAMILIES: Final = 4
 CUTS: Final = 5  # shorter forms that are tried of a plan which has run a whole race
-RECASTS: Final = 3  # of a goal's elites, at most, are tried with each role
+FOLLOW_UPS: Final = 3  # of a goal's elites, at most, are tried with each role and sequel
 HINT_GAMES: Final = 8
 PROVEN: Final = 0.3  # the worth of a plan that has run a race, for more of the search to go to it
 CLEAR_GAIN: Final = 0.75  # of the most that the side could gain: there is no need to look further
@@ -68,8 +69,7 @@ class PlanSearch:
         self.racing: list[Candidate] = []
         self.leads: deque[Entry] = deque()  # to be followed up before anything else
         self.simplest = deque(simplest_plans(self.words))
-        self.recasts: Counter[int] = Counter()  # by goal
-        self.recast: set[Candidate] = set()
+        self.followed: set[tuple[Candidate, int]] = set()  # elites, each with its goal
 
     def suggest(self, plans: Iterable[Plan]) -> None:
         self.leads += [Entry(plan, self.seeds.next_seed()) for plan in plans]
@@ -150,20 +150,24 @@ class PlanSearch:
         return total / candidate.games
 
     def _follow_up(self, elite: Candidate, goal: int) -> None:
-        """Take an option that it has opened, see if it was luck, and find which role it needs."""
-        (sort, tag), words = list(self.goals.columns)[goal], self.words
-        if sort == OFFERED and tag not in (*words.untaken, *NEVER_WORTH_A_STEP):
-            words.untaken[tag] = 0.3
-            plan = also_taking(pruned(elite), tag)
+        """Take an option that it has opened, see if it was luck, and try each role and sequel."""
+        (sort, name), words = self.goals.names[goal], self.words
+        if sort == OFFERED and name not in (*words.untaken, *NEVER_WORTH_A_STEP):
+            words.untaken[name] = 0.3
+            plan = also_taking(pruned(elite), name)
             self.leads.append(Entry(plan, self._seed_reaching(elite, goal)))
-        if not self.goals.is_notable[goal] or elite in self.recast:
+        if not self.goals.is_notable[goal] or (elite, goal) in self.followed:
             return
         if elite.games == 1:
             self.suggest([elite.plan])
-        elif self.recasts[goal] < RECASTS and self.goals.reached(elite.events[-1])[goal]:
-            self.recasts[goal] += 1
-            self.recast.add(elite)
-            self.suggest(recastings(pruned(elite), words.whos))
+            return
+        times = sum(goal == other for _, other in self.followed)
+        if times < FOLLOW_UPS and self.goals.reached(elite.events[-1])[goal]:
+            if all(elite is not other for other, _ in self.followed):
+                self.suggest(recastings(pruned(elite), words.whos))
+            if sort == MARKED:
+                self.suggest(sequels(pruned(elite), self.goals.wait_for(elite, goal), words))
+            self.followed.add((elite, goal))
 
     def _seed_reaching(self, candidate: Candidate, goal: int) -> int:
         return candidate.seeds[int(np.argmax([events[goal] for events in candidate.events]))]
