@@ -92,7 +92,10 @@ def _without_stages(plan: Plan, dropped: set[tuple[int, int]]) -> Plan:
 
 
 def pruned(candidate: Candidate, least_share: float = 0.0) -> Plan:
-    """Its plan without the steps that had a say in no more than this share of its games."""
+    """Its plan without the steps that had a say in no more than this share of its games.
+
+    If that would leave nothing, it is kept whole.
+    """
     plan = candidate.plan
     for number, group in reversed(list(enumerate(plan))):
         for at in reversed(range(len(group.stages))):
@@ -104,7 +107,7 @@ def pruned(candidate: Candidate, least_share: float = 0.0) -> Plan:
                     plan = _without_stages(plan, {(number, at)}) if len(plan) + at > 1 else plan
                 elif not (until.times or until.arrived):
                     plan = _with_stage(plan, number, at, **asdict(Stage(until=until))) or plan
-    return plan
+    return plan or candidate.plan
 
 
 def reductions(plan: Plan) -> list[Plan]:
@@ -182,8 +185,6 @@ class Mutator:
     def mutant(self, parent: Candidate, mate: Candidate, marks: list[Until]) -> Plan:
         """Empty if the change that was drawn does not fit. `marks` are worth waiting for."""
         rng, plan = self.rng, pruned(parent)
-        if not plan:
-            return self.proposer.plan()
         number = rng.randrange(len(plan))
         at = rng.randrange(len(plan[number].stages))
         changes: list[tuple[float, Callable[[], Plan]]] = [
@@ -195,7 +196,7 @@ class Mutator:
             (14, lambda: _with_group(plan, number, self._relocated(plan[number]))),
             (10, lambda: in_order([*plan, self.proposer.group()])),
             (8, lambda: in_order([*plan, *(g for g in pruned(mate) if g not in plan)])),
-            (10, lambda: [self._chained(plan[number], rng.choice(pruned(mate) or plan), marks)]),
+            (10, lambda: [self._chained(plan[number], rng.choice(pruned(mate)), marks)]),
             (
                 40 if marks else 12,
                 lambda: _with_group(plan, number, self._extended(plan[number], marks)),

@@ -145,7 +145,7 @@ class PlanSearch:
         total = sum(map(self.goals.value, candidate.scores, candidate.events))
         worth = total / (candidate.games + PRIOR_GAMES) - COST_OF_A_WORD * size_of(candidate.plan)
         self.worths[candidate] = worth
-        for goal in self.goals.offer(candidate):
+        for goal in self.goals.offer(candidate) if any(candidate.used) else ():
             self._follow_up(candidate, goal)
         return total / candidate.games
 

@@ -141,8 +141,8 @@ def _try_in_earnest(
     own, plain = context.agents[side], _stand_in(context.agents[side])
     bases = [own] if own.parts() == plain.parts() else [own, plain]
     entries = [Candidate(plan, base) for plan in _distinct(plans) for base in bases]
-    winners: list[Candidate] = []
     ranked = race(trials, entries, seeds, trials.part_of(deadline, 0.45), unit)
+    winners: list[Candidate] = []
     for one in ranked[: 3 * MAX_CLAIMS]:
         is_new = all(ideas_of(one.plan).isdisjoint(ideas_of(other.plan)) for other in winners)
         if is_new and one.mean >= floor.mean + min_effect * (WIDE_MARGIN if winners else 1.5):
@@ -150,7 +150,6 @@ def _try_in_earnest(
     del winners[MAX_CLAIMS:]
     if ranked and not winners:
         hunt.doubtful[side] = [ranked[0].base.following(ranked[0].plan, f"{side}-plan")]
-    winners.sort(key=lambda one: -one.mean)
     usual = trials.candidate([])
     for number, winner in enumerate(winners, 1):
         share = trials.part_of(deadline, 1.0 if number == len(winners) else 0.65)
