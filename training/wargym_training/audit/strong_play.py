@@ -42,6 +42,9 @@ from wargym_training.audit.search.transfer import opponent_of
 from wargym_training.learn.evaluator import SeedStream
 
 MIN_RESTRICTED_GAMES: Final = 30  # for a side, or else no option is forced or banned
+UNTRAINED: Final = (
+    "Play that takes practice at these very rules: this budget has too few games to train a player."
+)
 
 
 @dataclass(frozen=True)
@@ -100,6 +103,8 @@ def find_strong_play(
         current(FINAL_GAMES_SHARE),
         exploitability={side: max(0.0, gain.mean) for side, gain in exploitability.items()},
     )
+    if not retrainer.trained:
+        not_searched = [*not_searched, UNTRAINED]
     warnings = budget_warnings(config.steps, float(context.games.results.steps.mean()))
     return StrongPlay(
         context, populations, restricted, exploitability, claims, warnings, not_searched

@@ -138,6 +138,7 @@ def successive_halving(
     objective: Callable[[Evaluation], float],
     steps: float,
     min_games: int = MIN_GAMES,
+    max_games: int = MAX_HALVING_GAMES,
 ) -> list[Evaluation]:
     """Spend most games on the most promising. Returns those that were played, the best first.
 
@@ -152,7 +153,8 @@ def successive_halving(
     for done in range(rounds if running else 0):
         cost = sum(candidate.cost(sim) for candidate in running)
         more = int((deadline - sim.steps) / (rounds - done) / cost)
-        games = min(MAX_HALVING_GAMES, max(min_games, running[0].games + more))
+        most = max_games // 2 ** (rounds - 1 - done)
+        games = max(min_games, min(most, running[0].games + more))
         evaluate(sim, [(candidate, games) for candidate in running])
         running.sort(key=objective, reverse=True)
         survivors = max(3, math.ceil(len(running) / REDUCTION_FACTOR))

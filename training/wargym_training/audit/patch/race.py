@@ -16,7 +16,7 @@ from wargym_training.audit.patch.flaws import Symptom, new_flaws, symptoms
 from wargym_training.audit.patch.setting_changes import nearby_changes
 from wargym_training.audit.search.context import AuditContext
 
-FIRST_ROUND: Final = 10  # games; with fewer, luck picks the changes that go on
+RACE_GAMES: Final = (10, 120)  # for a change; with fewer, luck picks those that go on
 FINALISTS: Final = 3
 BEFORE: Final = 0.05  # of a patch's steps, for ordinary play under the unchanged rules
 MAX_GAMES_BEFORE: Final = 1_000
@@ -129,7 +129,7 @@ class Race:
         deadline = sim.steps + steps
         running: list[Evaluation] = []
         own = sum(not condition.scenario for condition in self.experiment.conditions)
-        each = FIRST_ROUND * own * sim.steps_per_game
+        each = RACE_GAMES[0] * own * sim.steps_per_game
         for change in changes:
             if (len(running) + 1) * each > steps / 2 and (running or known):
                 break
@@ -138,7 +138,7 @@ class Race:
         while True:
             try:
                 left = deadline - sim.steps
-                return successive_halving(sim, running, self.objective, left, FIRST_ROUND)
+                return successive_halving(sim, running, self.objective, left, *RACE_GAMES)
             except Exception:  # a user's rules may break under a change that they did not foresee
                 if not (broken := [each for each in running if self._breaks(each)]):
                     raise

@@ -29,6 +29,7 @@ from wargym_training.audit.ruleset.provenance import own_rules, owners
 from wargym_training.audit.search.context import AuditContext
 
 RACING: Final = 0.4  # of a patch's steps
+HUNTING: Final = 0.2  # at most, for plans under the changed rules
 TRIALS: Final = (0.55, 0.7, 1.0)  # of what is then left, for the winner and for any later tries
 EVEN_PAIRINGS: Final = 3
 LARGER_BUDGET: Final = "A larger --budget"
@@ -52,8 +53,10 @@ def propose_changes(
     return done
 
 
-def candidate_changes(context: AuditContext, tested: TestedClaim, finding: Finding) -> list[Change]:
-    """The likeliest first, since a small budget reaches only the first few."""
+def candidate_changes(
+    context: AuditContext, tested: TestedClaim, finding: Finding
+) -> tuple[list[Change], list[Change]]:
+    """Those that suit the finding, and the rest. A small budget reaches only the first of each."""
     rules, games = context.rules, tested.evaluation.series[0][0]
     if tested.evaluation.experiment.conditions[0].scenario or not len(games):
         games = context.games
@@ -70,7 +73,7 @@ def candidate_changes(context: AuditContext, tested: TestedClaim, finding: Findi
     limits = list(limiting_changes(rules, finding.subject, path))
     twice = [half for each in (suited, named) for half in (each[::2], each[1::2])]
     first = _in_turn(undoing_changes(rules, finding), house, limits, *twice)
-    return [*first, *_in_turn(unsuited, others)]
+    return list(first), list(_in_turn(unsuited, others))
 
 
 def _in_turn(*lists: list[Change]) -> Iterator[Change]:
@@ -89,13 +92,17 @@ def _with_patch(
 
     seed = context.stages.begin("Trying changes to the rules").next_seed()
     race = Race(context, tested, seed, steps)
-    finalists = race.finalists(candidate_changes(context, tested, finding), steps * RACING)
+    likely, rest = candidate_changes(context, tested, finding)
+    finalists = race.finalists(likely, steps * RACING)
+    finalists = finalists or race.finalists(rest, (deadline - sim.steps) * RACING)
     trials: dict[Evaluation, Trial] = {}
     for finalist, share in zip(finalists, TRIALS, strict=False):
         trial = trials[finalist] = try_out(race, finalist, (deadline - sim.steps) * share)
         if trial.passed:
             patch = _patch(race, trial, finding)
-            patch.next_exploit = next_exploit(race, trial, deadline - sim.steps)
+            patch.next_exploit = next_exploit(
+                race, trial, min(deadline - sim.steps, steps * HUNTING)
+            )
             finding = replace(_with_rules_changed(finding, context.rules, trial), patch=patch)
             break
 

@@ -176,7 +176,10 @@ def patch_words(audit: Audit, finding: Finding, patch: Patch) -> str:
     old, new = patch.balance_before, patch.balance_after
     if patch.showings and finding.showings:
         old, new = finding.showings[0], patch.showings[0]
-    if finding.kind in (*NOT_ABOUT_WINS, "trivial", "trap"):
+    if finding.kind == "blowout":
+        was, now = patch.before, patch.after
+        effect = f"the {now.measure} fell from {was.effect:.0%} to {now.effect:.0%}"
+    elif finding.kind in (*NOT_ABOUT_WINS, "trivial", "trap"):
         effect = "the flaw had gone"
     elif finding.kind in GAPS and len(patch.showings) > 1 and audit.scores_are_results:
         one, other = (f'{shares(way)["won"]}% for "{way.name}"' for way in patch.showings[:2])

@@ -179,7 +179,7 @@ def document_of(table: Table) -> MatchupTable:
             )
             for cell in cells
         ],
-        players="the audit's players, who learned with the audited forces, and without any plan",
+        players="the audit's players, without any plan and with no practice at these forces",
         overall=_average(f"over {len(cells)} pairings", [(cell, True) for cell in cells]),
         standings=sorted(standings, key=lambda standing: -standing.score),
         audited=(audited.row.name, audited.column.name) if audited else None,
