@@ -9,9 +9,8 @@ from wargym_training.arena.budgets import BUDGETS
 # Most stages stop early when their answer is clear. Confirmation and patching take what is left.
 BASELINES_SHARE: Final = 0.01
 PAYOFFS_SHARE: Final = 0.015  # each time that players join
-ADAPTATION_SHARE: Final = 0.15  # the hunt has whatever of it would teach nothing
 RESTRICTED_PLAY_SHARE: Final = 0.06
-HUNT_SHARE: Final = 0.29  # most of its games are between scripted bots, which cost less
+HUNT_SHARE: Final = 0.44  # less what adapting the players takes; most of its games are cheap ones
 EXPLOITABILITY_SHARE: Final = 0.045
 FINAL_GAMES_SHARE: Final = 0.02
 SURVEY_SHARE: Final = 0.14
@@ -34,6 +33,7 @@ class Preset:
     """How far an audit goes."""
 
     seconds: float  # of one core, which a named budget's steps should not outlast
+    adaptation_share: float  # of the search's steps, if that buys enough games to learn from
     psro_iterations: int  # at most; in each, every side looks for a best response
     hunts: int  # a later one starts from the plans that the earlier ones found
     max_claims: int
@@ -45,9 +45,9 @@ class Preset:
     lists_share: float  # of the budget, for the search of army lists, which scripted bots play
 
 
-QUICK: Final = Preset(400, 2, 1, 6, 3, 2.0, 3, 1, 0.15, 0.0)
-STANDARD: Final = Preset(1_600, 3, 2, 12, 8, 1.0, 6, 2, 0.06, 0.28)
-DEEP: Final = Preset(9_600, 6, 3, 30, 20, 1.0, 16, 5, 0.03, 0.28)
+QUICK: Final = Preset(400, 0.07, 2, 1, 6, 3, 2.0, 3, 1, 0.15, 0.0)
+STANDARD: Final = Preset(1_600, 0.2, 3, 2, 12, 8, 1.0, 6, 2, 0.06, 0.28)
+DEEP: Final = Preset(9_600, 0.2, 6, 3, 30, 20, 1.0, 16, 5, 0.03, 0.28)
 
 
 def preset_for(steps: int) -> Preset:

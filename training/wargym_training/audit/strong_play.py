@@ -9,7 +9,6 @@ from wargym_agents.plan.wording import plan_recipe
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.stats import Estimate
 from wargym_training.audit.budget import (
-    ADAPTATION_SHARE,
     EXPLOITABILITY_SHARE,
     FINAL_GAMES_SHARE,
     HUNT_SHARE,
@@ -37,7 +36,7 @@ from wargym_training.audit.search.players import (
 )
 from wargym_training.audit.search.populations import VALIDATED, Populations, Strategy
 from wargym_training.audit.search.restricted_play import RestrictedPlay
-from wargym_training.audit.search.retraining import NETWORK_GAMES, Retrainer, evaluator_for
+from wargym_training.audit.search.retraining import Retrainer, evaluator_for
 from wargym_training.audit.search.transfer import opponent_of
 from wargym_training.learn.evaluator import SeedStream
 
@@ -66,8 +65,9 @@ def find_strong_play(
 
     # The players that ship and the user's, and then those players adapted to these rules.
     populations = starting_players(sim, rules, retrainer, stages, table_steps / 2)
-    learning = _learning_steps(retrainer, rules, budget * ADAPTATION_SHARE)
+    learning = budget * config.preset.adaptation_share
     adapt_players(populations, retrainer, stages, learning, table_steps)
+    hunting = budget * HUNT_SHARE - learning * bool(retrainer.trained)
     general, min_effect = populations.agents, least_effect(populations)
 
     def current(share: float) -> AuditContext:
@@ -86,8 +86,7 @@ def find_strong_play(
     not_searched: list[str] = []
     doubtful: dict[str, list[Strategy]] = {}
     for _ in range(config.preset.hunts):
-        steps = (budget * (HUNT_SHARE + ADAPTATION_SHARE) - learning) / config.preset.hunts
-        hunt = hunt_plans(current(2 * SPOT_CHECK_SHARE), steps)
+        hunt = hunt_plans(current(2 * SPOT_CHECK_SHARE), hunting / config.preset.hunts)
         claims, not_searched = [*hunt.claims, *claims], not_searched or hunt.not_searched
         plans = {s: _plan_strategies(rules, hunt, s, hunt.agents)[:1] for s in rules.sides}
         doubtful = {s: _plan_strategies(rules, hunt, s, hunt.doubtful) for s in rules.sides}
@@ -109,14 +108,6 @@ def find_strong_play(
     return StrongPlay(
         context, populations, restricted, exploitability, claims, warnings, not_searched
     )
-
-
-def _learning_steps(retrainer: Retrainer, rules: Ruleset, steps: float) -> float:
-    """A long run has them all. A short one learns only what is easy, for which half will do."""
-    games = retrainer.sim.games_for(steps)
-    if games >= NETWORK_GAMES:
-        return steps
-    return steps / 2 if games / 2 >= retrainer.least_games(rules) else 0.0
 
 
 def _plan_strategies(
