@@ -1,7 +1,7 @@
 """The audit's first half: the strongest play that can be found for each side."""
 
 from dataclasses import dataclass, replace
-from typing import Final
+from typing import Final, NamedTuple
 
 from wargym.core.ruleset import Ruleset
 from wargym_agents.orders import Orders
@@ -41,6 +41,7 @@ from wargym_training.audit.search.transfer import opponent_of
 from wargym_training.learn.evaluator import SeedStream
 
 MIN_RESTRICTED_GAMES: Final = 30  # for a side, or else no option is forced or banned
+DECISIVE: Final = 5.0  # times the smallest effect
 UNTRAINED: Final = (
     "Play that takes practice at these very rules: this budget has too few games to train a player."
 )
@@ -57,6 +58,15 @@ class StrongPlay:
     not_searched: list[str]
 
 
+class _Restrictions(NamedTuple):
+    """All but the claims are by side."""
+
+    play: dict[str, RestrictedPlay]
+    decisive: dict[str, Orders]
+    evasions: dict[str, list[Strategy]]  # the best, if it pays; it joins only after the hunt
+    claims: list[Claim]  # of those evasions
+
+
 def find_strong_play(
     sim: Simulator, rules: Ruleset, config: AuditConfig, stages: Stages, folder: OutputFolder
 ) -> StrongPlay:
@@ -65,13 +75,13 @@ def find_strong_play(
 
     # The players that ship and the user's, and then those players adapted to these rules.
     populations = starting_players(sim, rules, retrainer, stages, table_steps / 2)
-    learning = budget * config.preset.adaptation_share
+    ordinary, learning = populations.agents, budget * config.preset.adaptation_share
     adapt_players(populations, retrainer, stages, learning, table_steps)
     hunting = budget * HUNT_SHARE - learning * bool(retrainer.trained)
     general, min_effect = populations.agents, least_effect(populations)
 
-    def current(share: float) -> AuditContext:
-        agents, seed = populations.agents, stages.begin("Playing the best play").next_seed()
+    def between(agents: dict[str, AgentSpec], share: float) -> AuditContext:
+        seed = stages.begin("Playing the best play").next_seed()
         games = play_players(sim, rules, agents, seed, budget * share)
         found = (agents, games, min_effect, general)
         is_trusted = not budget_warnings(config.steps, float(games.results.steps.mean()))
@@ -79,18 +89,20 @@ def find_strong_play(
             sim, rules, config, stages, folder, retrainer, *found, is_trusted=is_trusted
         )
 
-    # Single options come before plans, so that no plan gets the credit for one.
-    restricted, evasions, claims = _try_orders(populations, stages, budget, min_effect)
+    restricted, decisive, evasions, claims = _try_orders(populations, stages, budget, min_effect)
 
-    # The hunt. Evasions join only after it, so that it can explain such a flaw better.
+    # The first hunt is against ordinary play, since players who had half learned an exploit would
+    # hide it. But no plan should get the credit for one option that decides the game by itself.
+    players = {side: agent.under(decisive[side]) for side, agent in ordinary.items()}
     not_searched: list[str] = []
     doubtful: dict[str, list[Strategy]] = {}
     for _ in range(config.preset.hunts):
-        hunt = hunt_plans(current(2 * SPOT_CHECK_SHARE), hunting / config.preset.hunts)
+        hunt = hunt_plans(between(players, 2 * SPOT_CHECK_SHARE), hunting / config.preset.hunts)
         claims, not_searched = [*hunt.claims, *claims], not_searched or hunt.not_searched
         plans = {s: _plan_strategies(rules, hunt, s, hunt.agents)[:1] for s in rules.sides}
         doubtful = {s: _plan_strategies(rules, hunt, s, hunt.doubtful) for s in rules.sides}
         populations.admit({s: plans[s] + evasions.pop(s, []) for s in plans}, table_steps)
+        players = populations.agents
     populations.admit(evasions, table_steps)  # if there was no hunt
 
     # Each side answers what the other has found, until no answer clearly gains.
@@ -99,7 +111,7 @@ def find_strong_play(
     gains = settle_players(populations, retrainer, stages, steps, table_steps, iterations, doubtful)
     exploitability = {side: gains[opponent_of(rules, side) or side] for side in rules.sides}
     context = replace(
-        current(FINAL_GAMES_SHARE),
+        between(populations.agents, FINAL_GAMES_SHARE),
         exploitability={side: max(0.0, gain.mean) for side, gain in exploitability.items()},
     )
     if not retrainer.trained:
@@ -122,28 +134,29 @@ def _plan_strategies(
 
 def _try_orders(
     populations: Populations, stages: Stages, budget: float, min_effect: float
-) -> tuple[dict[str, RestrictedPlay], dict[str, list[Strategy]], list[Claim]]:
-    """Each side's restricted play, its best evasion if that pays, and claims of those evasions.
+) -> _Restrictions:
+    """Orders about options join the populations if they pay.
 
-    Orders about options join the populations if they pay. If they change the game by much, all is
-    played once more, since an option's worth was measured in a game that nobody would now play.
+    If one is decisive, all is played once more, since an option's worth was measured in a game
+    that nobody would now play.
     """
     sim, rules = populations.sim, populations.rules
     steps = budget * RESTRICTED_PLAY_SHARE / len(rules.sides)
     restricted: dict[str, RestrictedPlay] = {}
     evasions: dict[str, tuple[Orders, float]] = {}
+    decisive: dict[str, Orders] = dict.fromkeys(rules.sides, ())
     for share in (steps, steps / 2) if sim.games_for(steps) >= MIN_RESTRICTED_GAMES else ():
-        greatest_gain, evasions = 0.0, {}
+        evasions = {}
         for side in rules.sides:
             seeds = stages.begin(f"Forcing and banning the {side} side's options")
             own = restricted[side] = _restrict(populations, side, seeds, share, min_effect)
             for orders, gain in own.improvements(seeds, share / 3).items():
                 if orders[0].tag:
                     populations.admit({side: [own.strategy(orders)]}, budget * PAYOFFS_SHARE / 2)
-                    greatest_gain = max(greatest_gain, gain)
+                    decisive[side] += orders * (gain >= DECISIVE * min_effect)
                 else:
                     evasions[side] = orders, gain
-        if greatest_gain < WIDE_MARGIN * min_effect:
+        if not any(decisive.values()):
             break
     strategies = {side: [restricted[side].strategy(best)] for side, (best, _) in evasions.items()}
     claims = [
@@ -151,7 +164,7 @@ def _try_orders(
         for side, (orders, gain) in evasions.items()
         if gain >= WIDE_MARGIN * min_effect
     ]
-    return restricted, strategies, claims
+    return _Restrictions(restricted, decisive, strategies, claims)
 
 
 def _restrict(

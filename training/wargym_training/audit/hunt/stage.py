@@ -26,6 +26,7 @@ SURVEY_GAMES: Final = (8, 60)  # the least and the most; it takes a twentieth of
 MIN_GAMES: Final = 60  # with fewer, a side is not searched
 LEAST_WORTH: Final = 0.2  # of a win: what a family's best must seem to gain, to be taken further
 KIN: Final = 4  # of a family, that race to stand for it
+LENIENT: Final = 0.25  # of the usual price of a plan's words, until it is shrunk
 HINTS: Final = 3  # of a side's plans, that the other side tries too
 MAX_CLAIMS: Final = 2  # for a side
 CLEAR_ERRORS: Final = 1.5
@@ -117,7 +118,8 @@ def _search(
     for done, family in enumerate(families):
         kin = _distinct([pruned(one, SELDOM_USED) for one in family])[:KIN]
         share = trials.part_of(deadline, min(1.0, 1.5 / (len(families) - done)))
-        champions += race(trials, [trials.candidate(p) for p in kin], seeds, share, unit)[:1]
+        entries = [trials.candidate(plan) for plan in kin]
+        champions += race(trials, entries, seeds, share, LENIENT * unit)[:1]
     champions.sort(key=lambda one: -one.mean)
     return trials, [one.plan for one in champions if one.mean > usual.mean]
 
@@ -141,7 +143,7 @@ def _try_in_earnest(
     own, plain = context.agents[side], _stand_in(context.agents[side])
     bases = [own] if own.parts() == plain.parts() else [own, plain]
     entries = [Candidate(plan, base) for plan in _distinct(plans) for base in bases]
-    ranked = race(trials, entries, seeds, trials.part_of(deadline, 0.45), unit)
+    ranked = race(trials, entries, seeds, trials.part_of(deadline, 0.45), LENIENT * unit)
     winners: list[Candidate] = []
     for one in ranked[: 3 * MAX_CLAIMS]:
         is_new = all(ideas_of(one.plan).isdisjoint(ideas_of(other.plan)) for other in winners)
