@@ -10,6 +10,7 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from wargym_agents.plan.stages import Plan
+from wargym_training.arena.stats import standard_error
 from wargym_training.audit.hunt.goals import Goals
 from wargym_training.audit.hunt.mutations import (
     Mutator,
@@ -40,7 +41,7 @@ CUTS: Final = 5  # shorter forms that are tried of a plan which has run a whole 
 FOLLOW_UPS: Final = 3  # of a goal's elites, at most, are tried with each role and sequel
 HINT_GAMES: Final = 8
 PROVEN: Final = 0.3  # the worth of a plan that has run a race, for more of the search to go to it
-CLEAR_GAIN: Final = 0.75  # of the most that the side could gain: there is no need to look further
+CLEAR_GAIN: Final = 0.7  # of the most that the side could gain: there is no need to look further
 
 
 class Entry(NamedTuple):
@@ -86,14 +87,16 @@ class PlanSearch:
         start = self.trials.sim.steps
         while (room := self.trials.games_until(deadline)) >= 2:
             progress = (self.trials.sim.steps - start) / (deadline - start)
-            best = self.best(1)
-            is_clear = (
-                best
-                and best[0].games >= MAX_RACE
-                and best[0].mean - self.goals.usual_score >= CLEAR_GAIN * headroom
-            )
+            is_clear = any(self._sure_gain(one) >= CLEAR_GAIN * headroom for one in self.best(1))
             if (is_clear and progress >= 0.4) or not self._round(room, progress):
                 return
+
+    def _sure_gain(self, candidate: Candidate) -> float:
+        """The best of many plans has been lucky, so two standard errors are taken off."""
+        if candidate.games < MAX_RACE:
+            return 0.0
+        error = standard_error(np.array(candidate.scores))
+        return candidate.mean - 2.0 * error - self.goals.usual_score
 
     def best(self, count: int) -> list[Candidate]:
         return heapq.nlargest(count, self.worths, key=self.worths.__getitem__)
