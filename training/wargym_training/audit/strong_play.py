@@ -41,6 +41,7 @@ from wargym_training.audit.search.transfer import opponent_of
 from wargym_training.learn.evaluator import SeedStream
 
 MIN_RESTRICTED_GAMES: Final = 30  # for a side, or else no option is forced or banned
+CLUELESS: Final = 0.9  # of games, that nobody wins
 DECISIVE: Final = 5.0  # times the smallest effect
 UNTRAINED: Final = (
     "Play that takes practice at these very rules: this budget has too few games to train a player."
@@ -75,7 +76,8 @@ def find_strong_play(
 
     # The players that ship and the user's, and then those players adapted to these rules.
     populations = starting_players(sim, rules, retrainer, stages, table_steps / 2)
-    ordinary, learning = populations.agents, budget * config.preset.adaptation_share
+    ordinary = populations.agents if _can_win(populations) else {}
+    learning = budget * config.preset.adaptation_share
     adapt_players(populations, retrainer, stages, learning, table_steps)
     hunting = budget * HUNT_SHARE - learning * bool(retrainer.trained)
     general, min_effect = populations.agents, least_effect(populations)
@@ -94,6 +96,7 @@ def find_strong_play(
     # The first hunt is against ordinary play, since players who had half learned an exploit would
     # hide it. But no plan should get the credit for one option that decides the game by itself.
     players = {side: agent.under(decisive[side]) for side, agent in ordinary.items()}
+    players = players or populations.agents
     not_searched: list[str] = []
     doubtful: dict[str, list[Strategy]] = {}
     for _ in range(config.preset.hunts):
@@ -120,6 +123,14 @@ def find_strong_play(
     return StrongPlay(
         context, populations, restricted, exploitability, claims, warnings, not_searched
     )
+
+
+def _can_win(populations: Populations) -> bool:
+    """Against players who cannot, merely to play the game would pass for a plan."""
+    rules = populations.rules
+    games = populations.games_of(rules.sides[0], populations.favourite(rules.sides[0]))
+    undecided = float((games.drawn | ~games.finished).mean())
+    return undecided < CLUELESS or not rules.scenario.scores_are_results
 
 
 def _plan_strategies(

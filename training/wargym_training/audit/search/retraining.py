@@ -26,9 +26,8 @@ PRETRAINED: Final = "pretrained"
 TRAINING_SEEDS: Final = 3
 SELECTION_SHARE: Final = 0.35  # of the steps, for deciding whether the new policy is the better one
 # Fewer games than these teach nothing, and are better spent on choosing among ready players.
-PLAYBOOK_GAMES: Final = 100
-NEW_OPTIONS_GAMES: Final = 400  # for a network that has never met some of the options
-NETWORK_GAMES: Final = 4_000  # for one that has, which a shorter run makes no better
+MIN_TRAINING_GAMES: Final = 100
+NETWORK_GAMES: Final = 4_000  # for a network that has met all the options before
 RACE_ROUNDS: Final = 3
 MAX_ROUND_GAMES: Final = 400
 CLEAR_ERRORS: Final = 2.0
@@ -84,10 +83,10 @@ class Retrainer:
     def least_games(self, rules: Ruleset) -> int:
         """For training to be worth its games."""
         if self.learner or self.evolves:
-            return 0 if self.learner else PLAYBOOK_GAMES
+            return 0 if self.learner else MIN_TRAINING_GAMES
         known = shipped_for(rules).names
         options = {*rules.kinds, *(tag.name for tag in rules.tags)}
-        return NETWORK_GAMES if options <= {*known.kinds, *known.tags} else NEW_OPTIONS_GAMES
+        return NETWORK_GAMES if options <= {*known.kinds, *known.tags} else MIN_TRAINING_GAMES
 
     def can_train(self, rules: Ruleset, steps: float) -> bool:
         """Whether `adapt` trains anything in so many steps, or only chooses."""
