@@ -103,11 +103,13 @@ class Stepper:
         seen.information += spread / sharpness**2 / noise
         temperature = self._temperature(seen, sharpness)
         self._set_sharpness(kind, parts, temperature * sharpness)
-        temperature = float(np.clip(temperature, *TEMPERATURES))
+        # Advice can be worth more to a whole army than to any one unit, so it is never flattened.
+        explained = float(np.clip(temperature, 0.0, TEMPERATURES[1]))
+        temperature = max(explained, TEMPERATURES[0])
         products = np.zeros((len(parts), 1 + len(self.units), self.size))
         for row, part in zip(products, parts, strict=True):
             columns = part["columns"].astype(np.int64)
-            row[:, columns] = part["by_advantage"] - temperature * part["by_logit"]
+            row[:, columns] = part["by_advantage"] - explained * part["by_logit"]
             if "fisher" in part:
                 seen.fisher[np.ix_(columns, columns)] += part["fisher"]
                 seen.decisions += float(part["moments"][0, 0])
