@@ -11,6 +11,7 @@ from wargym.core.errors import UserError
 from wargym.core.settings import RULING, Choice, Switch
 from wargym.data.armies.generator.random_army import random_army
 from wargym.rules.missions.muster import reader_of
+from wargym_agents.network.player import ANY
 from wargym_training.learn.experience.advantages import GAE_HORIZON_TURNS
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "missions"
@@ -25,6 +26,7 @@ HELD_OUT_PAIRS += [(second, first) for first, second in HELD_OUT_PAIRS]
 TRAINING_PAIRS = [(a, b) for a in FACTIONS for b in FACTIONS if (a, b) not in HELD_OUT_PAIRS]
 TRAINING_ARMY_SEEDS = range(30)  # for each faction and size, as an army takes a game's time to draw
 USUAL_SHARE = 0.5  # of a scenario's games that have its default forces and settings
+LONG_HORIZON = 1.2  # in turns: a short one learns quickly, but settles wherever the critic is wrong
 RULING_CHANGES = 0.1  # the chance that each ruling takes any value
 
 
@@ -54,7 +56,9 @@ def _armies(scenario, rng):
     points = rng.choices([500, 750, 1000], [0.66, 0.3, 0.04])[0]
     factions = rng.choice(TRAINING_PAIRS)
     if scenario != "everywhere" and rng.random() < 0.25:
-        return {"red_army": f"{factions[0]}-{points}", "blue_army": f"{factions[1]}-{points}"}
+        # Some are uneven, or the critic would not know what a larger army is worth.
+        sizes = rng.sample([500, 750, 1000, 1500], 2) if rng.random() < 0.2 else [points] * 2
+        return {"red_army": f"{factions[0]}-{sizes[0]}", "blue_army": f"{factions[1]}-{sizes[1]}"}
     return random_armies(scenario, factions, points, rng.choices(TRAINING_ARMY_SEEDS, k=2))
 
 
@@ -153,11 +157,32 @@ STREAMS = {
 }
 # By the name that the result ships under.
 POLISHES = {
-    "zombies": Polish("zombies", _zombies, 6_000, ("survivor",), horizon=1.2),
-    "everywhere": Polish(
-        "battles", partial(_scenario, "everywhere"), 7_000, ("attacker", "defender")
+    "zombies": Polish(
+        "zombies",
+        _zombies,
+        6_000,
+        ("survivor",),
+        LONG_HORIZON,
+        {"survivor": ["pick-force", "pick-gun", "overwatch", "melee-stratagem", "join-team"]},
     ),
-    "containment": Polish("battles", partial(_scenario, "containment"), 8_000, ("red", "blue")),
-    "monster-mash": Polish("monster-mash", _monster_mash, 12_000, ("troops",)),
-    "battles": Polish("battles", _mission, 14_000, ("red", "blue")),
+    "everywhere": Polish(
+        "battles", partial(_scenario, "everywhere"), 7_000, ("attacker", "defender"), LONG_HORIZON
+    ),
+    "containment": Polish(
+        "battles", partial(_scenario, "containment"), 8_000, ("red", "blue"), LONG_HORIZON
+    ),
+    "monster-mash": Polish(
+        "monster-mash",
+        _monster_mash,
+        45_000,
+        ("monster", "troops", "monster"),
+        advised={
+            "monster": ["scenery", "power"],
+            "troops": ["scenery", "deploy", "charge", "go-to-ground", "waaagh"],
+        },
+    ),
+    # No input says whose a marker will be, so what it learns of them in one mission harms another.
+    "battles": Polish(
+        "battles", _mission, 60_000, ("red", "blue"), advised={ANY: ["place-marker", "edge"]}
+    ),
 }

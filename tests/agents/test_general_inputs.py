@@ -54,6 +54,37 @@ def test_a_move_shows_the_marker_that_it_would_take_and_a_shot_its_target():
         assert (features["bounty_killed"] > 0) == (option.target >= 0 and features["damage"] > 0)
 
 
+def test_a_charge_is_worth_more_to_the_better_fighter_and_only_from_within_reach():
+    def may_charge(game):
+        return game.decision.kind == "charge" and any(o.target >= 0 for o in game.decision.options)
+
+    game = played_until("annihilation", may_charge, red_army="orks-750", blue_army="orks-750")
+    at = next(n for n, o in enumerate(game.decision.options) if o.target >= 0)
+    before = encoded(game)[1][at]
+    for model in game.unit(game.decision.unit_id).models:
+        model.profile = model.profile.changed(attacks=10, strength=10, ws=10, initiative=10)
+    assert encoded(game)[1][at]["matchup:own_charge"] > max(0.0, before["matchup:own_charge"])
+    assert encoded(game)[1][0]["matchup:charge_now"] > 0.0
+    for unit in game.units:
+        if unit.team != game.unit(game.decision.unit_id).team:
+            for model in unit.models:
+                model.x += 200.0
+    state, options = encoded(game)
+    assert options[0]["matchup:charge_now"] == options[0]["matchup:shot_at"] == 0.0
+    assert state["matchup:own_charges"] == state["matchup:enemy_shots"] == 0.0
+
+
+def test_a_kind_with_no_correction_is_left_to_the_advice_at_no_cost():
+    game = played_until("monster-mash", lambda game: game.decision.kind == "deploy")
+    bound = shipped_for(game.rules).player().binding(game.rules)
+    scorer, view = bound.scorers["troops"], View(game, game.decision.seat_index)
+    scores = scorer.scores(view)
+    assert bound.encoder.n_options == 0
+    scorer.forward(view)
+    assert scores == pytest.approx(list(scorer.logits)[: len(game.decision.options)])
+    assert len(set(scores)) > 1
+
+
 def test_a_pair_of_counters_is_read_as_own_and_enemy_by_either_colour():
     def asked(seat):
         return lambda game: game.turn >= 1 and game.decision.seat == seat

@@ -42,7 +42,7 @@ class Fit(NamedTuple):
 
 
 def fit(evidence: Evidence, effect: float) -> Fit:
-    """`effect` is what the kind's choices are expected to be worth in a game, as a root of squares."""
+    """`effect` is the prior's root of the summed squares of a game's advantages in this kind."""
     products, moments, covariance, noise, games = evidence
     count = moments[0, 0]
     of_inputs, of_features = _input_whitening(moments / count), feature_whitening(covariance)

@@ -93,10 +93,8 @@ class Stepper:
         """Returns the KL divergence, summed over the decisions."""
         seen = self.seen.setdefault(kind, _Seen(np.zeros((self.size, self.size))))
         sharpness = float(self.sharpness[kind])
-        moments, (noise, agreement, spread) = (
-            np.sum([part[name] for part in parts], axis=0, dtype=np.float64)
-            for name in ["moments", "totals"]
-        )
+        moments = np.asarray(sum(part["moments"] for part in parts), np.float64)
+        noise, agreement, spread = np.asarray(sum(part["totals"] for part in parts), np.float64)
         count = moments[0, 0]
         noise = noise / count + 1e-6
         seen.agreement += agreement / sharpness / noise
