@@ -59,7 +59,7 @@ def test_a_link_opens_a_tournaments_game_that_is_folded_away(visit, tmp_path):
     viewer = page.locator("#game-2")
     expect(viewer.get_by_label("Moment", exact=True)).to_have_value("1", **SLOWLY)
     expect(viewer).to_be_in_viewport()
-    expect(viewer.locator(".forecast")).to_contain_text("A bot's forecast: ")
+    expect(viewer.locator(".forecast")).to_contain_text("A bot's forecast for")
     verdict = page.locator(".verdict").inner_text()
     assert all(words in verdict for words in ("best first", "more often", "A hit ("))
     page.emulate_media(color_scheme="dark")

@@ -6,7 +6,7 @@ import pytest
 from markupsafe import Markup
 from playwright.sync_api import expect
 
-from tests.browser.looking import LABELS, labels_drawn, moment, shows_as_text
+from tests.browser.looking import LABELS, VIEWER, labels_drawn, moment, shows_as_text
 from tests.watching import MARKUP, watched
 from wargym.render.moments import action_starts, moment_of
 from wargym.render.page import PAGE, embed_replay, viewer_assets
@@ -29,6 +29,10 @@ def test_the_forecast_leads_to_where_the_game_turned_and_a_seat_gets_only_its_ow
     reason = page.locator(".turning")
     expect(reason).to_contain_text("turn 3, Attacker's outlook rose from 25 to 60.")
     assert reason.locator("div").count() > 0  # what happened in that turn
+    facts = page.evaluate(f"{VIEWER}.forecast.turningPoints[0].turn.facts")
+    setbacks = [f["words"] for f in facts if f.get("slain") and f["favours"] == 0]
+    for line in reason.locator("div").all_inner_texts():
+        assert line.startswith("Against that: ") or not line.endswith(tuple(setbacks))
     page.get_by_label("Whose view").select_option("attacker_0")
     expect(forecast).to_contain_text("Attacker is likely to win (Attacker's outlook is 95 of")
     page.keyboard.press("Home")

@@ -17,6 +17,10 @@ FACTS = f"""() => {{
     return JSON.stringify(timeline.playerTurns.flatMap((turn) => timeline.factsOf(turn)).map(
         ({{ by = [], damage, ...fact }}) => ({{ ...fact, by: [...by] }})));
 }}"""
+DEEDS = {
+    "is hidden by smoke": "used its smoke launchers",
+    "is caught, and turns to fight on": "tried to flee, but was caught, and had to fight on",
+}
 GAMES = [
     ("seize-ground", 0, {"red_army": "space-marines-500", "blue_army": "orks-500"}),
     ("seize-ground", 1, {"red_army": "orks-500", "blue_army": "imperial-guard-500"}),
@@ -59,7 +63,8 @@ def witnessed(scenario, seed, settings):
 @pytest.mark.parametrize(("scenario", "seed", "settings"), GAMES)
 def test_every_loss_is_told_in_order_with_its_true_cause(scenario, seed, settings, watch):
     game, harms = witnessed(scenario, seed, settings)
-    facts = json.loads(watch(wargym.replay_of(game)).evaluate(FACTS))
+    page = watch(wargym.replay_of(game))
+    facts = json.loads(page.evaluate(FACTS))
     losses = [fact for fact in facts if "slain" in fact]
     assert len(harms) > 10
     assert [fact["at"] for fact in facts] == sorted(fact["at"] for fact in facts)
@@ -75,6 +80,20 @@ def test_every_loss_is_told_in_order_with_its_true_cause(scenario, seed, setting
             assert own[-1]["end"], (unit.name, own[-1])
     for fact in losses:
         assert not re.search(r'undefined|"|(by|to|with|from) $', fact["words"]), fact
+
+    for wounds in page.evaluate(f"{VIEWER}.timeline.woundsLost"):
+        assert wounds == sorted(wounds)
+        assert wounds[0] == 0
+    said = {(fact.get("unit"), fact.get("words")) for fact in facts}
+    for at, event in enumerate(game.events):
+        if event.text in DEEDS:
+            assert (event.unit_id, DEEDS[event.text]) in said
+        if event.text.startswith("deploy and go"):
+            assert any(str(words).endswith(f"chose to {event.text}") for _, words in said)
+        if event.text.startswith("bails out"):
+            out = next(f for f in facts if f["at"] >= at and f.get("transport", -1) >= 0)
+            wreck = facts[facts.index(out) - 1]
+            assert (wreck["unit"], wreck["end"]) == (out["transport"], "was wrecked")
 
     blows = []
     for at, victim, by, _ in harms:

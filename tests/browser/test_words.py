@@ -9,6 +9,7 @@ from tests.browser.looking import STILL, on_screen
 from tests.table import Table, dummy, soldier
 from tests.watching import play_until, session_at, session_of
 from wargym.core.game import DRAW
+from wargym.rules.morale.leadership import check_morale
 from wargym.rules.movement.phase import MOVE
 from wargym.rules.shooting.phase import SHOOT
 from wargym.scenarios.everywhere.divide import SENT
@@ -86,3 +87,18 @@ def test_a_unit_that_a_rule_drives_is_told_why_and_how_far_its_goal_is(sit_down,
     page = sit_down(session, **STILL)
     expect(page.locator(".question")).to_contain_text("at least half a move nearer the safe edge")
     assert any('" from the safe edge' in option for option in options(page))
+
+
+def test_a_marine_is_told_the_odds_of_its_test_and_that_it_fled_and_was_caught(sit_down, tmp_path):
+    table = Table("annihilation")
+    marine, _ = table.brawl("tactical-marine", soldier())
+    table.game.phase = "assault"
+    check_morale(table.game, marine, "combat", 2)
+    table.run()
+    page = sit_down(session_at(table, tmp_path), **STILL)
+    assert "stays on 6 or less on 2D6 (42% on one roll)" in options(page)[0]
+    with table.loaded([6, 6, 1, 6, 1]):
+        table.choose("pass")
+    page.reload()
+    expect(page.locator(".recap")).to_contain_text("tried to flee, but was caught")
+    expect(page.locator(".recap")).to_contain_text("if it stays in the fight (No Retreat)")

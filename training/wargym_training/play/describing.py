@@ -14,15 +14,17 @@ from wargym.core.terrain import NO_SAVE, STOREY, Zone
 from wargym.render.guides.guide import guide_of, with_inches
 from wargym.render.statlines import statline_of, weapon_text
 from wargym.rules.codex import orders
+from wargym.rules.codex.marines import GIVE_WAY
 from wargym.rules.described import DescribedRule
 from wargym.rules.missions.pitched_battle import DEPLOY
+from wargym.rules.morale.leadership import MoraleTest
 from wargym.rules.movement.destinations import ADVANCE, FLANK, FREE_MOVE, RETREAT, TO_OBJECTIVE
 from wargym.rules.movement.phase import MOVE
 from wargym.rules.movement.space import anchor_of
 from wargym.rules.shooting.phase import FIRE
 from wargym.rules.vehicles.armour import FACE_AWAY, FACE_ENEMY, POP_SMOKE
 from wargym.rules.wounds.saves import DIVE
-from wargym_training.play.notes import speed_warning
+from wargym_training.play.notes import morale_odds, speed_warning
 from wargym_training.play.previews import preview_of
 
 BEARINGS: Final = "east south-east south south-west west north-west north north-east".split()  # noqa: SIM905
@@ -36,6 +38,7 @@ EFFECTS: Final = {
     FACE_ENEMY.name: "this shows the enemy its front armour, which is usually the thickest",
     FACE_AWAY.name: "this shows the enemy its rear armour",
     POP_SMOKE.name: "once a game, in place of firing: a 4+ save against shots in the enemy's turn",
+    GIVE_WAY.name: "it fails with no roll and falls back; an enemy that it is fighting may catch it",
     orders.BRING_IT_DOWN.name: "it fires at once at a vehicle or monster, and re-rolls misses",
     orders.MY_TARGET.name: "it fires at once, and the target re-rolls passed cover saves",
     orders.GET_BACK.name: "it regroups, or gets up from the ground",
@@ -197,6 +200,8 @@ def _facts(game: Game, decision: Decision, option: Option, x: float, y: float) -
             "if it passes a Leadership test, " * (option.sort in orders.ORDERS)
             + EFFECTS[option.tag]
         )
+    elif isinstance(rule, MoraleTest):
+        facts.append(morale_odds(game, decision))
     elif told := guide_of(game.rules).facts(game, decision, option):
         facts += told
     elif isinstance(rule, DescribedRule):

@@ -1,4 +1,7 @@
-"""Why options that a player would look for are not there."""
+"""Why options that a player would look for are not there, and what some of them risk."""
+
+from itertools import product
+from statistics import fmean
 
 from wargym.core.decisions import ENGINE, Decision, Option
 from wargym.core.declarations import ATTACKING, PASS
@@ -7,6 +10,7 @@ from wargym.core.settings import BASE
 from wargym.core.units import Unit
 from wargym.render.guides.guide import guide_of, with_inches
 from wargym.rules.assault.melee import STRIKE
+from wargym.rules.morale.leadership import leadership_test
 from wargym.rules.shooting.phase import SHOOT
 from wargym.rules.vehicles.condition import (
     COMBAT_SPEED,
@@ -26,6 +30,21 @@ def speed_warning(vehicle: Unit, distance: float) -> str:
     if speed >= CRUISING:
         return "too fast to fire this turn"
     return "only one main gun can then fire" if speed == COMBAT_SPEED else ""
+
+
+def morale_odds(twin: Game, decision: Decision) -> str:
+    """What taking a morale test needs. The rules that modify it may change `twin`."""
+    unit = twin.unit(decision.unit_id)
+    test = leadership_test(unit, decision.data, True)
+    test.margin, test.modifier = decision.value, -decision.value
+    test.auto_fail = unit.falling_back
+    for rule in twin.hooks.modify_test:
+        rule.modify_test(twin, test)
+    if test.auto_pass or test.auto_fail:
+        return f"it {'passes' if test.auto_pass else 'fails'} with no roll"
+    most = max(2, test.leadership + test.modifier)  # a double 1 always passes
+    chance = fmean(a + b <= most for a, b in product(range(1, 7), repeat=2))
+    return f"it stays on {most} or less on 2D6 ({chance:.0%} on one roll), and otherwise falls back"
 
 
 def _why_no_shot(unit: Unit) -> str:

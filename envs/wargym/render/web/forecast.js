@@ -4,7 +4,9 @@ const MOST_TURNS = 3;
 const LEAST_SWING = 0.1; // of the chart's scale, within one player's turn
 const EVEN = 0.2;
 const LIKELY = 0.5; // a lead is the chance of a win less that of a loss, so a win is then likelier than not
-const REASONS_GIVEN = 4;
+const REASONS_GIVEN = 3;
+const MOMENTOUS = 10; // the weight of a fact such as a unit leaving the table
+const FORECAST_IS = "A bot's forecast for the game's end: ";
 const FORECAST_MEANS = "A trained network's guess at how the game will end: 100 is a sure win, 50 a draw or an even game, and 0 a sure loss. It is not the score as it stands.";
 
 class Forecast {
@@ -62,7 +64,20 @@ class Forecast {
       : `${name}'s outlook rose from ${outlookOf(before, team)} to ${outlookOf(after, team)}`;
     const isGreatest = this.turningPoints.length > 1 && this.turningPoints.every(({ size }) => size <= point.size);
     return el("div.turning", {}, el("b", {}, `Turning point ${this.turningPoints.indexOf(point) + 1} of ${this.turningPoints.length}${isGreatest ? ", the greatest" : ""}. `),
-      `In ${turn.name}, ${swing}.`, recapOf(this.timeline, turn.from, turn.to, REASONS_GIVEN));
+      `In ${turn.name}, ${swing}.`, this.evidenceFor(point, +(after < before)));
+  }
+
+  /** What in a player turn went a team's way, and then the worst that did not. */
+  evidenceFor({ turn, at: end }, team) {
+    const facts = this.timeline.factsOf(turn).filter(({ at }) => at <= end);
+    const weightiest = (some, most) => some.toSorted((a, b) => b.weight - a.weight).slice(0, most).sort((a, b) => a.at - b.at);
+    const good = weightiest(facts.filter(({ favours, weight }) => favours === team || (favours === undefined && weight >= MOMENTOUS)), REASONS_GIVEN);
+    const bad = weightiest(facts.filter(({ favours, weight }) => favours === 1 - team && weight >= 1), 1);
+    return [
+      good.every(({ weight }) => weight < 1) && el("div.quiet", {}, "No loss or score explains this. The bot also weighs where units stand, and the turns left."),
+      linesOf(this.timeline, good),
+      linesOf(this.timeline, bad).map((line) => (line.prepend(el("span.quiet", {}, "Against that: ")), line)),
+    ];
   }
 
   /** `goTo` gets the next turning point, or else the first. From the game's end it gets the greatest. */
@@ -72,7 +87,7 @@ class Forecast {
     const here = turningPoints.find(({ at }) => at === moment);
     const next = isOver ? turningPoints.toSorted((a, b) => b.size - a.size)[0] : turningPoints.find(({ at }) => at > moment) ?? turningPoints.find(({ at }) => at < moment);
     return [
-      !isOver && el("span", { title: FORECAST_MEANS }, el("span.quiet", {}, "A bot's forecast: "), this.wordsAt(moment)),
+      !isOver && el("span", { title: FORECAST_MEANS }, el("span.quiet", {}, FORECAST_IS), this.wordsAt(moment)),
       next && el("button", { title: "Key: T", onclick: () => goTo(next.at) }, isOver ? "Show where the game turned" : "Next turning point"),
       here && this.reasonFor(here),
     ];

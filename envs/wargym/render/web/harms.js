@@ -5,7 +5,7 @@ const MISHAPS = {
   "core.terrain.dangerous": "dangerous terrain",
   "core.shoot.gets-hot": "its own overheating gun",
   "core.psyker.perils": "Perils of the Warp",
-  "core.assault.no-retreat": "No Retreat, for losing the combat without fleeing",
+  "core.assault.no-retreat": "the extra wounds that a beaten unit takes if it stays in the fight (No Retreat)",
   "core.codex.waaagh": "trampling in the Waaagh!",
 };
 const AIMED = / at (.*): (\d+) of \d+ hit/;
@@ -148,8 +148,8 @@ class Harms {
     }
     if (text === "is immobilised") harm.damage.add("immobilised");
     if (text.startsWith("loses ")) harm.damage.add(text.replace("loses", "lost"));
-    if (text === "is wrecked") Object.assign(harm, { slain: 1, end: "was wrecked" });
-    if (text.startsWith("blows up") || text === "is gone") Object.assign(harm, { slain: 1, end: "was blown up" });
+    if (text === "is wrecked") Object.assign(harm, { slain: 1, isVehicle: true, end: "was wrecked" });
+    if (text.startsWith("blows up") || text === "is gone") Object.assign(harm, { slain: 1, isVehicle: true, end: "was blown up" });
   }
 
   /** A unit that is lost without being wounded. The event's own words say how. */
@@ -175,16 +175,17 @@ class Harms {
     return phase === "assault" ? `${what} in close combat with ${names}` : `${what} ${link} ${phase === "shooting" ? "fire from " : ""}${names}`;
   }
 
-  /** Each with its moment, unit and words, and a `weight` for how much it matters. */
+  /** Each with its moment, unit and words, a `weight` for how much it matters, and the team that it `favours`. */
   facts(isUnderWay) {
+    const foeOf = (unit) => 1 - this.timeline.unitTeam(unit);
     const failure = ({ at, unit, bout, phase, targets, wounds, saves, why }) => {
       const whom = targets.size ? `${phase === "assault" ? " " : " at "}${AND.format(targets)}` : "";
       const isPending = isUnderWay && bout === this.bout && wounds > saves;
       const result = isPending ? `, with ${plural(wounds - saves, "wound")} still to be settled` : `, and did no harm (${why})`;
-      return { at, unit, weight: 0.5, isHarmless: !isPending, words: `${phase === "assault" ? "attacked" : "fired"}${whom}${result}` };
+      return { at, unit, weight: 0.5, favours: isPending ? undefined : foeOf(unit), isHarmless: !isPending, words: `${phase === "assault" ? "attacked" : "fired"}${whom}${result}` };
     };
     return [
-      ...this.harms.map((harm) => ({ ...harm, weight: 1 + harm.slain + harm.hurt + (harm.end ? 10 : 0), words: this.wordsFor(harm) })),
+      ...this.harms.map((harm) => ({ ...harm, favours: foeOf(harm.unit), weight: 1 + harm.slain + harm.hurt + (harm.end ? 10 : 0), words: this.wordsFor(harm) })),
       ...this.attacks.filter(({ harmed }) => !harmed).map(failure),
     ];
   }

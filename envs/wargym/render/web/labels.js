@@ -62,7 +62,7 @@ function drawUnitNames(labels, timeline, { aboard }, roster) {
   for (const [unit, own] of units) {
     const riders = passengersOf(aboard, unit).map(short);
     const damage = DAMAGE_MARKS.find((mark) => own[0].words.includes(mark));
-    const extras = [...(roster[unit]?.notes ?? []), damage, riders.length && `carrying ${riders.join(", ")}`].filter(Boolean);
+    const extras = [...(roster[unit]?.notes ?? []), damage, own[0].words.includes("smoking") && "in smoke", riders.length && `carrying ${riders.join(", ")}`].filter(Boolean);
     const name = short(unit);
     const colour = pen.team(own[0].team);
     if (!(extras.length && labels.put([name, ...extras].join(", "), around(own), colour))) labels.put(name, around(own), colour);

@@ -3,6 +3,15 @@
 // Rules whose events bear on the result, and are told as they are logged.
 const NEWSWORTHY = /\.(score|event|objective|beacon|bonus|resolution|game-length|seize-initiative)(\.|$)/;
 const BOOKKEEPING = /^ev\.blip\./;
+// Deeds that move nothing and harm nobody: each with its words, and whether it is good for the unit.
+const DEEDS = [
+  [/^is hidden by smoke$/, "used its smoke launchers"],
+  [/^stands idle this turn$/, "stood idle", false],
+  [/^passes the re-roll$/, "passed a failed test on its re-roll", true],
+  [/^is caught, and turns to fight on$/, "tried to flee, but was caught, and had to fight on", false],
+  [/^passes its (combat|casualty) test on .*/, "passed a morale test, and stood firm", true],
+  [/^passes its (combat|casualty) test with no roll$/, "needed no morale test, and stood firm"],
+];
 const LEAST_MOVE = 0.5;
 const PLURAL = /[^siu][sz]( \w)?$/;
 const PAST = { boards: "boarded", charges: "charged", leaves: "left", "cannot reach": "tried to charge, and could not reach", "starts in play": "will come on first, as a blip" };
@@ -13,6 +22,7 @@ const inPast = (text) => text.replace(/^(boards|charges|leaves|cannot reach|star
 class Tally {
   facts = [];
   revealed = new Set();
+  givingWay = new Set();
 
   constructor(timeline, { from, to }) {
     Object.assign(this, { timeline, state: timeline.stateAt(from) });
@@ -25,11 +35,23 @@ class Tally {
       timeline.apply(this.state, this.at);
     }
     const isUnderWay = to === timeline.last && !timeline.replay.outcome;
-    this.facts = [...this.facts, ...harms.facts(isUnderWay), ...this.handovers(from, to)].sort((a, b) => a.at - b.at);
+    const losses = harms.facts(isUnderWay);
+    // The engine gets passengers out before it logs the wreck that made them leave.
+    for (const fact of this.facts.filter(({ transport }) => transport >= 0)) {
+      const wreck = losses.find(({ unit, end, at }) => unit === fact.transport && end && at >= fact.at && timeline.actionStart(at) <= fact.at);
+      if (wreck) Object.assign(fact, { at: wreck.at, isSequel: 1, words: `had to get out of what was left of ${timeline.unitName(wreck.unit)}` });
+    }
+    this.facts = [...this.facts, ...losses, ...this.handovers(from, to)].sort((a, b) => a.at - b.at || (a.isSequel ?? 0) - (b.isSequel ?? 0));
   }
 
-  tell(unit, words, weight = 0.5) {
-    this.facts.push({ at: this.at, unit, words, weight });
+  tell(unit, words, weight = 0.5, more = {}) {
+    this.facts.push({ at: this.at, unit, words, weight, ...more });
+  }
+
+  /** News that is good or bad for a unit's team, or neither. */
+  tellFortune(unit, words, isGood, weight = 0.5) {
+    const team = this.timeline.unitTeam(unit);
+    this.tell(unit, words, weight, isGood === undefined ? {} : { favours: isGood ? team : 1 - team });
   }
 
   list(list, item) {
@@ -37,7 +59,12 @@ class Tally {
   }
 
   noteDeed({ unit, seat, phase, rule = "", text, models, removed = [], slain = [] }) {
+    const { replay } = this.timeline;
+    if (seat && /^(deploy and go |call the Waaagh)/.test(text)) this.tell(-1, `${seatName(replay, seat)} chose to ${text}`);
     if (seat || !text || BOOKKEEPING.test(rule) || rule === "core.vehicle.damage") return;
+    if (rule === "core.codex.combat-tactics") this.givingWay.add(unit);
+    const deed = DEEDS.find(([logged]) => logged.test(text));
+    if (deed) return this.tellFortune(unit, deed[1], deed[2]);
     const left = removed.map((id) => this.state.models.get(id)).find((model) => model?.unit === unit && (isHidden(model) || !slain.includes(model.id)));
     if (left && isHidden(left)) {
       const what = text.replace(/^is (revealed as )?/, "");
@@ -45,7 +72,8 @@ class Tally {
       if (what === "a decoy") this.list("Revealed as decoys, and removed", { item: this.timeline.unitName(unit) });
       else this.tell(unit, `was revealed as ${what}`);
     } else if (left || /^(boards|charges|cannot reach) /.test(text) || NEWSWORTHY.test(rule) || (phase === SET_UP && !models)) {
-      this.tell(unit, inPast(plainly(this.timeline.replay, text)), left && !text.startsWith("boards") ? 10 : 1);
+      const scorer = replay.teams.findIndex((team) => text.startsWith(`${team} scores `));
+      this.tell(unit, inPast(plainly(replay, text)), left && !text.startsWith("boards") ? 10 : 1, scorer < 0 ? {} : { favours: scorer });
     }
   }
 
@@ -55,17 +83,21 @@ class Tally {
       const [[id, , , , , , words]] = own;
       const [was, item] = [state.models.get(id), timeline.unitName(unit)];
       const gains = (word) => was && !was.words.includes(word) && words.split(" ").includes(word);
-      if (gains("fleeing")) this.tell(unit, "failed a morale test, and broke", 3);
+      if (gains("fleeing")) this.tellFortune(unit, this.givingWay.delete(unit) ? "chose to fall back" : "failed a morale test, and broke", false, 3);
       if (gains("grounded")) this.tell(unit, "went to ground");
-      if (was?.words.includes("fleeing") && !words.includes("fleeing")) this.tell(unit, "regrouped");
+      if (was?.words.includes("fleeing") && !words.includes("fleeing")) this.tellFortune(unit, "regrouped", true);
       if (was) {
         const gaps = own.filter(([id]) => state.models.has(id)).map(([id, , x, y]) => apart(state.models.get(id), { x, y }));
         const inches = gaps.reduce((a, b) => a + b) / gaps.length;
-        const isFlight = rule === "core.morale.fall-back";
+        // A move through dangerous terrain is first seen with that test.
+        const isTested = rule === "core.terrain.dangerous";
+        const isFlight = rule === "core.morale.fall-back" || (isTested && words.includes("fleeing"));
+        const isRun = rule === "core.move.run" || (isTested && phase === "shooting");
         if (inches < LEAST_MOVE || (phase === "assault" && !isFlight)) continue;
-        this.list(isFlight ? "Fell back" : rule === "core.move.run" ? "Ran" : "Moved", isHidden(was) ? { noun: was.name } : { item: `${item} (${Math.round(inches)}″)` });
+        this.list(isFlight ? "Fell back" : isRun ? "Ran" : "Moved", isHidden(was) ? { noun: was.name } : { item: `${item} (${Math.round(inches)}″)` });
       } else if (state.aboard.has(unit)) {
-        this.tell(unit, `got out of ${timeline.unitName(state.aboard.get(unit))}`);
+        const transport = state.aboard.get(unit);
+        this.tell(unit, `got out of ${timeline.unitName(transport)}`, 0.5, { transport });
       } else if (words.includes("unknown")) {
         this.list("New on the table", { noun: timeline.replay.cast[id][0] });
       } else if (!this.revealed.has(item)) {
@@ -83,7 +115,7 @@ class Tally {
       if (holder === was || !(team || old)) return [];
       const words = team ? `${team} now holds ${name}${old ? `, taken from ${old}` : ""}`
         : `${old} no longer holds ${name}${holder === CONTESTED ? ": it is contested" : ""}`;
-      return [{ at, words, weight: 10 }];
+      return [{ at, words, weight: 10, favours: team ? holder : 1 - was }];
     }));
   }
 }
@@ -103,25 +135,26 @@ function linesOf(timeline, facts, ordered = Infinity) {
       return el(kind, {}, el("span.quiet", {}, `${list}: `), [...run.flatMap(({ item }) => item ?? []), ...counted].join(", "));
     }
     const name = timeline.unitName(unit);
-    const said = PLURAL.test(name) ? words.replace(/^was /, "were ").replace("as it fled", "as they fled") : words;
+    const said = PLURAL.test(name) ? words.replace(/^was /, "were ").replace("but was caught", "but were caught").replace("as it fled", "as they fled") : words;
     return name ? el(kind, {}, badge(timeline.unitTeam(unit)), el("b", {}, name), afterName(name, said)) : el(kind, {}, capital(words));
   });
 }
 
-/** For the events after the moment `from`, up to and with `to`. With `most`, only so many of the weightiest. */
-function recapOf(timeline, from, to, most = Infinity) {
+/** For the events after the moment `from`, up to and with `to`. */
+function recapOf(timeline, from, to) {
   const turns = timeline.playerTurns.filter((turn) => turn.to > from && turn.from < to);
-  const facts = turns.flatMap((turn) => timeline.factsOf(turn)).filter(({ at }) => at > from && at <= to);
-  const kept = new Set(facts.toSorted((a, b) => b.weight - a.weight).slice(0, most));
-  return linesOf(timeline, facts.filter((fact) => kept.has(fact)));
+  return linesOf(timeline, turns.flatMap((turn) => timeline.factsOf(turn)).filter(({ at }) => at > from && at <= to));
 }
 
 /** Each side's losses, if they take more than one line. */
 function tollOf(timeline, facts) {
   const losses = facts.filter(({ slain }) => slain);
-  const tolls = [...Map.groupBy(losses, ({ unit }) => timeline.unitTeam(unit))]
-    .map(([team, own]) => `${capital(timeline.replay.teams[team])} lost ${plural(own.reduce((sum, { slain }) => sum + slain, 0), "model")}`);
-  return losses.length > 1 && el("div.quiet", {}, `In all, ${AND.format(tolls)}.`);
+  const tolls = [...Map.groupBy(losses, ({ unit }) => timeline.unitTeam(unit))].map(([team, own]) => {
+    const counts = [...Map.groupBy(own, ({ isVehicle }) => (isVehicle ? "vehicle" : "model"))]
+      .map(([noun, all]) => plural(all.reduce((sum, { slain }) => sum + slain, 0), noun));
+    return `${capital(timeline.replay.teams[team])} lost ${AND.format(counts)}`;
+  });
+  return losses.length > 1 && el("div.quiet", {}, `In all, ${tolls.join("; ")}.`);
 }
 
 /** The last player turns up to a moment, the latest at the foot. */

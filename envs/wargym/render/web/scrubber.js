@@ -1,4 +1,4 @@
-// The slider through a game, over a chart of who was winning, or else of each team's wounds.
+// The slider through a game, over a chart of who was winning, or else of the wounds that each team has lost.
 
 class Scrubber {
   chart = el("canvas");
@@ -13,7 +13,7 @@ class Scrubber {
 
   load(timeline, forecast, captions) {
     Object.assign(this, { timeline, forecast, captions });
-    this.node.title = forecast.points.length ? "A bot's forecast of who will win. Dots are where the game turned." : "Lines: each side's wounds on the table";
+    this.node.title = forecast.points.length ? "A bot's forecast of who will win. Dots are where the game turned." : "Lines: the wounds that each side has lost on the table";
     this.slider.max = timeline.last;
     this.draw();
   }
@@ -44,8 +44,8 @@ class Scrubber {
       context.fillText(label ?? "", left + 3, height - 3);
     });
     if (this.forecast.points.length) this.drawForecast(context, across, height);
-    else this.drawStrength(context, width, height);
-    const heading = this.forecast.points.length ? "Who is expected to win" : "Wounds that each side has left";
+    else this.drawLosses(context, width, height);
+    const heading = this.forecast.points.length ? "Who is expected to win" : "Wounds that each side has lost";
     context.fillStyle = `${colours.under}cc`;
     context.fillRect(5, 0, context.measureText(heading).width + 6, 13);
     context.fillStyle = colours.text;
@@ -92,10 +92,10 @@ class Scrubber {
     }
   }
 
-  drawStrength(context, width, height) {
+  drawLosses(context, width, height) {
     const { timeline } = this;
-    timeline.strength.forEach((wounds, team) => {
-      const most = wounds.reduce((a, b) => Math.max(a, b), 1);
+    const most = Math.max(1, ...timeline.woundsLost.map((wounds) => wounds.at(-1)));
+    timeline.woundsLost.forEach((wounds, team) => {
       context.beginPath();
       for (let x = 2; x <= width - 2; x++) {
         const moment = Math.round(((x - 2) / (width - 4)) * timeline.last);

@@ -21,13 +21,20 @@ class Timeline {
     this.secrets = [];
     this.turns = [];
     this.playerTurns = []; // each has the events after the moment `from`, up to and with `to`
-    this.strength = [[], []];
+    this.woundsLost = [[], []]; // by team, so far at each moment
+    const lost = [0, 0];
     const state = { models: new Map(), lines: new Map(), aboard: new Map(), counters: {}, table: null };
     events.forEach((event, at) => {
       if (at % KEYFRAME_EVERY === 0) this.keyframes.push(Timeline.copy(state));
       for (const id of event.slain ?? []) {
         if (state.models.has(id)) this.fallen.push({ ...state.models.get(id), at });
       }
+      const left = new Map([...(event.models ?? []).map(([id, , , , , wounds]) => [id, wounds]), ...(event.slain ?? []).map((id) => [id, 0])]);
+      for (const [id, wounds] of left) {
+        const was = state.models.get(id);
+        if (was && !isHidden(was)) lost[was.team] += Math.max(0, was.wounds - Math.max(0, wounds));
+      }
+      lost.forEach((total, team) => this.woundsLost[team].push(total));
       this.apply(state, at);
       if (event.known_to >= 0) this.secrets.push(at);
       const name = event.phase === SET_UP ? "Set-up" : `Turn ${event.turn}`;
@@ -35,9 +42,6 @@ class Timeline {
       const own = event.phase === SET_UP ? "set-up" : `${capital(replay.teams[event.team])}'s turn ${event.turn}`;
       if (own !== this.playerTurns.at(-1)?.name) this.playerTurns.push({ name: own, from: at - 1 });
       this.playerTurns.at(-1).to = at;
-      const wounds = [0, 0];
-      for (const model of state.models.values()) wounds[model.team] += Math.max(0, model.wounds);
-      wounds.forEach((total, team) => this.strength[team].push(total));
     });
   }
 

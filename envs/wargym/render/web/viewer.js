@@ -115,7 +115,7 @@ class Viewer extends HTMLElement {
     for (const [name, colour] of Object.entries(replay.colours)) parts.frame.style.setProperty(`--${name}`, colour);
     fill(parts.title, replay.title);
     fill(parts.turn, this.timeline.turns.map(({ name }, value) => el("option", { value }, name)));
-    fill(parts.eyes, el("option", { value: "" }, "See both sides' secrets"),
+    fill(parts.eyes, el("option", { value: "" }, "See everything"),
       Object.keys(replay.seats).map((value) => el("option", { value }, `See as ${seatName(replay, value)}`)));
     this.setEyes(this.eyes?.seat ?? "");
   }

@@ -22,6 +22,8 @@ const withSeatNames = (replay, text) =>
 const PLAINER = [
   [/^is slowed to (.*)/, "rolls for difficult terrain, and may move $1"],
   [/^damage roll at \+0:/, "damage roll:"],
+  [/^gives chase, with (\d+) against (\d+) to get away/, (_, chase, flight) =>
+    `gives chase with ${chase} (D6 + Initiative) against the fleeing unit's ${flight}, and ${+chase < +flight ? "is too slow" : "catches it"}`],
   [/^wait for (.*)/, "let $1 act first"],
   [/^(S\d+ against the \w+ of .*) \((\d+)\): (\d+) (\w+)$/, "$1 (armour $2): a total of $3, which $4"],
   [/^leaves over the safe edge, with (\d+) who score/, "leaves by the safe edge. Troops models that could reach it, and so count: $1"],

@@ -18,7 +18,7 @@ function holdersLine(replay, holders) {
 /** Where there is no result to give yet, it says what the game is about. */
 function standingPanel({ replay, standing, holders, progress, outlook, lastTurns }, turn) {
   const head = standing ? [el("span.quiet", {}, "If it ended now: "), el("b", {}, withSeatNames(replay, standing))] : !replay.outcome && replay.briefing?.opening[0];
-  const forecast = outlook !== null && el("span", { title: FORECAST_MEANS }, el("span.quiet", {}, "A bot's forecast: "), outlookWords(replay, outlook));
+  const forecast = outlook !== null && el("span", { title: FORECAST_MEANS }, el("span.quiet", {}, FORECAST_IS), outlookWords(replay, outlook));
   const warning = !replay.outcome && lastTurns?.[0] <= turn && el("b.last", {}, lastTurns[1] <= turn ? `Turn ${turn} is the last.` : `Turn ${turn} may be the last: a die decides when it ends.`);
   return [warning, head, forecast, holdersLine(replay, holders), ...progress].filter(Boolean).map((line) => el("div", {}, line));
 }
