@@ -75,7 +75,12 @@ def _screen(sim: Simulator, alive: list[TestedClaim], steps: float) -> list[Test
         more = int(steps / 2 / max(1.0, sum(e.cost(sim) for e in unsure)))
         more = min(max(more, SCREENING_GAMES[0]), SCREENING_GAMES[1])
         evaluate(sim, [(e, e.games + more) for e in unsure])
-        alive = [one for one in alive if one.evaluation.margin(allowance) >= 0.0]
+        # A plan has already gained on fresh seeds, and so gets a standard error more.
+        alive = [
+            one
+            for one in alive
+            if one.evaluation.margin(allowance + (one.claim.kind == "plan")) >= 0.0
+        ]
     # A handful of games cannot show that nobody wins without an option.
     alive = [
         one
