@@ -131,7 +131,7 @@ def _distinct(plans: list[Plan]) -> list[Plan]:
 def _try_in_earnest(
     context: AuditContext, scout: Trials, plans: list[Plan], deadline: float, hunt: Hunt
 ) -> None:
-    """Race them against the strongest opponent, over the side's player and over the tactician.
+    """Race them against the strongest opponent, over the side's player or else the tactician.
 
     Only those that pay there are shrunk, since many a plan beats nobody but the tactician.
     """
@@ -141,17 +141,14 @@ def _try_in_earnest(
     seeds = context.stages.begin(f"Trying the {side} side's plans against the strongest play")
     trials, floor = Trials(context.sim, context.rules, context.agents, side), _usual(context, side)
     own, plain = context.agents[side], _stand_in(context.agents[side])
-    bases = [own] if own.parts() == plain.parts() else [own, plain]
-    entries = [Candidate(plan, base) for plan in _distinct(plans) for base in bases]
-    ranked = race(trials, entries, seeds, trials.part_of(deadline, 0.45), LENIENT * unit)
-    winners: list[Candidate] = []
-    for one in ranked[: 3 * MAX_CLAIMS]:
-        is_new = all(ideas_of(one.plan).isdisjoint(ideas_of(other.plan)) for other in winners)
-        if is_new and one.mean >= floor.mean + min_effect * (WIDE_MARGIN if winners else 1.5):
-            winners.append(one)
-    del winners[MAX_CLAIMS:]
-    if ranked and not winners:
-        hunt.doubtful[side] = [ranked[0].base.following(ranked[0].plan, f"{side}-plan")]
+    # The tactician comes second, as a plan over it loses to a better player who copies the plan.
+    for base in [own] if own.parts() == plain.parts() else [own, plain]:
+        entries = [Candidate(plan, base) for plan in _distinct(plans)]
+        ranked = race(trials, entries, seeds, trials.part_of(deadline, 0.35), LENIENT * unit)
+        if winners := _winners(ranked, floor.mean, min_effect):
+            break
+        doubtful = [base.following(one.plan, f"{side}-plan") for one in ranked[:1]]
+        hunt.doubtful.setdefault(side, doubtful)
     usual = trials.candidate([])
     for number, winner in enumerate(winners, 1):
         share = trials.part_of(deadline, 1.0 if number == len(winners) else 0.65)
@@ -164,6 +161,16 @@ def _try_in_earnest(
         if is_clear and gain >= (WIDE_MARGIN - 0.7) * min_effect:
             trials.play([(usual, seeds.next_game_seeds(max(0, USUAL_GAMES - usual.games)))])
             hunt.claims.append(plan_claim(context, side, agent, best, usual))
+
+
+def _winners(ranked: list[Candidate], floor: float, min_effect: float) -> list[Candidate]:
+    """The best if it gains, and any other of a different family that gains much."""
+    winners: list[Candidate] = []
+    for one in ranked[: 2 * MAX_CLAIMS]:
+        is_new = all(ideas_of(one.plan).isdisjoint(ideas_of(other.plan)) for other in winners)
+        if is_new and one.mean >= floor + min_effect * (WIDE_MARGIN if winners else 1.5):
+            winners.append(one)
+    return winners[:MAX_CLAIMS]
 
 
 def _shortened(
