@@ -34,6 +34,15 @@ def test_a_move_says_how_far_it_really_goes_and_a_shot_that_it_cannot_harm(sit_d
     expect(page.locator(".option", has_text="Giant")).to_contain_text("No harm expected")
 
 
+def test_a_squads_plain_shot_names_the_guns_that_can_reach():
+    table = Table("annihilation")
+    unit = table.add(0, soldier("bolt pistol"), (20, 20), (22, 20), (24, 5))
+    table.add(1, dummy(), (21, 30))
+    table.activate(unit, "shooting", SHOOT)
+    (shot,) = wordings(table.game, table.game.decision, table.options("shoot"))
+    assert shot.facts[-1] == "fires bolt pistol (2)"
+
+
 def test_a_hero_is_told_which_of_its_attacks_it_aims(sit_down, tmp_path):
     session = session_of("last-stand", "hero_0", tmp_path)
     while not any("Attack 2 of" in fact for fact in facts(session)):

@@ -1,6 +1,7 @@
 """Options in a player's words: where each leads, what it costs and what it is likely to do."""
 
 import math
+from collections import Counter
 from statistics import fmean
 from typing import Final
 
@@ -11,6 +12,7 @@ from wargym.core.declarations import ATTACKING, MOVING, SPECIAL
 from wargym.core.game import Game
 from wargym.core.profiles import Profile, Weapon
 from wargym.core.terrain import NO_SAVE, STOREY, Zone
+from wargym.core.units import Unit
 from wargym.render.guides.guide import guide_of, with_inches
 from wargym.render.statlines import statline_of, weapon_text
 from wargym.rules.codex import orders
@@ -21,7 +23,9 @@ from wargym.rules.morale.leadership import MoraleTest
 from wargym.rules.movement.destinations import ADVANCE, FLANK, FREE_MOVE, RETREAT, TO_OBJECTIVE
 from wargym.rules.movement.phase import MOVE
 from wargym.rules.movement.space import anchor_of
-from wargym.rules.shooting.phase import FIRE
+from wargym.rules.shooting.loadouts import shots_of
+from wargym.rules.shooting.phase import FIRE, ShootingSequence
+from wargym.rules.shooting.targeting import bearing
 from wargym.rules.vehicles.armour import FACE_AWAY, FACE_ENEMY, POP_SMOKE
 from wargym.rules.wounds.saves import DIVE
 from wargym_training.play.notes import morale_odds, speed_warning
@@ -38,7 +42,7 @@ EFFECTS: Final = {
     FACE_ENEMY.name: "this shows the enemy its front armour, which is usually the thickest",
     FACE_AWAY.name: "this shows the enemy its rear armour",
     POP_SMOKE.name: "once a game, in place of firing: a 4+ save against shots in the enemy's turn",
-    GIVE_WAY.name: "it fails with no roll and falls back; an enemy that it is fighting may catch it",
+    GIVE_WAY.name: "it falls back with no roll, and an enemy that it is fighting may catch it",
     orders.BRING_IT_DOWN.name: "it fires at once at a vehicle or monster, and re-rolls misses",
     orders.MY_TARGET.name: "it fires at once, and the target re-rolls passed cover saves",
     orders.GET_BACK.name: "it regroups, or gets up from the ground",
@@ -102,8 +106,8 @@ def _title(game: Game, decision: Decision, option: Option, x: float, y: float) -
     if unit.on_table and (option.sort.family == MOVING or option.target >= 0):
         anchor = anchor_of(unit)
         east, south = option.x - anchor.x, option.y - anchor.y
-        bearing = BEARINGS[round(math.atan2(south, east) / math.tau * 8) % 8]
-        where = f'{math.hypot(east, south):.1f}" {bearing}'
+        way = BEARINGS[round(math.atan2(south, east) / math.tau * 8) % 8]
+        where = f'{math.hypot(east, south):.1f}" {way}'
     else:
         row, column = int(3 * y / table.depth), int(3 * x / table.width)
         third = THIRDS[min(2, max(0, row))][min(2, max(0, column))]
@@ -150,6 +154,16 @@ def _place_facts(game: Game, decision: Decision, option: Option, x: float, y: fl
 def _guns(option: Option) -> list[Weapon]:
     items = option.data if isinstance(option.data, list) else []
     return [item for item in items if isinstance(item, Weapon)]
+
+
+def _main_guns(game: Game, unit: Unit, target: int) -> str:
+    """What a squad fires where no gun is named: each model's first that can reach."""
+    fired = Counter(
+        attack.weapon.name
+        for model in unit.models
+        for attack in shots_of(game, unit, model, [], target, *bearing(game, unit, model, target))
+    )
+    return "fires " + ", ".join(f"{name} ({count})" for name, count in fired.items())
 
 
 def _odds(game: Game, decision: Decision, option: Option) -> list[str]:
@@ -206,6 +220,8 @@ def _facts(game: Game, decision: Decision, option: Option, x: float, y: float) -
         facts += told
     elif isinstance(rule, DescribedRule):
         facts += map(_line, rule.describe(game, decision, option))
+    elif isinstance(rule, ShootingSequence) and not option.data:
+        facts.append(_main_guns(game, game.unit(decision.unit_id), option.target))
     elif isinstance(option.data, list):
         facts += dict.fromkeys(map(_line, _guns(option)))
     elif option.sort.family == SPECIAL and not option.has_place:
