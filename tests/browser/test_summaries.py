@@ -83,7 +83,7 @@ def test_everywhere_is_told_in_one_set_of_words_from_briefing_to_blips(sit_down,
     assert not re.search(r"marker|\bbox\b|within \d+[ ,]", briefing)
     for words in ("contested and nobody", "or is a decoy", "Genestealers (8) can score, not seen"):
         assert words in briefing
-    expect(page.locator(".standing")).to_contain_text("(0 points, and at least 244 must go)")
+    expect(page.locator(".standing")).to_contain_text("(0 points; at least 244 must set out)")
     expect(page.locator(".options")).to_contain_text("Sends Company Command Squad: 52 points")
 
     play_until(session, "move", 2)
@@ -119,6 +119,10 @@ def test_it_tells_of_markers_changing_hands_the_likely_winner_and_the_last_turn(
     favourite = "Red" if lead >= 0 else "Blue"
     said = re.search(rf"{favourite}'s outlook is (\d+) of 100; a draw is 50", standing.inner_text())
     assert abs(int(said[1]) - 50 - 50 * abs(lead)) <= 0.5
+    assert ("too close" in standing.inner_text()) == (int(said[1]) < 60)
+    expect(page.locator(".unseen")).to_contain_text("more to read")
+    page.locator(".recap").evaluate("node => node.scrollTo(0, 0)")
+    expect(page.locator(".unseen")).to_be_empty()
     told = {}
     for line in summary(page):
         if change := re.match(r"(\w+) (now|no longer) holds (objective \d)", line):
@@ -158,6 +162,7 @@ def test_a_runner_is_told_where_it_must_go_and_what_speed_costs(tmp_path):
     play_until(session, "give-order")
     orders = [w for w in session.state()["question"]["wordings"] if "Incoming" in w.title]
     assert "goes to ground" in orders[0].facts[-1]
+    assert "wounds" not in repr(session.state()["question"]["wordings"])
 
 
 def test_one_click_moves_a_squad_in_the_formation_that_is_ticked(sit_down, tmp_path):

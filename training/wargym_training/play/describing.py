@@ -47,7 +47,7 @@ EFFECTS: Final = {
     orders.MY_TARGET.name: "it fires at once, and the target re-rolls passed cover saves",
     orders.GET_BACK.name: "it regroups, or gets up from the ground",
     orders.RANK_FIRE.name: "it fires at once, with one more shot for each lasgun",
-    orders.INCOMING.name: "it goes to ground, with 2 better cover, and so cannot act",
+    orders.INCOMING.name: "it goes to ground, for +2 to its cover save, and cannot act",
     orders.MOVE_MOVE.name: "it runs at once, the highest of three dice",
 }
 STRAIGHT: Final = 0.85  # the share of a move that must bring its goal nearer, to head for it
@@ -111,7 +111,7 @@ def _title(game: Game, decision: Decision, option: Option, x: float, y: float) -
     else:
         row, column = int(3 * y / table.depth), int(3 * x / table.width)
         third = THIRDS[min(2, max(0, row))][min(2, max(0, column))]
-        where = f"{third} of the table ({x:.0f}, {y:.0f})"
+        where = f"in the table's {third} ({x:.0f}, {y:.0f})"
     what = f"{option.text} {option.subject}".strip().removesuffix(" at")
     has_no_foe = option.sort in (ADVANCE, RETREAT) and not game.enemies(unit)
     if option.text == FREE_MOVE or has_no_foe or "at an angle" in what:
@@ -170,6 +170,8 @@ def _odds(game: Game, decision: Decision, option: Option) -> list[str]:
     """Only an attack's appraisal is in wounds. Others merely rank their options."""
     if option.sort is not DIVE and option.sort.family != ATTACKING and option.target < 0:
         return []
+    if option.sort in orders.ORDERS:
+        return ["you pick the target after the test"]
     guess = Appraisal()
     rule = game.rules.by_slot[option.slot]
     rule.appraise(game, game.unit(decision.unit_id), decision, option, guess)

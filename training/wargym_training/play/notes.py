@@ -82,5 +82,5 @@ def note_on(game: Game, decision: Decision) -> str:
     if decision.sort is SHOOT and all(o.sort.family != ATTACKING for o in decision.options):
         return _why_no_shot(game.unit(decision.unit_id))
     if decision.sort is STRIKE:
-        return "Each model with a choice of foes is asked. F leaves the phase to the bot."
+        return 'Each model with a choice of foes is asked. "Bot: finish phase" answers the rest.'
     return guide_of(game.rules).note(game, decision) or restriction_on(game, decision)

@@ -25,6 +25,7 @@ from wargym.scenarios.everywhere.divide import (
     Divide,
 )
 from wargym.scenarios.everywhere.outpost import (
+    MARKER,
     DeployDefender,
     army_points,
     party_of,
@@ -108,7 +109,7 @@ class EverywhereGuide(Guide):
         "marker": "bunker",
         "attacker holds the objective": "attacker holds the bunker",
         "defender holds the objective": "defender holds the bunker",
-        SENT_POINTS.text: "points sent to safety",
+        SENT_POINTS.text: "points ordered to set out",
         WAITING.text: "attacking squads yet to arrive",
     }
 
@@ -120,22 +121,22 @@ class EverywhereGuide(Guide):
     def progress(self, game: Game) -> list[str]:
         if game.phase == SET_UP:
             sent = [unit.name for unit in game.units if unit.has(SENT.name)]
-            tally = f"{game.count(SENT_POINTS)} points, and at least {_points_due(game)} must go"
-            return [f"Sent to safety: {listed(sent) if sent else 'nobody yet'} ({tally})."]
+            tally = f"{game.count(SENT_POINTS)} points; at least {_points_due(game)} must set out"
+            return [f"Heading for safety: {listed(sent) if sent else 'nobody yet'} ({tally})."]
         lines = [f"Evacuation: {_evacuation(game)}."]
         if (waiting := game.count(WAITING)) and not game.over:
             lines.append(f"Yet to arrive: {counted(waiting, 'attacking squad')}.")
         return lines
 
     def notes(self, game: Game, unit: Unit) -> list[str]:
-        return ["sent to safety"] if unit.has(SENT.name) else []
+        return ["heading for safety"] if unit.has(SENT.name) else []
 
     def restriction(self, rule: Rule) -> str:
         if not isinstance(rule, Divide):
             return ""
         return (
-            "It is sent to safety: it must move at least half a move nearer the safe edge, and may "
-            "not run back."
+            "It is heading for safety: it must move at least half a move nearer the safe edge, and "
+            "may not run back."
         )
 
     def note(self, game: Game, decision: Decision) -> str:
@@ -150,9 +151,15 @@ class EverywhereGuide(Guide):
         if option.sort is SEND:
             party = listed([member.name for member in party_of(game, unit)])
             worth = "can" if scorers_in(game, unit) else "cannot"
+            gap = safe_line(game.table) - game.table.zones[MARKER].shape.x
+            is_heavy = not unit.is_vehicle and any(
+                gun.kind == "heavy" for model in unit.models for gun in model.profile.guns
+            )
             return [
                 f"sends {party}: {party_points(game, unit)} points",
-                f"it heads for the safe edge, and {worth} complete the evacuation",
+                f'it heads for the safe edge, {gap:.0f}" from the bunker, and {worth} complete the '
+                "evacuation",
+                "its heavy weapons cannot fire in a turn that it moves" * is_heavy,
             ]
         if option.sort is KEEP and (owed := _points_due(game) - game.count(SENT_POINTS)) > 0:
             return [

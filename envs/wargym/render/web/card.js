@@ -66,4 +66,4 @@ const keyTable = (keys) => el("div.keys", {}, keys.map(([key, does]) => [el("kbd
 const LEGEND =
   "Squares of the grid are 6″. A number and the ring round it are wounds left, a cross is a model " +
   "slain, ? is a marker not yet revealed, ! is falling back, a caret is above ground, and a line " +
-  "beneath is gone to ground. Dots on a vehicle are passengers, and an orange rim is damage. An arrow after a name is a unit sent to safety. A flag is a marker, held from within its ring. A die that is struck out was rolled again. Diamonds and cross-hairs are options: the brighter, the better they scored.";
+  "beneath is gone to ground. Dots on a vehicle are passengers, and an orange rim is damage. An arrow after a name is a unit heading for safety. A flag is a marker, held from within its ring. A die that is struck out was rolled again. Diamonds and cross-hairs are options: the brighter, the better they scored.";

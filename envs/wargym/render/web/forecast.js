@@ -2,8 +2,8 @@
 
 const MOST_TURNS = 3;
 const LEAST_SWING = 0.1; // of the chart's scale, within one player's turn
-const EVEN = 0.2;
-const LIKELY = 0.5; // a lead is the chance of a win less that of a loss, so a win is then likelier than not
+const EDGE = 60; // the least outlook, as it is shown, that is more than even
+const LIKELY = 75; // above this a win is likelier than not, however likely a draw is
 const REASONS_GIVEN = 3;
 const MOMENTOUS = 10; // the weight of a fact such as a unit leaving the table
 const FORECAST_IS = "A bot's forecast for the game's end: ";
@@ -101,6 +101,7 @@ const outlookOf = (lead, team) => Math.round(50 + (team ? -50 : 50) * clamp(lead
 function outlookWords(replay, lead) {
   const team = +(lead < 0);
   const name = capital(replay.teams[team]);
-  const verdict = Math.abs(lead) < EVEN ? "a draw, or too close to call" : [badge(team), name, Math.abs(lead) > LIKELY ? " is likely to win" : " has the edge"];
-  return [verdict, el("span.quiet", {}, ` (${name}'s outlook is ${outlookOf(lead, team)} of 100; a draw is 50)`)];
+  const outlook = outlookOf(lead, team);
+  const verdict = outlook < EDGE ? "a draw, or too close to call" : [badge(team), name, outlook > LIKELY ? " is likely to win" : " has the edge"];
+  return [verdict, el("span.quiet", {}, ` (${name}'s outlook is ${outlook} of 100; a draw is 50)`)];
 }

@@ -181,11 +181,11 @@ class Harms {
     const failure = ({ at, unit, bout, phase, targets, wounds, saves, why }) => {
       const whom = targets.size ? `${phase === "assault" ? " " : " at "}${AND.format(targets)}` : "";
       const isPending = isUnderWay && bout === this.bout && wounds > saves;
-      const result = isPending ? `, with ${plural(wounds - saves, "wound")} still to be settled` : `, and did no harm (${why})`;
+      const result = isPending ? `, with ${plural(wounds - saves, "wound")} yet to be saved or suffered` : `, and did no harm (${why})`;
       return { at, unit, weight: 0.5, favours: isPending ? undefined : foeOf(unit), isHarmless: !isPending, words: `${phase === "assault" ? "attacked" : "fired"}${whom}${result}` };
     };
     return [
-      ...this.harms.map((harm) => ({ ...harm, favours: foeOf(harm.unit), weight: 1 + harm.slain + harm.hurt + (harm.end ? 10 : 0), words: this.wordsFor(harm) })),
+      ...this.harms.map((harm) => ({ ...harm, favours: foeOf(harm.unit), weight: 1 + harm.slain + harm.hurt + (harm.end ? 10 : harm.damage?.has("immobilised") ? 5 : 0), words: this.wordsFor(harm) })),
       ...this.attacks.filter(({ harmed }) => !harmed).map(failure),
     ];
   }

@@ -8,13 +8,17 @@ const DEEDS = [
   [/^is hidden by smoke$/, "used its smoke launchers"],
   [/^stands idle this turn$/, "stood idle", false],
   [/^passes the re-roll$/, "passed a failed test on its re-roll", true],
+  [/^passes its orders test .*/, "passed its test, and obeyed an order"],
+  [/^fails its orders test .*/, "failed its test to obey an order"],
+  [/^hears it by vox$/, "passed the re-roll for its vox-caster, and obeyed"],
+  [/^throws the chain of command/, "rolled a double 6, which ended this turn's orders", false],
   [/^is caught, and turns to fight on$/, "tried to flee, but was caught, and had to fight on", false],
   [/^passes its (combat|casualty) test on .*/, "passed a morale test, and stood firm", true],
   [/^passes its (combat|casualty) test with no roll$/, "needed no morale test, and stood firm"],
 ];
 const LEAST_MOVE = 0.5;
 const PLURAL = /[^siu][sz]( \w)?$/;
-const PAST = { boards: "boarded", charges: "charged", leaves: "left", "cannot reach": "tried to charge, and could not reach", "starts in play": "will come on first, as a blip" };
+const PAST = { boards: "boarded", charges: "charged", leaves: "left", "cannot reach": "tried to charge, and could not reach", "starts in play": "will come on in turn 1, among the blips" };
 
 const inPast = (text) => text.replace(/^(boards|charges|leaves|cannot reach|starts in play)\b/, (verb) => PAST[verb]);
 
@@ -58,7 +62,7 @@ class Tally {
     this.facts.push({ at: this.at, list, weight: 0, ...item });
   }
 
-  noteDeed({ unit, seat, phase, rule = "", text, models, removed = [], slain = [] }) {
+  noteDeed({ unit, seat, phase, rule = "", text, dice, models, removed = [], slain = [] }) {
     const { replay } = this.timeline;
     if (seat && /^(deploy and go |call the Waaagh)/.test(text)) this.tell(-1, `${seatName(replay, seat)} chose to ${text}`);
     if (seat || !text || BOOKKEEPING.test(rule) || rule === "core.vehicle.damage") return;
@@ -73,7 +77,8 @@ class Tally {
       else this.tell(unit, `was revealed as ${what}`);
     } else if (left || /^(boards|charges|cannot reach) /.test(text) || NEWSWORTHY.test(rule) || (phase === SET_UP && !models)) {
       const scorer = replay.teams.findIndex((team) => text.startsWith(`${team} scores `));
-      this.tell(unit, inPast(plainly(replay, text)), left && !text.startsWith("boards") ? 10 : 1, scorer < 0 ? {} : { favours: scorer });
+      const roll = rule.endsWith(".game-length") && dice?.length === 1 ? ` (the die showed ${dice[0]})` : "";
+      this.tell(unit, inPast(plainly(replay, text)) + roll, left && !text.startsWith("boards") ? 10 : 1, scorer < 0 ? {} : { favours: scorer });
     }
   }
 

@@ -35,7 +35,9 @@ class Player extends Viewer {
       this.goTo(this.moment); // neither can be scrolled while it is hidden
     } }, "Show the log and dice");
     const grow = el("button.link.swap", { onclick: () => fill(grow, parts.frame.classList.toggle("roomy") ? "Smaller" : "Larger") }, "Larger");
-    parts.forecast.after(el("div.history", {}, el("div.switches", {}, grow, swap), parts.recap, this.eventLog.log, this.eventLog.rule), parts.question);
+    parts.unseen = el("b.unseen");
+    parts.recap.onscroll = () => this.countUnseen();
+    parts.forecast.after(el("div.history", {}, el("div.switches", {}, parts.unseen, grow, swap), parts.recap, this.eventLog.log, this.eventLog.rule), parts.question);
     parts.stage.append(parts.notice);
     this.pointing = new Pointing(this);
     fill(parts.actions, parts.undo, parts.hint, parts.finish, parts.finishGame, parts.save);
@@ -213,7 +215,16 @@ class Player extends Viewer {
     counters.hidden = this.present && progress.length > 0; // which says the same in words
     if (this.present && question && lastTurns) phase.append(el("span.quiet.length", {}, ` · the game lasts ${[...new Set(lastTurns)].join(" to ")} turns`));
     if (!this.playing) recap.scrollTop = recap.scrollHeight;
+    this.countUnseen();
     this.aiming.show(null);
+  }
+
+  /** What followed the last order may not all fit in the summary. */
+  countUnseen() {
+    const { recap, unseen } = this.parts;
+    const { top } = recap.getBoundingClientRect();
+    const above = [...recap.querySelectorAll(".fresh")].filter((line) => line.getBoundingClientRect().top < top - 3);
+    fill(unseen, above.length > 0 && `↑ ${above.length} more to read`);
   }
 
   choiceAt(moment) {

@@ -64,6 +64,6 @@ function ownResult({ replay, events, last }, from, seats) {
   const isOthers = ({ team, seat }) => team !== events[from].team || (seat && !seats.includes(seat) && replay.seats[seat] === team);
   const end = events.findIndex((event, at) => at > from && isOthers(event));
   if (end < 0 || end >= last) return null;
-  const rolled = events.slice(from, end).findLastIndex(({ dice, slain, rule }) => slain || (dice && !MOVEMENT_ROLLS.includes(rule)));
+  const rolled = events.slice(from, end).findLastIndex(({ dice, slain, rule }) => slain || rule === "core.wound.allocation" || (dice && !MOVEMENT_ROLLS.includes(rule)));
   return rolled < 0 ? null : { from, to: from + rolled };
 }
