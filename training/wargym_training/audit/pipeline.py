@@ -101,7 +101,9 @@ def run_audit(
     findings = propose_changes(context, tested, findings, steps)
 
     stages.announce("Writing the report")
-    warnings = [*play.warnings, *scoring_warnings(context.games), *confirmation.warnings]
+    # A plan may win without scoring, which says nothing about the objectives.
+    unscored = scoring_warnings(swept.audited or context.games)
+    warnings = [*play.warnings, *unscored, *confirmation.warnings]
     not_searched = [*play.not_searched, *swept.not_searched, *lists.not_searched]
     diagnostics = Diagnostics(
         baselines, against_bots, ranking, warnings + swept.warnings, not_searched

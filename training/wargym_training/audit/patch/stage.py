@@ -117,7 +117,7 @@ def _with_patch(
         )
         for each in sorted(played, key=lambda each: (each not in trials, -each.games))
     ]
-    why = "" if finding.patch else _why_none(len(attempts), list(trials.values()))
+    why = "" if finding.patch else _why_none(race, played, list(trials.values()))
     return replace(finding, attempts=attempts, no_patch=why and f"{why} {_advice(finding)}".strip())
 
 
@@ -158,12 +158,20 @@ def _outcome(trial: Trial) -> str:
     return "the flaw was still there in fresh games, once the players had adapted"
 
 
-def _why_none(tried: int, trials: list[Trial]) -> str:
+def _why_none(race: Race, played: list[Evaluation], trials: list[Trial]) -> str:
+    """`played` are the changes that raced, the best first."""
+    tried = len(played)
     if not tried:
         return "These rules have no setting or part that could be changed to try."
     if not trials:
+        nearest = [
+            f"The nearest was: {race.changes[one].text} But {race.describe(one)}. "
+            for one in played
+            if one.margin() < 0.0 and race.flaws(one, 1.5)
+        ]
         return (
-            f"None of the {tried} changes tried removed the flaw without making another. "
+            f"None of the {tried} changes tried removed the flaw without leaving another. "
+            f"{''.join(nearest[:1])}"
             f"{LARGER_BUDGET} tries more."
         )
     best = min(trials, key=lambda trial: (bool(trial.flaws), trial.evaluation.margin()))
