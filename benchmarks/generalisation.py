@@ -122,12 +122,10 @@ def scenarios(args, agent, workers):
 def adaptation(args, agent, workers):
     """The gain is over the agent itself, for red, with the mission's own armies."""
     for name in args.only or HELD_OUT_MISSIONS:
-        rules, began = load_ruleset(MISSIONS[name], {}), time.process_time()
+        rules, began = load_ruleset(MISSIONS[name], {}), time.monotonic()
         evaluator = Evaluator(Arena(rules, workers), "red", TACTICIAN)
         adapted = AgentSpec("adapted", adapt(evaluator, agent, args.steps, SeedStream(0)))
-        cost = (
-            f"{evaluator.arena.games:,} games, {time.process_time() - began:.0f} CPU-seconds here"
-        )
+        cost = f"{evaluator.arena.games:,} games, {time.monotonic() - began:.0f} seconds"
         seeds = game_seeds(TEST_SEED, args.games // 4)
         show({f"{name} ({cost})": [gains(rules, adapted, seeds, workers, agent, ["red"])["red"]]})
 
