@@ -26,7 +26,7 @@ const PLAINER = [
     `gives chase with ${chase} (D6 + Initiative) against the fleeing unit's ${flight}, and ${+chase < +flight ? "is too slow" : "catches it"}`],
   [/^wait for (.*)/, "let $1 act first"],
   [/^(S\d+ against the \w+ of .*) \((\d+)\): (\d+) (\w+)$/, "$1 (armour $2): a total of $3, which $4"],
-  [/^leaves over the safe edge, with (\d+) who score/, "leaves by the safe edge. Troops models that could reach it, and so count: $1"],
+  [/^leaves over the safe edge, with (\d+) who score/, "leaves by the safe edge. Runners who reached it: $1"], // in older replays
   [/\bcasualty test\b/, "morale test"],
   [/\b1 wounds\b/, "1 wound"],
   [/ has (\d+) W left$/, (_, count) => ` has ${plural(+count, "wound")} left`],

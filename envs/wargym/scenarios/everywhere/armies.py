@@ -35,7 +35,7 @@ DEFENDER_RESERVES: Final = Switch(
 )
 SCOUT_MOVES: Final = Switch("scout_moves", True, "Whether deployed scouts move before turn 1.")
 BLIPS_CONTEST: Final = Switch(
-    "blips_contest", False, "Whether a blip, real or not, contests the defender's marker."
+    "blips_contest", False, "Whether a blip, real or not, contests the bunker."
 )
 
 
@@ -174,7 +174,7 @@ class WhoScores(Scoring):
         "jump troops, beasts or leapers, such as Hormagaunts."
     )
     ruling = (
-        "That goes both for evacuating and for holding the marker. Passengers hold it from their "
+        "That goes both for evacuating and for holding the bunker. Passengers hold it from their "
         "transport's hull."
     )
 

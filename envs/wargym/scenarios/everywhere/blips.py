@@ -82,11 +82,11 @@ class BlipMove(Rule):
     origin = WRITTEN
     text = "A blip moves 6 in any direction, through any terrain, even the impassable."
     ruling = (
-        "It cannot run, be attacked, stand in a model's way, or hold or contest a marker. The "
+        "It cannot run, be attacked, stand in a model's way, or hold or contest the bunker. The "
         "squad behind it has no effect on the game, but any blip keeps the enemy from regrouping."
     )
     simplified = (
-        "It picks from a ring of bearings, the marker, and places to hide. Blips may overlap."
+        "It picks from a ring of bearings, the bunker, and places to hide. Blips may overlap."
     )
     settings = (BLIP_MOVE, BLIPS_CONTEST)
     kinds = (MOVE,)

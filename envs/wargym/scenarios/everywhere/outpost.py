@@ -30,9 +30,9 @@ DEPTH: Final = Number("table_depth", 48, 24, 120, "The table's short edge.")
 RUINS_SHARE: Final = Number(
     "terrain_share", 0.4, 0, 0.6, "The share of the table that terrain covers.", HOUSE
 )
-BOX_SIZE: Final = Number("box_size", 12, 1, 48, "The side of the defender's box.")
-BOX_GAP: Final = Number("box_gap", 6, 0, 120, "How far the box is from the defender's short edge.")
-BUNKER_SIZE: Final = Number("bunker_size", 6, 1, 48, "The side of the bunker in the box.", HOUSE)
+BOX_SIZE: Final = Number("box_size", 12, 1, 48, "The side of the outpost.")
+BOX_GAP: Final = Number("box_gap", 6, 0, 120, "How far the outpost is from its short edge.")
+BUNKER_SIZE: Final = Number("bunker_size", 6, 1, 48, "The side of the bunker itself.", HOUSE)
 SAFE_DEPTH: Final = Number(
     "safe_depth", 0, 0, 120, "The inches before the safe edge that also count as safe.", RULING
 )
@@ -105,7 +105,7 @@ class SafeEdge(Rule):
     id = "ev.safe-edge"
     origin = RULING
     standing = True
-    text = "The safe edge is the short edge further from the defender's box."
+    text = "The safe edge is the short edge further from the outpost."
     settings = (SAFE_DEPTH,)
 
 
@@ -148,12 +148,12 @@ class DeployDefender(Rule):
     id = "ev.deploy.defender"
     origin = WRITTEN
     text = (
-        "The defender deploys in a box 12 square, 18 from each long edge and 6 from a short one. "
-        "It also holds a marker and a defensible structure."
+        "The defender deploys in the outpost, which is 12 square, 18 from each long edge and 6 "
+        "from a short one. In it stands the bunker, which is an objective."
     )
     ruling = (
-        "The structure is a bunker 6 square, which is difficult terrain with 3+ cover. A unit "
-        "that does not fit overflows the box by as little as it can."
+        "The bunker is 6 square, and is difficult terrain with 3+ cover. A unit "
+        "that does not fit overflows the outpost by as little as it can."
     )
     simplified = (
         "Vehicles deploy first, each on ground where it could face any way. Overflow is in whole "

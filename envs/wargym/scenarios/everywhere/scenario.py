@@ -81,7 +81,7 @@ class Everywhere(Scenario):
     name = "everywhere"
     title = "They're Everywhere!"
     summary = (
-        "An outpost must hold its bunker and get a runner out, past blips that may be nothing."
+        "An outpost must get a runner out past blips that may be nothing, and deny them its bunker."
     )
     settings = (ATTACKER_ARMY, DEFENDER_ARMY, RUINS_SHARE)
     traits = ("blip", "sent", "troops", "vehicle", "independent", "synapse")

@@ -82,7 +82,9 @@ def deal_blips(game: Game, rule: Rule, squads: list[Unit], decoys: int) -> list[
     spare = blips.copy()
     for squad in squads:
         game.mark(squad, BEHIND, draw(game, spare).id + 1)
-    game.note(rule, NOBODY, "{a} blips appear, with {b} real among them", count, len(squads))
+    game.note(
+        rule, NOBODY, "{a} blips are to come on, with {b} real among them", count, len(squads)
+    )
     for blip in blips:
         tell_attacker(game, rule, blip)
     return blips

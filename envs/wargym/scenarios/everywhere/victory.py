@@ -45,7 +45,7 @@ RIDE_OUT: Final = Switch(
     "ride_out", True, "Whether passengers count when a transport that is not fast drives off."
 )
 HOLDS_OWN: Final = Switch(
-    "attacker_holds_own_marker", True, "Whether the attacker has its marker until it is taken."
+    "attacker_holds_own_marker", True, "Whether a failed evacuation counts for the attacker."
 )
 POINTS_SHARE: Final = Number(
     "evacuate_points_share",
@@ -103,11 +103,11 @@ def has_evacuated(game: Game) -> bool:
 class Evacuate(Rule):
     id = "ev.objective.evacuate"
     origin = WRITTEN
-    text = "The defender takes the attacker's marker by moving a scoring model over the safe edge."
+    text = "The evacuation succeeds when the defender moves a scoring model over the safe edge."
     ruling = (
         "A model leaves by moving or running to the edge, or by riding there in a transport that "
         "is not fast; fleeing does not count. Any unit may leave, and then prevents a wipe-out. "
-        "Until the marker is taken it is the attacker's, as each player has one."
+        "The author calls it the attacker's objective, so until then it counts for the attacker."
     )
     simplified = "A unit leaves all at once, and only the models that could reach the edge count."
     settings = (EVACUEES_NEEDED, RIDE_OUT, HOLDS_OWN)
@@ -154,7 +154,7 @@ class Evacuate(Rule):
             game.set_status(member, DEPARTED)
         if count > 0:
             game.note_rule(WhoScores)
-        game.note(self, unit, "leaves over the safe edge, with {a} who score", count)
+        game.note(self, unit, "leaves by the safe edge. Runners who reached it: {a}", count)
 
     def appraise(
         self, game: Game, unit: Unit, decision: Decision, option: Option, guess: Appraisal
@@ -181,10 +181,10 @@ class PointsOut(Rule):
 class Bunker(Rule):
     id = "ev.objective.bunker"
     origin = WRITTEN
-    text = "The attacker may take or contest the defender's marker, which is in the box."
+    text = "The attacker may take or contest the bunker, which is in the outpost."
     ruling = (
-        "It stands at the box's centre, and either side needs a scoring unit to hold it. Blips "
-        "and reserves prevent a wipe-out."
+        "Its flag is at the outpost's centre, and either side needs a scoring unit to hold it. "
+        "Blips and reserves prevent a wipe-out."
     )
 
 
@@ -201,9 +201,9 @@ class Victory(EndRule):
     id = "ev.victory"
     origin = RULING
     text = (
-        "After a game of the usual random length, the side with more markers wins, and equal is a "
-        "draw. Defenders fall back to their own short edge, and attackers to the edge that they "
-        "came from."
+        "After a game of the usual random length, the evacuation and the bunker count 1 each. The "
+        "side with more wins, and equal is a draw. Defenders fall back to their own short edge, "
+        "and attackers to the edge that they came from."
     )
     requires = (WhoScores, GameLength)
 

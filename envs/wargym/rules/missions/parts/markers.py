@@ -158,7 +158,9 @@ class Markers(Part):
         placed = self.placed
         if placed is not None:
             steps.append(_placing_words(placed, self.side))
-        label = "markers" if self.name == "markers" else f'the "{spelt(self.name)}" markers'
+        label = f'the "{spelt(self.name)}" markers'
+        if self.name in ("markers", "objectives"):
+            label = "markers"
         words = [f"{label} are put out {timing_words(self.timing)}: {'; then '.join(steps)}"]
         worths = listed([str(worth) for worth in self.worth])
         if self.hidden_until is not None:

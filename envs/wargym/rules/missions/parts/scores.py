@@ -215,6 +215,7 @@ class Victory(Payer):
         needs = [condition_words(self.conditions)] if self.conditions else []
         if self.most:
             scores = listed([f'"{spelt(name)}"' for name in self.most])
+            scores = scores.replace('"markers"', "markers")
             needs.append(f"it has more points for {scores}{' together' * (len(self.most) > 1)}")
         who = "a side" if self.side == BOTH else side_words(self.side)
         words = f"{timing_words(self.timing)}, {who} wins"
