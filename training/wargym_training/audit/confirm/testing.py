@@ -151,6 +151,7 @@ def skill_gap(claim: Claim, evaluation: Evaluation) -> str:
     if is_uneven and any(evaluation.result(c).mean < c.threshold for c in controls):
         return (
             "The best players found gave uneven results, but not with the same policy on both "
-            "sides. That may be about the players, so it is not reported as a flaw in the rules."
+            "sides, or not between the scripted bots. That may be about the players, so it is not "
+            "reported as a flaw in the rules."
         )
     return ""
