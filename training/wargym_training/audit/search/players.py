@@ -57,7 +57,7 @@ def starting_players(
     strategies = {
         side: [
             Strategy(pretrained, SHIPPED),
-            Strategy(scripted, SHIPPED, prior=-0.2),
+            Strategy(scripted, SHIPPED, prior=-0.4),
             *(Strategy(agent, USERS, prior=UNPROVEN) for agent in retrainer.given.get(side, [])),
         ]
         for side in rules.sides
