@@ -6,11 +6,8 @@ PPO's own noise limits it. Adaptation explores more widely, and keeps only what 
 from dataclasses import replace
 from random import Random
 
-import numpy as np
-
 from benchmarks.pretrain.streams import draw
 from wargym_agents.network.player import ANY, role_of
-from wargym_agents.network.scorer import OUTPUT_LAYERS
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Arena
 from wargym_training.learn.adaptation.adapt import adapt_in
@@ -56,13 +53,4 @@ def polished(network, polish, scale, workers, callback=None):
     arena, start = StreamArena(rules, workers, polish), AgentSpec("start", network)
     games = polish.games * scale
     network = adapt_in(arena, start, matchups, (), games, SeedStream(0), callback, EFFECT)
-    return pruned(network, polish.advised)
-
-
-def pruned(network, advised):
-    """With no correction in some kinds of decision, which are listed by side."""
-    sides = dict(network.sides)
-    for side, kinds in advised.items():
-        is_kept = np.isin(network.names.kinds, kinds, invert=True)
-        sides[side] = sides[side] | {n: (sides[side][n].T * is_kept).T for n in OUTPUT_LAYERS}
-    return replace(network, sides=sides)
+    return network.pruned(polish.advised)

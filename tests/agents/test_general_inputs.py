@@ -85,6 +85,21 @@ def test_a_kind_with_no_correction_is_left_to_the_advice_at_no_cost():
     assert len(set(scores)) > 1
 
 
+@pytest.mark.parametrize("scenario", ["zombies", "last-stand"])
+def test_against_a_bound_horde_which_it_never_met_it_plays_as_the_tactician(scenario):
+    def differences(**settings):
+        game, count = wargym.new_game(scenario, 0, **settings), 0
+        agent, bot = make_agent("pretrained"), make_agent("tactician")
+        while not game.over and game.turn <= 3:
+            view = game.view(game.decision.seat)
+            choice = bot.act(view)
+            count += agent.act(view) != choice
+            game.apply(choice)
+        return count
+
+    assert differences() == 0 < differences(horde="free")
+
+
 def test_a_pair_of_counters_is_read_as_own_and_enemy_by_either_colour():
     def asked(seat):
         return lambda game: game.turn >= 1 and game.decision.seat == seat

@@ -1,12 +1,14 @@
 """A network policy as data, and its two files: JSON, and the safetensors that it names."""
 
 import hashlib
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Final
 
 import msgspec
+import numpy as np
 import safetensors.numpy
 from msgspec import Struct
 
@@ -15,6 +17,7 @@ from wargym.core.errors import UserError
 from wargym.core.ruleset import Ruleset
 from wargym.data.files import check_document, to_json, write_atomically
 from wargym_agents.network.player import NetworkPlayer, playbook_for
+from wargym_agents.network.scorer import OUTPUT_LAYERS
 from wargym_agents.network.weights import (
     MAX_WEIGHT_BYTES,
     Names,
@@ -52,6 +55,14 @@ class Network:
 
     def player(self) -> NetworkPlayer:
         return NetworkPlayer(self.playbook, self.names, self.sides)
+
+    def pruned(self, kinds: Mapping[str, list[str]]) -> "Network":
+        """With some kinds of decision, listed by side, left to the playbook."""
+        sides = dict(self.sides)
+        for side, listed in kinds.items():
+            is_kept = np.isin(self.names.kinds, listed, invert=True)
+            sides[side] = sides[side] | {n: (sides[side][n].T * is_kept).T for n in OUTPUT_LAYERS}
+        return Network(self.playbook, self.names, sides)
 
     def packed(self) -> "PackedNetwork":
         content = pack_arrays({side: to_stored(weights) for side, weights in self.sides.items()})

@@ -30,11 +30,20 @@ def _load(name: str) -> Network:
     return network
 
 
+@cache
+def _advice_alone(name: str) -> Network:
+    network = _load(name)
+    return network.pruned(dict.fromkeys(network.sides, network.names.kinds))
+
+
 def shipped_for(rules: Ruleset) -> Network:
     # A mission's file may have any name.
     has_own = rules.name in shipped() and not isinstance(rules.scenario, Mission)
     own = _load(rules.name if has_own else GENERAL)
-    return own if all(role_of(side, own.sides) for side in rules.sides) else _load(GENERAL)
+    if not all(role_of(side, own.sides) for side in rules.sides):
+        return _load(GENERAL)
+    # What it learned against a free horde can lose against one that the rules move.
+    return _advice_alone(rules.name) if len(own.sides) > len(rules.sides) else own
 
 
 class Pretrained(Policy):
