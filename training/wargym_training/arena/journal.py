@@ -4,15 +4,17 @@ Each is a fixed function of its seed. So the journal keeps the result of each jo
 a hash of that job, and a second run finds them there and races to where the first stopped.
 """
 
+import copyreg
 import hashlib
 import io
 import pickle
 import sqlite3
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import fields
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Final, cast
 
@@ -21,6 +23,7 @@ import numpy as np
 
 from wargym.core.errors import UserError
 from wargym.data.files import to_json
+from wargym_agents.network.file import Network, PackedNetwork
 from wargym_training.arena.file_names import numbered
 from wargym_training.arena.fingerprint import VERSION_PART, Fingerprint, differences
 from wargym_training.arena.jobs import Job, Result
@@ -33,13 +36,24 @@ JOURNAL_VERSION: Final = 1
 FAULTS: Final = (sqlite3.Error, UnicodeDecodeError)
 
 
-def _key(job: object) -> bytes:
-    """Pickle only spells the job out for hashing. Nothing is ever unpickled."""
+def _hash(value: object, shorthands: Mapping[type, Callable[[Any], Any]]) -> bytes:
+    """Pickle only spells the value out for hashing. Nothing is ever unpickled."""
     spelt = io.BytesIO()
     pickler = pickle.Pickler(spelt, protocol=4)
     pickler.fast = True  # no memo, so that equal jobs are spelt alike whatever objects they share
-    pickler.dump(job)
+    pickler.dispatch_table = {**copyreg.dispatch_table, **shorthands}
+    pickler.dump(value)
     return hashlib.sha256(spelt.getvalue()).digest()
+
+
+@lru_cache(maxsize=16)
+def _network_shorthand(network: Network | PackedNetwork) -> tuple[type, tuple[bytes]]:
+    """Thousands of jobs hold the same megabyte of weights, which is hashed only once."""
+    return bytes, (_hash(network, {}),)
+
+
+def _key(job: object) -> bytes:
+    return _hash(job, dict.fromkeys([Network, PackedNetwork], _network_shorthand))
 
 
 def _encode(results: Results) -> bytes:
