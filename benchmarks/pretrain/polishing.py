@@ -44,7 +44,7 @@ class StreamArena(Arena):
             yield replace(job, rollouts=rollouts, horizon=self.polish.horizon)
 
 
-def polished(network, polish, scale, workers, callback=None):
+def polished(network, polish, scale, workers):
     rules = draw(polish.choose, Random(0))
     if ANY in network.sides and "red" not in rules.sides:  # sides that differ get a copy each
         sides = {side: network.sides[role_of(side, network.sides)] for side in rules.sides}
@@ -52,5 +52,5 @@ def polished(network, polish, scale, workers, callback=None):
     matchups = [Matchup((side,), AgentSpec.parse("tactician")) for side in polish.sides]
     arena, start = StreamArena(rules, workers, polish), AgentSpec("start", network)
     games = polish.games * scale
-    network = adapt_in(arena, start, matchups, (), games, SeedStream(0), callback, EFFECT)
+    network = adapt_in(arena, start, matchups, (), games, SeedStream(0), None, EFFECT)
     return network.pruned(polish.advised)

@@ -78,3 +78,14 @@ def test_half_of_a_winning_combination_is_no_trap():
     parts = [result("dominant", "red", ["fire"]), result("trap", "red", ["prime"])]
     other = result("trap", "red", ["trip"])
     assert kinds(merge_flaws([plan, *parts, other], False)) == [["plan", "dominant"], ["trap"]]
+
+
+@pytest.mark.parametrize(
+    ("side", "lead", "is_folded"),
+    [("red", 0.4, True), ("blue", -0.4, True), ("blue", 0.4, False), ("red", 0.1, False)],
+)
+def test_routs_are_folded_into_a_plan_only_if_its_side_deals_them(side, lead, is_folded):
+    routs = result("blowout", "all", lead_without=lead)
+    routs = replace(routs, claim=replace(routs.claim, experiment=SimpleNamespace(side="red")))
+    merged = [["plan", "blowout"]] if is_folded else [["plan"], ["blowout"]]
+    assert kinds(merge_flaws([result("plan", side), routs], False)) == merged

@@ -23,12 +23,14 @@ from wargym_training.audit.games.experiments import Criterion, Experiment, load_
 from wargym_training.audit.games.series import play_paired
 from wargym_training.audit.games.simulator import Simulator
 from wargym_training.audit.games.stages import Stages
+from wargym_training.audit.hunt.mutations import adjustments
 from wargym_training.audit.output import OutputFolder
 from wargym_training.audit.patch.race import Race
 from wargym_training.audit.patch.setting_changes import far_changes, setting_change
 from wargym_training.audit.patch.stage import propose_changes
 from wargym_training.audit.patch.verification import try_out
 from wargym_training.audit.report.write_up import write_up
+from wargym_training.audit.ruleset.wording import amendment_words
 from wargym_training.audit.search.context import AuditContext
 from wargym_training.audit.sweep.forces import read_field
 from wargym_training.audit.sweep.matchups import play_table
@@ -212,7 +214,8 @@ class Patience(Rule):
 """
 
 
-def test_a_change_that_a_plan_gets_round_by_waiting_longer_is_not_proposed(tmp_path):
+def waiting_knight(tmp_path):
+    """A confirmed plan that abuses the house rule of patience."""
     (tmp_path / "patience.py").write_text(PATIENCE)
     rules = load_ruleset(DUEL, {}, tmp_path / "patience.py")
     eager = [Group([Stage(take=["strike"])])]
@@ -225,10 +228,50 @@ def test_a_change_that_a_plan_gets_round_by_waiting_longer_is_not_proposed(tmp_p
         conditions = [context.condition(name, "knight", agent) for name, agent in ways]
         criteria = [Criterion("gain", "score", 0.1, baseline=1)]
         experiment = Experiment(side="knight", conditions=conditions, criteria=criteria)
-        return Claim("plan", "knight", "Wait.", experiment, lambda _: "", "Wait.", ["patience"])
+        return Claim(
+            "plan", "knight", "Wait.", experiment, lambda _: "", "Wait.", ["house.patience"]
+        )
 
-    context, [claim], _ = confirmed(tmp_path, rules, {"knight": STRIKER, "rogue": late}, plan)
+    return confirmed(tmp_path, rules, {"knight": STRIKER, "rogue": late}, plan)
+
+
+def test_a_change_that_a_plan_gets_round_by_waiting_longer_is_not_proposed(tmp_path):
+    context, [claim], _ = waiting_knight(tmp_path)
     race = Race(context, claim, 0, 1_000)
-    [finalist] = race._best_of([setting_change(rules, {"patience": 4})], 2_000, [])
+    [finalist] = race._best_of([setting_change(context.rules, {"patience": 4})], 2_000, [])
     assert finalist.margin() < 0  # the plan as it was found no longer works
     assert not try_out(race, finalist, 8_000).passed
+
+
+def test_a_change_to_the_rule_that_is_abused_is_preferred(tmp_path):
+    context, [claim], _ = waiting_knight(tmp_path)
+    race = Race(context, claim, 0, 1_000)
+    changes = [
+        setting_change(context.rules, each) for each in [{"patience": 4}, {"rogue_needs": 2}]
+    ]
+    assert [race._is_indirect(change) for change in changes] == [False, True]
+
+
+def test_a_plan_that_takes_an_option_is_also_tried_late_and_early():
+    striking, third = Stage(take=["strike"]), Until(turn=3)
+    assert adjustments([Group([striking])]) == [
+        [Group([Stage(until=third), striking])],
+        [Group([striking.ending(third)])],
+    ]
+
+
+def test_a_finding_says_when_its_games_are_against_a_plan(tmp_path):
+    _, _, [finding] = waiting_knight(tmp_path)
+    assert "the rogue side follows a plan of its own" in finding.opposition
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("Hits on a 2+, at S6.", "Hits on a 2+, at S3.", "Hits on a 2+, at S3 (not S6)."),
+        ('Within 4" of it.', 'Within 2.5" of it.', 'Within 2.5" (not 4") of it.'),
+        ("Score 1.", "Score 1, once.", 'Score 1, once. That takes the place of: "Score 1."'),
+    ],
+)
+def test_a_reworded_rule_shows_what_changed(old, new, words):
+    assert amendment_words(old, new) == words

@@ -110,6 +110,7 @@ class Finding(Struct, kw_only=True):
     recipe: str  # one step a line
     name: str = ""  # of its files
     counter: str = ""  # the opponent's best answer
+    opposition: str = ""  # how the opponent plays in `showings`, if not in the usual way
     p_value: float | None = None  # Holm-adjusted
     figures: list[Measurement] = []  # all that the claim needs; the first is the effect
     player: str = ""  # the side that `showings` are of

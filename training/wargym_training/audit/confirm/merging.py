@@ -117,6 +117,10 @@ def _explains(host: TestedClaim, one: TestedClaim, forces_explain: bool) -> bool
         return not sign.subject
     if sign.kind == "trap" and cause.kind == "timing":
         return (cause.side, cause.subject) == (sign.side, sign.subject)
+    if sign.kind == "blowout" and not sign.subject and cause.kind in ("plan", "dominant"):
+        # Players who have learned the exploit rout the other side.
+        way = 1.0 if cause.side == sign.experiment.side else -1.0
+        return cause.side != "all" and way * one.evaluation.mean("lead") >= 2 * FAIR_MARGIN
     if cause.side not in (sign.side, "all") or cause.kind not in ("stall", "plan", "dominant"):
         return False
     shared = bool(set(cause.subject) & set(sign.subject))

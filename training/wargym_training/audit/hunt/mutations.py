@@ -13,6 +13,7 @@ from wargym_training.audit.hunt.trials import Candidate, key_of
 from wargym_training.audit.hunt.vocabulary import Vocabulary, Who
 
 MAX_SIZE: Final = 14
+LATE_TURN: Final = 3  # a change may bar an option before this turn, or from it on
 PLAIN: Final = Stage()
 # Each instruction, with the keys that mean nothing without it.
 INSTRUCTIONS: Final = [
@@ -156,10 +157,14 @@ def sequels(plan: Plan, until: Until, words: Vocabulary) -> list[Plan]:
 
 
 def adjustments(plan: Plan) -> list[Plan]:
-    """What a player would try first if the rules moved against it: other waits, or every unit."""
+    """What a player would try first if the rules moved against it: other times, or every unit."""
     plans = [
         _with_group(plan, n, replace(group, units=[], count=0)) for n, group in enumerate(plan)
     ]
+    if any(stage.take for group in plan for stage in group.stages):
+        late = Until(turn=LATE_TURN)
+        plans.append([replace(g, stages=[Stage(until=late), *g.stages]) for g in plan])
+        plans.append([replace(g, stages=[g.stages[0].ending(late)], repeat=False) for g in plan])
     for number, group in enumerate(plan):
         for at, stage in enumerate(group.stages):
             untils = [_shifted(stage.until, step) for step in (1, 2, -1, 3)]

@@ -9,6 +9,7 @@ from wargym.api.loading import build_ruleset
 from wargym.api.plugins import Source, rules_in
 from wargym.core.ruleset import Ruleset
 from wargym_agents.plan.wording import tag_words
+from wargym_training.audit.hunt.mutations import LATE_TURN
 from wargym_training.audit.patch.change import Change
 from wargym_training.audit.ruleset.provenance import own_tags, owners
 from wargym_training.audit.ruleset.wording import rule_name
@@ -44,8 +45,8 @@ class Limit(Rule):
 '''
 # When the option is barred, that in words, and the size of the change.
 LIMITS: Final = [
-    ("game.turn < 3 and ", "before turn 3", 1.0),
-    ("game.turn > 2 and ", "after turn 2", 1.2),
+    (f"game.turn < {LATE_TURN} and ", f"before turn {LATE_TURN}", 1.0),
+    (f"game.turn >= {LATE_TURN} and ", f"after turn {LATE_TURN - 1}", 1.2),
     ("", "at all", 2.5),
 ]
 DROP_SIZE: Final = 2.0

@@ -6,6 +6,7 @@ from typing import Final
 
 from msgspec.structs import replace
 
+from wargym.api.loading import changed_settings
 from wargym.core.errors import UserError
 from wargym_training.audit.confirm.tested import TestedClaim
 from wargym_training.audit.games.evaluation import Evaluation, evaluate, successive_halving
@@ -14,6 +15,7 @@ from wargym_training.audit.games.series import Agents, play_paired
 from wargym_training.audit.patch.change import Change
 from wargym_training.audit.patch.flaws import Symptom, new_flaws, symptoms
 from wargym_training.audit.patch.setting_changes import nearby_changes
+from wargym_training.audit.ruleset.provenance import own_rules, owners
 from wargym_training.audit.search.context import AuditContext
 
 RACE_GAMES: Final = (10, 120)  # for a change; with fewer, luck picks those that go on
@@ -23,6 +25,8 @@ MAX_GAMES_BEFORE: Final = 1_000
 REFINING: Final = 0.3  # of the race's steps
 SAFE_MARGIN: Final = 0.5  # past this, only smallness counts
 SIZE_PENALTY: Final = 0.12  # for doubling a number, as a share of the finding
+INDIRECT: Final = 0.4  # the penalty for a change to another rule than the one that is abused
+ABUSES: Final = ("plan", "farm", "dominant", "timing", "trap")  # kinds that are about a rule
 FAVOURITISM: Final = ("lopsided", "matchup", "first-turn")  # kinds that a change can reverse
 ONE_SIDED: Final = 0.25  # from an even chance
 MOST_OF_THE_WAY: Final = 1 / 3  # of the finding's margin is left
@@ -50,8 +54,11 @@ class Race:
     def __init__(self, context: AuditContext, tested: TestedClaim, seed: int, steps: float) -> None:
         self.context = context
         self.original = tested.evaluation
+        self.recipe = tested.claim.recipe
         self.changes: dict[Evaluation, Change] = {}
         self._has_favourite = tested.claim.kind in FAVOURITISM
+        own = {rule.id for rule in own_rules(context.rules)}
+        self._abused = own.intersection(tested.claim.subject if tested.claim.kind in ABUSES else ())
         self._is_of_forces = tested.claim.kind == "matchup"
         experiment = self.original.experiment.minimal()
         # A matchup's last figure is its gap. To help one side in every pairing would not close it.
@@ -90,7 +97,15 @@ class Race:
                 abs(evaluation.effect.mean) / self.original.result(self.experiment.criteria[0]).mean
             )
         harm = sum(self.flaws(evaluation, 1.0).values())
-        return -left - harm - SIZE_PENALTY * self.changes[evaluation].size
+        change = self.changes[evaluation]
+        return -left - harm - SIZE_PENALTY * change.size - INDIRECT * self._is_indirect(change)
+
+    def _is_indirect(self, change: Change) -> bool:
+        """Such as a shorter game, which leaves the rule that was abused as it is."""
+        rules = self.context.rules
+        ids = {id for name in change.settings for id in owners(rules, name)}
+        is_undoing = not changed_settings(rules).keys().isdisjoint(change.settings)
+        return bool(self._abused and ids) and not is_undoing and ids.isdisjoint(self._abused)
 
     def is_promising(self, evaluation: Evaluation) -> bool:
         """The finding is gone, or so nearly that players who adapt may do the rest."""

@@ -14,7 +14,7 @@ from wargym_training.audit.games.metrics import TURN_CAP
 from wargym_training.audit.patch.change import Change
 from wargym_training.audit.ruleset.changes import change_size, far_values, nearby_values
 from wargym_training.audit.ruleset.provenance import own_rules, owners
-from wargym_training.audit.ruleset.wording import setting_words
+from wargym_training.audit.ruleset.wording import amendment_words, setting_words
 
 BALANCE_KINDS: Final = ("lopsided", "matchup")
 
@@ -26,8 +26,9 @@ def setting_change(rules: Ruleset, settings: Mapping[str, Any]) -> Change:
         ids, text = owners(rules, name), setting_words(rules, name, value)
         if ids and isinstance(rules.by_id[ids[0]], Part):
             with suppress(UserError, KeyError):
+                old = rules.by_id[ids[0]].text
                 new = with_settings(rules, {name: value}).by_id[ids[0]].text
-                text = text if new == rules.by_id[ids[0]].text else new
+                text = text if new == old else amendment_words(old, new)
         sentences.append(text)
     return Change(" ".join(sentences), change_size(rules, dict(settings)), dict(settings))
 

@@ -108,6 +108,10 @@ def next_exploit(race: Race, trial: Trial, steps: float) -> str:
         race.context, rules=evaluation.rules, agents=agents, general=agents, games=games
     )
     for claim in hunt_plans(changed, steps).claims:
+        if claim.recipe == race.recipe:
+            return (
+                "Unconfirmed: the plan may still gain against an opponent who does not expect it."
+            )
         recipe = " ".join(claim.recipe.splitlines())
         return f"Unconfirmed: with it, the {claim.side} side may gain by this plan. {recipe}"
     played = sim.games - games_before

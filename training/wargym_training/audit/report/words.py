@@ -98,9 +98,9 @@ def players_words(audit: Audit) -> list[str]:
 
 
 def happening_words(finding: Finding) -> str:
-    """Its evidence without the intervals, where the wins and losses do not tell it."""
+    """What the wins and losses do not tell: whom they were against, or else the evidence."""
     if finding.showings and finding.kind not in NOT_ABOUT_WINS:
-        return ""
+        return finding.opposition
     return re.sub(r" \[[-+\d.%]+, [-+\d.%]+\]", "", finding.evidence)
 
 

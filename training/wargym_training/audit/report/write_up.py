@@ -4,6 +4,7 @@ from collections import Counter
 
 from wargym.core.ruleset import Ruleset
 from wargym_agents.plan.wording import tag_words
+from wargym_agents.specs import AgentSpec
 from wargym_training.audit.confirm.attribution import find_causes, rules_involved
 from wargym_training.audit.confirm.tested import TestedClaim
 from wargym_training.audit.detectors.claim import Claim
@@ -42,6 +43,16 @@ def _best_counter(rules: Ruleset, tested: TestedClaim) -> str:
         f"{opening} lifted its mean score from {best.score_before:+.2f} to {best.score_after:+.2f}."
         f"{f' It now chooses {shifts}.' if shifts else ''} The figures are against that answer."
     )
+
+
+def _opposition(agents: dict[str, AgentSpec], side: str, opponent: str | None) -> str:
+    """Against an opponent who copies it, a winning plan wins only half its games."""
+    own = [part.plan for part in agents[side].parts()]
+    plans = [part.plan for part in agents[opponent].parts() if part.plan] if opponent else []
+    if not plans:
+        return ""
+    which = "this plan too" if any(plan in own for plan in plans) else "a plan of its own"
+    return f"In all these games the {opponent} side follows {which}, which was its best answer."
 
 
 def write_up(context: AuditContext, claims: list[TestedClaim], steps: float) -> list[Finding]:
@@ -108,6 +119,7 @@ def _finding(
         recipe=claim.recipe,
         name=name,
         counter=_best_counter(evaluation.rules, tested),
+        opposition=_opposition(condition.agents(side), side, opponent) * (claim.kind == "plan"),
         p_value=tested.p_value,
         figures=figures,
         player=side,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from difflib import SequenceMatcher
 from typing import Any, Final
 
 from wargym.core.rule import Rule
@@ -49,8 +50,19 @@ def setting_words(rules: Ruleset, name: str, value: Any) -> str:
     new, old = (format_value(each).replace("-", " ") for each in (value, now))
     is_roll = isinstance(value, int) and subject.startswith("The roll") and name.endswith("_on")
     new, old = (f"{each}{'+' * is_roll}" for each in (new, old))
-    change = f"{subject}: {new}" + (f", in place of {old}" if now is not None else "")
+    stated = subject.replace("this many", new) if "this many" in subject else f"{subject}: {new}"
+    change = stated + (f", in place of {old}" if now is not None else "")
     return f"{change}{f' ({note})' * (bool(note) and now is not None)}.{f' {more}.' * bool(more)}"
+
+
+def amendment_words(old: str, new: str) -> str:
+    """A rule's new text, from which a reader can tell what has changed."""
+    before, after = (re.findall(r'\d[\d.]*"|[\w+]+|.', text) for text in (old, new))
+    opcodes = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+    match [opcode for opcode in opcodes if opcode[0] != "equal"]:
+        case [("replace", start, end, _, at)]:
+            return "".join([*after[:at], " (not ", *before[start:end], ")", *after[at:]])
+    return f'{new} That takes the place of: "{old}"'
 
 
 def clause_words(rules: Ruleset, when: When) -> str:
