@@ -44,8 +44,6 @@ def main():
                 line = run.train_a_while()
                 run.save(checkpoint)
                 print(f"{time.process_time() / 60:.1f} CPU-minutes here:", line, flush=True)
-            if name not in POLISHES:
-                run.network().save(args.out / f"{name}.json")
             for shipped, polish in POLISHES.items():
                 if polish.stream == name:
                     network = polished(run.network(), polish, args.scale, workers)

@@ -157,6 +157,7 @@ STREAMS = {
 }
 # By the name that the result ships under.
 POLISHES = {
+    "last-stand": Polish("last-stand", _last_stand, 6_000, ("horde",), 0.7),
     "zombies": Polish(
         "zombies",
         _zombies,
