@@ -11,6 +11,7 @@ from wargym.core.ruleset import Ruleset
 from wargym_agents.plan.wording import tag_words
 from wargym_training.audit.hunt.mutations import LATE_TURN
 from wargym_training.audit.patch.change import Change
+from wargym_training.audit.ruleset.changes import DROP_SIZE
 from wargym_training.audit.ruleset.provenance import own_tags, owners
 from wargym_training.audit.ruleset.wording import rule_name
 
@@ -49,7 +50,6 @@ LIMITS: Final = [
     (f"game.turn >= {LATE_TURN} and ", f"after turn {LATE_TURN - 1}", 1.2),
     ("", "at all", 2.5),
 ]
-DROP_SIZE: Final = 2.0
 
 
 def dropping_changes(rules: Ruleset, subject: Sequence[str], path: Path) -> list[Change]:

@@ -108,6 +108,12 @@ def next_exploit(race: Race, trial: Trial, steps: float) -> str:
         race.context, rules=evaluation.rules, agents=agents, general=agents, games=games
     )
     for claim in hunt_plans(changed, steps).claims:
+        # The best of many plans has been lucky, and a short hunt cannot tell by how much.
+        seed = changed.stages.begin("Checking a plan under the changed rules").next_seed()
+        check = Evaluation(changed.rules, claim.experiment.minimal(), seed)
+        evaluate(sim, [(check, 2 * MIN_GAMES)])
+        if check.margin() < 0.0:
+            continue
         if claim.recipe == race.recipe:
             return (
                 "Unconfirmed: the plan may still gain against an opponent who does not expect it."

@@ -4,7 +4,6 @@ from collections import Counter
 
 from wargym.core.ruleset import Ruleset
 from wargym_agents.plan.wording import tag_words
-from wargym_agents.specs import AgentSpec
 from wargym_training.audit.confirm.attribution import find_causes, rules_involved
 from wargym_training.audit.confirm.tested import TestedClaim
 from wargym_training.audit.detectors.claim import Claim
@@ -45,11 +44,14 @@ def _best_counter(rules: Ruleset, tested: TestedClaim) -> str:
     )
 
 
-def _opposition(agents: dict[str, AgentSpec], side: str, opponent: str | None) -> str:
+def _opposition(tested: TestedClaim, opponent: str | None) -> str:
     """Against an opponent who copies it, a winning plan wins only half its games."""
-    own = [part.plan for part in agents[side].parts()]
-    plans = [part.plan for part in agents[opponent].parts() if part.plan] if opponent else []
-    if not plans:
+    if tested.claim.kind != "plan" or opponent is None:
+        return ""
+    experiment = tested.evaluation.experiment
+    agents = experiment.conditions[0].agents(experiment.side)
+    own = [part.plan for part in agents[experiment.side].parts()]
+    if not (plans := [part.plan for part in agents[opponent].parts() if part.plan]):
         return ""
     which = "this plan too" if any(plan in own for plan in plans) else "a plan of its own"
     return f"In all these games the {opponent} side follows {which}, which was its best answer."
@@ -119,7 +121,7 @@ def _finding(
         recipe=claim.recipe,
         name=name,
         counter=_best_counter(evaluation.rules, tested),
-        opposition=_opposition(condition.agents(side), side, opponent) * (claim.kind == "plan"),
+        opposition=_opposition(tested, opponent),
         p_value=tested.p_value,
         figures=figures,
         player=side,

@@ -18,6 +18,7 @@ Change = dict[str, Any]
 DIE_RANGE: Final = 7  # a range no wider than this is a roll, where two pips is a long way
 SWITCHED_ON: Final = (4, 8, 20)  # for a number that is unset
 FINER: Final = (0.2, 0.4, 0.6, 0.8)  # of the way to a value that works
+DROP_SIZE: Final = 2.0  # of a change that takes a rule away, or sets its number to nothing
 FURTHER: Final = (1.5, 3.0)
 
 
@@ -79,6 +80,7 @@ def change_size(rules: Ruleset, change: Change) -> float:
         if isinstance(setting, Whole | Number) and now is not None and value is not None:
             unit = 1.0 if setting.high - setting.low > 1 else 0.1
             size = 0.2 + abs(math.log2((abs(value) + unit) / (abs(now) + unit)))
+            size = max(size, DROP_SIZE) if value == 0 else size
         total += 0.0 if value == setting.default else size / 2 if setting.lever else size
     return total
 

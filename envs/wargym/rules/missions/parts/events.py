@@ -123,7 +123,7 @@ class Event(Payer):
         if self.is_of_a_unit and (self.units.words or where is not None):
             when.append(f"for any {units}")
         if self.conditions:
-            when.append(f"if for a side {condition_words(self.conditions)}")
+            when.append(f"for a side, if {condition_words(self.conditions)}")
         if self.roll is not None:
             when.append(f"on a {self.roll}+")
         if self.is_of_a_unit and self.each_on is not None:
