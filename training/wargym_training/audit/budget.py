@@ -10,7 +10,8 @@ from wargym_training.arena.budgets import BUDGETS
 BASELINES_SHARE: Final = 0.01
 PAYOFFS_SHARE: Final = 0.015  # each time that players join
 RESTRICTED_PLAY_SHARE: Final = 0.06
-HUNT_SHARE: Final = 0.44  # less what adapting the players takes; most of its games are cheap ones
+HUNT_SHARE: Final = 0.44  # less the preset's share for adaptation; most of its games are cheap ones
+MAX_ADAPTATION_SHARE: Final = 0.2  # where only that much buys enough games to learn from
 EXPLOITABILITY_SHARE: Final = 0.045
 FINAL_GAMES_SHARE: Final = 0.02
 SURVEY_SHARE: Final = 0.14

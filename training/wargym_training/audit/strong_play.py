@@ -12,6 +12,7 @@ from wargym_training.audit.budget import (
     EXPLOITABILITY_SHARE,
     FINAL_GAMES_SHARE,
     HUNT_SHARE,
+    MAX_ADAPTATION_SHARE,
     PAYOFFS_SHARE,
     RESTRICTED_PLAY_SHARE,
     SPOT_CHECK_SHARE,
@@ -77,9 +78,11 @@ def find_strong_play(
     # The players that ship and the user's, and then those players adapted to these rules.
     populations = starting_players(sim, rules, retrainer, stages, table_steps / 2)
     ordinary = populations.agents if _can_win(populations) else {}
-    learning = budget * config.preset.adaptation_share
+    share = config.preset.adaptation_share
+    is_enough = sim.games_for(budget * share) >= retrainer.least_games(rules)
+    learning = budget * (share if is_enough else MAX_ADAPTATION_SHARE)
     adapt_players(populations, retrainer, stages, learning, table_steps)
-    hunting = budget * HUNT_SHARE - learning * bool(retrainer.trained)
+    hunting = budget * (HUNT_SHARE - share * bool(retrainer.trained))
     general, min_effect = populations.agents, least_effect(populations)
 
     def between(agents: dict[str, AgentSpec], share: float) -> AuditContext:
