@@ -6,8 +6,10 @@ import wargym
 from tests.loaders import SAMPLES
 from tests.scenarios.everywhere.test_secrecy import midgame, secrets
 from wargym.core.view import View
+from wargym.rules.vehicles.condition import IMMOBILISED
 from wargym_agents import make_agent
 from wargym_agents.pretrained import Critic, shipped_for
+from wargym_training.learn.experience.starting import named_inputs
 
 SCENARIOS = ["seize-ground", "containment", "everywhere", "monster-mash", "zombies", "last-stand"]
 
@@ -143,3 +145,21 @@ def test_a_stored_general_network_plays_and_an_older_one_has_no_critic():
         make_agent(SAMPLES / "network-v2.json").value(
             wargym.new_game("monster-mash").view("troops_0")
         )
+
+
+def test_the_outlook_rises_as_a_runner_nears_safety_and_falls_if_it_is_stuck():
+    game = played_until("everywhere", lambda game: game.phase == "movement")
+    bot, [chimera] = make_agent("tactician"), [u for u in game.units if u.name == "Chimera"]
+
+    def chance(x):
+        chimera.lead.put(x, chimera.lead.y)
+        own, enemy = (bot.outlook(game.view(seat)) for seat in game.seats)
+        assert own == enemy
+        return own["escapes"]
+
+    assert 0.0 < chance(30.0) < chance(45.0) < chance(65.0) < 1.0
+    moving = chance(45.0)
+    game.mark_model(chimera.lead, IMMOBILISED)
+    assert chance(45.0) < moving
+    assert "outlook:escapes" in named_inputs(game.rules)
+    assert bot.outlook(wargym.new_game("seize-ground", 0).view("red_0")) == {}

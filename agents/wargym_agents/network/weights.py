@@ -21,7 +21,7 @@ from wargym_agents.network.inputs.general import (
     ZONE,
 )
 from wargym_agents.network.inputs.matchups import MATCHUP_FEATURES, MATCHUP_SUMMARY
-from wargym_agents.network.inputs.position import COUNTER, SIDE, SUMMARY
+from wargym_agents.network.inputs.position import NAMED, SUMMARY
 
 MAX_WEIGHT_BYTES: Final = 64 << 20
 Array = NDArray[np.float32]
@@ -95,7 +95,7 @@ def general_names(named: list[str], kinds: list[str], tags: list[str]) -> Names:
         return [name for name in dict.fromkeys(named) if name.startswith(prefixes)]
 
     has_matchups = MATCHUP_SUMMARY[0] in named
-    summary = SUMMARY + MATCHUP_SUMMARY * has_matchups + starting(COUNTER, SIDE)
+    summary = SUMMARY + MATCHUP_SUMMARY * has_matchups + starting(*NAMED)
     return Names(
         inputs=summary + UNIT_INPUTS + starting(MARK),
         features=OPTION_FEATURES

@@ -61,6 +61,10 @@ class ScoringAgent(Policy):
         """Not `scores`, which a replay would keep for every choice."""
         raise NotImplementedError
 
+    def outlook(self, view: View) -> dict[str, float]:
+        """Its guesses at what will pay only turns later, for a critic. The keys never change."""
+        return {}
+
     def act(self, view: View) -> int:
         return best_of(self.score_options(view))
 

@@ -37,6 +37,9 @@ class _Installed(ScoringAgent):
             return self.bot.score_options(view.detached())
         return only(view, self.act(view))
 
+    def outlook(self, view: View) -> dict[str, float]:
+        return self.bot.outlook(view.detached()) if isinstance(self.bot, ScoringAgent) else {}
+
 
 @final
 class Tactician(Policy):
@@ -63,6 +66,10 @@ class Tactician(Policy):
         return (
             bot.score_options(view) if isinstance(bot, ScoringAgent) else only(view, bot.act(view))
         )
+
+    def outlook(self, view: View) -> dict[str, float]:
+        bot = self._bot_for(view)
+        return bot.outlook(view) if isinstance(bot, ScoringAgent) else {}
 
     def _bot_for(self, view: View) -> Policy:
         rules = view.rules

@@ -17,6 +17,7 @@ from wargym_agents.network.inputs.contests import Contests
 from wargym_agents.network.inputs.encoder import Writer
 from wargym_agents.network.inputs.forces import MONSTER, VEHICLE, Fighter, Force, Forces, closeness
 from wargym_agents.network.inputs.matchups import MATCHUP_SUMMARY, Matchups
+from wargym_agents.scripted.tactician import Tactician
 
 CLOCK: Final = [
     *["turn", "turns_left", "lateness", "may_be_last", "own_turn", "moves_last", "set_up"],
@@ -45,6 +46,8 @@ SUMMARY: Final = [
 # Inputs that only some games have are named with one of these first.
 COUNTER: Final = "counter:"
 SIDE: Final = "side:"
+OUTLOOK: Final = "outlook:"  # one of the tactician's guesses
+NAMED: Final = (COUNTER, SIDE, OUTLOOK)
 TIED: Final = 1.0e-3
 
 
@@ -67,19 +70,21 @@ def counter_input(rules: Ruleset, counter: Counter, side: str) -> str:
 
 @final
 class Position:
-    """`names` is `SUMMARY`, perhaps `MATCHUP_SUMMARY`, and then any counters and sides.
+    """`names` is `SUMMARY`, perhaps `MATCHUP_SUMMARY`, and then any that are `NAMED`.
 
     Those that the rules lack are 0.
     """
 
     def __init__(self, rules: Ruleset, names: list[str]) -> None:
         self.has_matchups = MATCHUP_SUMMARY[0] in names
-        self.named = [name for name in names if name.startswith((COUNTER, SIDE))]
+        self.named = [name for name in names if name.startswith(NAMED)]
         self.counters: list[list[Counter | None]] = []  # by seat
         for seat in rules.seats:
             known = {counter_input(rules, one, seat.side): one for one in rules.counters}
             self.counters.append([known.get(name) for name in self.named])
         self.sides = [name[len(SIDE) :] if name.startswith(SIDE) else "" for name in self.named]
+        self.guesses = [n[len(OUTLOOK) :] if n.startswith(OUTLOOK) else "" for n in self.named]
+        self.adviser = Tactician() if any(self.guesses) else None
 
     def write(
         self, out: Writer, view: View, forces: Forces, contests: Contests, actor: Fighter | None
@@ -94,9 +99,12 @@ class Position:
         if matchups is not None:
             matchups.summarise(out)
         side, counters = view.side, self.counters[view.seat_index]
+        outlook = None if self.adviser is None else self.adviser.outlook(view)
         for at in range(i64(len(counters))):
             counter = counters[at]
-            if counter is None:
+            if outlook is not None and self.guesses[at]:
+                out.put(outlook.get(self.guesses[at], 0.0))
+            elif counter is None:
                 out.flag(self.sides[at] == side)
             else:
                 out.put(view.count(counter) / counter.scale)

@@ -24,13 +24,21 @@ from wargym.observe.layout import (
 from wargym.observe.surroundings import fire_of
 from wargym.rules.movement.space import in_order
 from wargym.rules.wounds.estimates import melee_damage, points_of
-from wargym.scenarios.everywhere.armies import ATTACKER, is_ordinary_trooper
+from wargym.scenarios.everywhere.armies import ATTACKER
 from wargym.scenarios.everywhere.divide import SENT, SENT_SHARE
 from wargym.scenarios.everywhere.outpost import MARKER, safe_line
 from wargym.scenarios.everywhere.secrets import BEHIND, is_blip
-from wargym.scenarios.everywhere.victory import EVACUEES, LEAVE, RIDE_OUT
+from wargym.scenarios.everywhere.victory import LEAVE, RIDE_OUT
 from wargym_agents.scripted.scoring import FeatureWeights, ScoringAgent, only, tagged
 from wargym_agents.scripted.tacticians.army import ArmyTactician
+from wargym_agents.scripted.tacticians.runners import (
+    can_escape,
+    escape_outlook,
+    is_runner,
+    is_scoring,
+    leading_runner,
+    pace_of,
+)
 from wargym_agents.scripted.tacticians.sizing_up import (
     can_hurt,
     cargo_of,
@@ -66,47 +74,6 @@ POUNCING_RANGE: Final = 14.0
 MENACING_RANGE: Final = 30.0
 HOLDING_RANGE: Final = 3.0
 CLOSING_TURN: Final = 4
-
-
-def is_scoring(unit: Unit) -> bool:
-    return unit.id >= 0 and is_ordinary_trooper(unit.models[-1])
-
-
-def is_runner(view: View, unit: Unit) -> bool:
-    """Whether a defending unit is on its way out with models who would score."""
-    if not unit.has(SENT.name) or view.count(EVACUEES) > 0:
-        return False
-    if unit.lead.profile.seats == 0:
-        return is_scoring(unit)
-    return any(is_scoring(u) for u in view.units if u.carrier == unit.id and not u.gone)
-
-
-def pace_of(unit: Unit) -> float:
-    """About how far it goes in a turn, through a city."""
-    if unit.lead.hull is None:
-        return 8.0
-    if unit.lead.has("immobilised"):
-        return 0.0
-    return 16.0 if unit.has("fast") else 11.0
-
-
-def can_escape(view: View, unit: Unit) -> bool:
-    """Whether it could still reach safety, if the game went its full length."""
-    last: int = view.rules.settings["fixed_length"] or view.rules.settings["longest_game"]
-    way = safe_line(view.table) - unit.lead.x
-    return way <= max(8.0, pace_of(unit)) * (last + 1 - view.turn)
-
-
-def leading_runner(view: View) -> Unit:
-    """The defender's runner that will be out soonest, or NOBODY."""
-    best = NOBODY
-    least = FAR
-    for unit in view.enemies:
-        if is_runner(view, unit) and can_escape(view, unit) and not unit.falling_back:
-            turns = (safe_line(view.table) - unit.lead.x) / max(7.0, pace_of(unit))
-            if turns < least:
-                best, least = unit, turns
-    return best
 
 
 @final
@@ -314,3 +281,6 @@ class EverywhereTactician(ScoringAgent):
 
     def score_options(self, view: View) -> list[float]:
         return (self.attacker if view.team == ATTACKER else self.defender).score_options(view)
+
+    def outlook(self, view: View) -> dict[str, float]:
+        return escape_outlook(view)

@@ -13,9 +13,10 @@ from wargym.core.settings import BASE
 from wargym.observe.layout import MAX_COLUMNS
 from wargym_agents.network.file import Network
 from wargym_agents.network.inputs.general import COLUMN, MARK, TAG, TARGET_MARK, ZONE
-from wargym_agents.network.inputs.position import counter_input
+from wargym_agents.network.inputs.position import OUTLOOK, counter_input
 from wargym_agents.network.weights import LAYERS, Array, Names, Weights, general_names, reindexed
 from wargym_agents.pretrained import Pretrained, shipped_for
+from wargym_agents.scripted.tactician import Tactician
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Arena
 from wargym_training.learn.evaluator import SeedStream
@@ -37,6 +38,7 @@ def named_inputs(rules: Ruleset) -> list[str]:
     marks = [mark.name for rule in own for mark in rule.marks]
     sorts = {
         "": [counter_input(rules, counter, side) for counter in counters for side in rules.sides],
+        OUTLOOK: list(Tactician().outlook(start_game(rules, 0).view(rules.seat_names[0]))),
         MARK: marks + list(rules.scenario.traits),
         COLUMN: [column.name for column in rules.scenario.columns[:MAX_COLUMNS]],
         TAG: [tag.name for rule in house for tag in rule.tags],
