@@ -13,7 +13,7 @@ from wargym_agents.playbook.book import Playbook, Term, When
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.stats import estimate
 from wargym_training.arena.workers import Workers
-from wargym_training.audit.budget import QUICK, budget_warnings
+from wargym_training.audit.budget import QUICK, adaptation_share, budget_warnings
 from wargym_training.audit.config import AuditConfig
 from wargym_training.audit.confirm.testing import confirm_claims, play_until_clear, skill_gap
 from wargym_training.audit.detectors.claim import Claim
@@ -196,3 +196,8 @@ def test_a_small_budget_claims_nothing_about_the_base_games_options():
 def test_the_budget_that_a_warning_suggests_is_enough():
     [warning] = budget_warnings(500_000, 170.0)
     assert not budget_warnings(int(warning.split("--budget ")[1].split()[0]), 170.0)
+
+
+@pytest.mark.parametrize(("games", "share"), [(20_000, 0.07), (30_000, 0.2), (60_000, 0.07)])
+def test_adaptation_takes_a_larger_share_only_if_that_is_needed_and_enough(games, share):
+    assert adaptation_share(0.07, games, 4_000) == share

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from wargym import Rule
@@ -43,7 +44,7 @@ from wargym_training.audit.sweep.forces import (
 from wargym_training.audit.sweep.matchups import pairings, play_table
 from wargym_training.audit.sweep.mismatches import matchup_claims
 from wargym_training.audit.sweep.scope import NEVER_FIRES, scope_dead_rule, scope_findings
-from wargym_training.audit.sweep.survey import survey
+from wargym_training.audit.sweep.survey import Survey, survey
 from wargym_training.audit.sweep.targets import Target, check_order
 from wargym_training.audit.sweep.variations import other_rulings
 
@@ -209,6 +210,19 @@ def test_the_table_has_the_exact_odds_of_each_pairing(uneven):
     assert [standing.name for standing in table.standings] == ["dragon", "horse", "mule"]
     assert uneven.survey.explains_imbalance
     assert uneven.spent < 1.15 * uneven.steps
+
+
+@pytest.mark.parametrize(
+    ("scenario", "overall", "explains"),
+    [("monster-mash", 0.35, True), ("monster-mash", 0.5, False), ("annihilation", 0.35, False)],
+)
+def test_a_seat_that_leads_with_the_same_forces_is_not_excused(scenario, overall, explains):
+    swept = Survey(
+        menus=read_field(load_ruleset(scenario, {}), ()),
+        matchups=SimpleNamespace(overall=SimpleNamespace(score=overall)),
+        audited=SimpleNamespace(scores=np.full(10, 0.9)),
+    )
+    assert swept.explains_imbalance == explains
 
 
 def test_a_matchup_is_confirmed_both_ways_round_and_reproduced(uneven, tmp_path):

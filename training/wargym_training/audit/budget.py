@@ -11,7 +11,7 @@ BASELINES_SHARE: Final = 0.01
 PAYOFFS_SHARE: Final = 0.015  # each time that players join
 RESTRICTED_PLAY_SHARE: Final = 0.06
 HUNT_SHARE: Final = 0.44  # less the preset's share for adaptation; most of its games are cheap ones
-MAX_ADAPTATION_SHARE: Final = 0.2  # where only that much buys enough games to learn from
+MAX_ADAPTATION_SHARE: Final = 0.2
 EXPLOITABILITY_SHARE: Final = 0.045
 FINAL_GAMES_SHARE: Final = 0.02
 SURVEY_SHARE: Final = 0.14
@@ -55,6 +55,12 @@ def preset_for(steps: int) -> Preset:
     return (
         QUICK if steps <= BUDGETS["quick"] else STANDARD if steps <= BUDGETS["standard"] else DEEP
     )
+
+
+def adaptation_share(usual: float, games: int, least_games: int) -> float:
+    """More than is usual, if only that lets each side learn. It does so in three games of four."""
+    is_needed = usual * games < least_games <= 0.75 * MAX_ADAPTATION_SHARE * games
+    return MAX_ADAPTATION_SHARE if is_needed else usual
 
 
 def budget_warnings(steps: float, steps_per_game: float) -> list[str]:

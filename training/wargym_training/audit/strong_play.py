@@ -12,10 +12,10 @@ from wargym_training.audit.budget import (
     EXPLOITABILITY_SHARE,
     FINAL_GAMES_SHARE,
     HUNT_SHARE,
-    MAX_ADAPTATION_SHARE,
     PAYOFFS_SHARE,
     RESTRICTED_PLAY_SHARE,
     SPOT_CHECK_SHARE,
+    adaptation_share,
     budget_warnings,
 )
 from wargym_training.audit.config import AuditConfig
@@ -79,8 +79,7 @@ def find_strong_play(
     populations = starting_players(sim, rules, retrainer, stages, table_steps / 2)
     ordinary = populations.agents if _can_win(populations) else {}
     share = config.preset.adaptation_share
-    is_enough = sim.games_for(budget * share) >= retrainer.least_games(rules)
-    learning = budget * (share if is_enough else MAX_ADAPTATION_SHARE)
+    learning = budget * adaptation_share(share, sim.games_for(budget), retrainer.least_games(rules))
     adapt_players(populations, retrainer, stages, learning, table_steps)
     hunting = budget * (HUNT_SHARE - share * bool(retrainer.trained))
     general, min_effect = populations.agents, least_effect(populations)

@@ -73,11 +73,17 @@ class Survey:
 
     @property
     def explains_imbalance(self) -> bool:
-        """Whether the game is uneven as audited, but fair over all the pairings."""
+        """Whether the game is uneven as audited, but fair over all the pairings.
+
+        Where each side has a menu of its own, their mean is partly an accident of what the menus
+        list. Then it is enough that most of the edge goes.
+        """
         overall = self.matchups and self.matchups.overall
         if not (overall and self.audited):
             return False
-        return abs(overall.score) < UNEVEN <= abs(float(self.audited.scores.mean()))
+        edge = abs(float(self.audited.scores.mean()))
+        fair = UNEVEN if are_interchangeable(self.menus) else max(UNEVEN, edge / 2)
+        return edge >= UNEVEN and abs(overall.score) < fair
 
 
 def survey(context: AuditContext, steps: float) -> Survey:
