@@ -9,6 +9,7 @@ from wargym.api.loading import load_ruleset
 from wargym_training.audit.confirm import tested
 from wargym_training.audit.confirm.merging import merge_flaws, merge_twins
 from wargym_training.audit.detectors.claim import Claim
+from wargym_training.audit.detectors.options import is_needed
 
 
 def result(kind, side, subject=(), title="", p_value=0.0, lead_without=0.0, margin=2.0):
@@ -89,3 +90,18 @@ def test_routs_are_folded_into_a_plan_only_if_its_side_deals_them(side, lead, is
     routs = replace(routs, claim=replace(routs.claim, experiment=SimpleNamespace(side="red")))
     merged = [["plan", "blowout"]] if is_folded else [["plan"], ["blowout"]]
     assert kinds(merge_flaws([result("plan", side), routs], False)) == merged
+
+
+@pytest.mark.parametrize(
+    ("wins", "shares", "expected"),
+    [
+        ((0.5, 0.1), (0.5, 0.3), True),
+        ((0.11, 0.06), (0.41, 0.11), True),
+        ((0.47, 0.24), (0.56, 0.31), False),
+        ((0.9, 0.2), (0.9, 0.2), False),
+    ],
+)
+def test_an_option_that_only_keeps_a_side_in_the_game_is_no_flaw(wins, shares, expected):
+    figures = {"wins": wins, "share": shares}
+    evaluation = SimpleNamespace(mean=lambda metric, condition=0: figures[metric][condition])
+    assert is_needed(evaluation) == expected

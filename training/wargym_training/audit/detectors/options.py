@@ -14,6 +14,7 @@ from wargym_agents.plan.wording import tag_words
 from wargym_training.audit.detectors.claim import Claim
 from wargym_training.audit.games.evaluation import Evaluation
 from wargym_training.audit.games.experiments import Criterion, Experiment
+from wargym_training.audit.games.metrics import Metric
 from wargym_training.audit.games.series import Series
 from wargym_training.audit.ruleset.wording import orders_recipe
 from wargym_training.audit.search.action_stats import OWN, Action
@@ -24,6 +25,7 @@ from wargym_training.audit.search.restricted_play import RestrictedPlay
 PROPOSED: Final = 2  # for each claim that may rest on retraining
 NEARLY: Final = 1 / 3  # always taking it may cost this much of what losing it does
 NEVER_WINS: Final = 0.01
+RESULTS: Final[tuple[Metric, ...]] = ("wins", "share")  # the second counts draws as half
 FAIR_SHARE: Final = 0.65  # of games, at most
 
 
@@ -81,6 +83,14 @@ def _substitutes(own: RestrictedPlay, action: Action) -> list[Orders]:
     return sorted(tried, key=lambda orders: -own.bound(orders, 0.0))[:1]
 
 
+def is_needed(evaluation: Evaluation) -> bool:
+    """Nobody wins without the option; or few win or draw, and with it the game is only fair."""
+    pairs = [(evaluation.mean(metric), evaluation.mean(metric, 1)) for metric in RESULTS]
+    return evaluation.mean("wins", 1) <= NEVER_WINS or any(
+        always <= FAIR_SHARE and never <= always / 3 for always, never in pairs
+    )
+
+
 def _dominant(
     context: AuditContext, own: RestrictedPlay, action: Action, threshold: float, gap: float
 ) -> Claim:
@@ -88,11 +98,8 @@ def _dominant(
     words, slack = tag_words(context.rules, action.tag), max(context.min_effect, NEARLY * gap)
 
     def is_the_goal(evaluation: Evaluation) -> bool:
-        """Nobody wins without it; or few do, and with it the game is only fair."""
-        if action.priority != OWN or not context.rules.scenario.scores_are_results:
-            return False
-        always, never = evaluation.mean("wins"), evaluation.mean("wins", 1)
-        return never <= NEVER_WINS or (always <= FAIR_SHARE and never <= always / 3)
+        is_excusable = action.priority == OWN and context.rules.scenario.scores_are_results
+        return is_excusable and is_needed(evaluation)
 
     def evidence(evaluation: Evaluation) -> str:
         return (
