@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from wargym.api.loading import load_ruleset, read_variant
+from wargym.render.replay import load_replay
 from wargym_agents.orders import Order
 from wargym_agents.plan.stages import Group, Stage, Until
 from wargym_agents.specs import AgentSpec
@@ -30,8 +31,9 @@ from wargym_training.audit.patch.setting_changes import far_changes, setting_cha
 from wargym_training.audit.patch.stage import propose_changes
 from wargym_training.audit.patch.verification import try_out
 from wargym_training.audit.report.write_up import write_up
-from wargym_training.audit.ruleset.wording import amendment_words
+from wargym_training.audit.ruleset.wording import amendment_words, orders_recipe
 from wargym_training.audit.search.context import AuditContext
+from wargym_training.audit.search.restricted_play import HOLD_FIRE, KEEP_AWAY
 from wargym_training.audit.sweep.forces import read_field
 from wargym_training.audit.sweep.matchups import play_table
 from wargym_training.audit.sweep.mismatches import matchup_claims
@@ -149,6 +151,24 @@ def test_the_replay_is_a_game_in_which_every_step_happens(tmp_path):
     [finding] = Uneven(tmp_path, {"knight_needs": 1, "rogue_needs": 7}, moments=moments).findings
     assert [moment.caption for moment in finding.moments] == ["rogue_0", "knight_0"]
     assert finding.moment == finding.moments[0].event
+
+
+def test_a_recipe_of_keeping_away_is_marked_in_its_replay(tmp_path):
+    rules, bot = load_ruleset("monster-mash", {"max_turns": 2}), AgentSpec.parse("tactician")
+    orders = (KEEP_AWAY, HOLD_FIRE)
+
+    def evading(context):
+        conditions = [context.condition("by the recipe", "troops", bot.under(orders))]
+        criteria = [Criterion("score", "score", -1.0)]
+        experiment = Experiment(side="troops", conditions=conditions, criteria=criteria)
+        return Claim("plan", "troops", "Run.", experiment, str, orders_recipe(rules, orders))
+
+    _, _, [finding] = confirmed(tmp_path, rules, dict.fromkeys(rules.sides, bot), evading)
+    events = load_replay(tmp_path / finding.replay).events
+    shown = {events[moment.event].phase: events[moment.event] for moment in finding.moments}
+    assert shown.keys() == {"movement", "shooting"}
+    assert all(event.seat.startswith("troops") for event in shown.values())
+    assert not shown["shooting"].tag.startswith("shoot")
 
 
 def test_the_size_of_a_force_is_the_first_thing_tried_on_an_uneven_game():

@@ -1,6 +1,7 @@
 """Choosing a finding's replay: a typical game of its recipe, in which every step happens."""
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import Final
 
 import numpy as np
@@ -8,12 +9,14 @@ import numpy as np
 from wargym.core.ruleset import Ruleset
 from wargym.render.moments import moment_of
 from wargym.render.replay import Replay
+from wargym_agents.orders import Orders
 from wargym_agents.plan.wording import tag_words
 from wargym_training.arena.arena import lineup_of, replay_game
 from wargym_training.audit.confirm.tested import TestedClaim
 from wargym_training.audit.detectors.claim import Claim
 from wargym_training.audit.findings import Moment
 from wargym_training.audit.games.series import Agents
+from wargym_training.audit.ruleset.wording import order_words, sentence
 
 MAX_WATCHED: Final = 12
 CATCH_ALL: Final = "In every"  # how a recipe's last line starts, which is no step
@@ -30,14 +33,16 @@ class Example:
 def example_game(tested: TestedClaim) -> Example:
     claim, evaluation = tested.claim, tested.evaluation
     condition = evaluation.experiment.conditions[claim.replay_condition]
+    side, watched = evaluation.experiment.side, []
     steps = sum(not line.startswith(CATCH_ALL) for line in claim.recipe.splitlines())
-    watched = []
-    for run, seed in _typical_games(tested)[: MAX_WATCHED if claim.moments else 1]:
-        agents = condition.agents(evaluation.experiment.side, run)
+    steps = steps if claim.moments else len(set(_tag_steps(claim, evaluation.rules).values()))
+    for run, seed in _typical_games(tested)[:MAX_WATCHED]:
+        agents = condition.agents(side, run)
         rules = evaluation.series[claim.replay_condition][run].rules
         replay = replay_game(rules, lineup_of(rules, agents), seed)
-        moments = claim.moments(replay) if claim.moments else _moments(claim, rules, replay)
-        moments = sorted(moments, key=lambda moment: moment.event)
+        moments = claim.moments(replay) if claim.moments else _tag_moments(claim, rules, replay)
+        moments += _feature_moments(claim, rules, replay, agents[side].parts()[0].orders)
+        moments.sort(key=lambda moment: moment.event)
         opening = moments[0].event if moments else moment_of(replay, turn=_turn(claim, replay))
         watched.append(Example(replay, agents, moments, opening))
         if _steps_shown(watched[-1]) >= steps:
@@ -71,16 +76,45 @@ def _turn(claim: Claim, replay: Replay) -> int | None:
     return int(losses[np.argmax(np.diff(losses))]) + 1 if len(losses) > 1 else 1
 
 
-def _moments(claim: Claim, rules: Ruleset, replay: Replay) -> list[Moment]:
-    """For a recipe of standing orders: where its side first takes each option that it names."""
-    lines, moments = claim.recipe.lower().splitlines(), []
-    for tag in (tag.name for tag in rules.tags if tag.name in claim.subject):
-        words = tag_words(rules, tag)
-        step = next((at for at, line in enumerate(lines) if words.lower() in line), None)
+def _step_with(claim: Claim, words: str) -> int | None:
+    lines = claim.recipe.lower().splitlines()
+    return next((at for at, line in enumerate(lines) if words.lower() in line), None)
+
+
+def _tag_steps(claim: Claim, rules: Ruleset) -> dict[str, int]:
+    """The recipe's line for each option that it names."""
+    tags = [tag.name for tag in rules.tags if tag.name in claim.subject]
+    steps = {tag: _step_with(claim, tag_words(rules, tag)) for tag in tags}
+    return {tag: step for tag, step in steps.items() if step is not None}
+
+
+def _tag_moments(claim: Claim, rules: Ruleset, replay: Replay) -> list[Moment]:
+    """Where its side first takes each of those options."""
+    moments = []
+    for tag, step in _tag_steps(claim, rules).items():
         at = moment_of(replay, [tag], claim.experiment.side, _turn(claim, replay))
         event = replay.events[at]
-        if step is not None and event.tag == tag:
+        if event.tag == tag:
             mistake = "The mistake: " * (claim.kind == "trap")
-            caption = f'{mistake}{event.actor or claim.experiment.side} chooses "{words}".'
+            who = event.actor or claim.experiment.side
+            caption = f'{mistake}{who} chooses "{tag_words(rules, tag)}".'
             moments.append(Moment(step, at, event.turn, caption))
+    return moments
+
+
+def _feature_moments(claim: Claim, rules: Ruleset, replay: Replay, orders: Orders) -> list[Moment]:
+    """An order such as "keep away" binds every choice, so the first of its sort shows it."""
+    side, moments = claim.experiment.side, []
+    for order in (order for order in orders if order.feature and not order.when):
+        words = order_words(rules, order)
+        phase = "shooting" if order.feature == "is_attack" else "movement"
+        choices = (
+            (at, event)
+            for at, event in enumerate(replay.events)
+            if event.seat.rpartition("_")[0] == side and event.phase == phase
+        )
+        if (step := _step_with(claim, words)) is not None:
+            for at, event in islice(choices, 1):
+                caption = f"{sentence(words)} Here {event.actor or side}: {event.text}."
+                moments.append(Moment(step, at, event.turn, caption))
     return moments

@@ -78,7 +78,7 @@ def summary_text(audit: Audit, folder: OutputFolder) -> str:
     lines += [_wrapped(words.tested_words(audit)), _wrapped(headline(audit))]
     lines += map(_wrapped, filter(None, [words.rulings_words(audit)]))
     lines += [
-        _wrapped(f"With {words.scope_name(ruling)}, {words.favour_words(ruling)}.", "- ")
+        _wrapped(f"With {words.scope_name(ruling)}, {words.favour_words(audit, ruling)}.", "- ")
         for ruling in words.telling_rulings(audit)
     ]
     for number, finding in enumerate(words.flaws_of(audit), 1):

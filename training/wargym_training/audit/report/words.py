@@ -155,19 +155,18 @@ def telling_rulings(audit: Audit) -> list[Scope]:
     return [scope for scope in audit.rulings if scope.verdict in (REVERSES, VANISHES)]
 
 
-def favour_words(ruling: Scope) -> str:
-    return (
-        f"{ruling.favours} is then the favourite"
-        if ruling.favours
-        else "neither side is then the favourite"
-    )
+def favour_words(audit: Audit, ruling: Scope) -> str:
+    if not audit.scores_are_results:
+        return f"the mean score is {ruling.effect:.1f}, and not {audit.rulings[0].effect:.1f}"
+    return f"{ruling.favours or 'neither side'} is then the favourite"
 
 
 def rulings_words(audit: Audit) -> str:
     """Empty unless a ruling changes who is favoured."""
     settings = dict.fromkeys(name for scope in telling_rulings(audit) for name in scope.settings)
     names = listed([f'"{name.replace("_", " ")}"' for name in settings])
-    opening = "Who is favoured depends on how the rules are read"
+    what = "Who is favoured" if audit.scores_are_results else "The score"
+    opening = f"{what} depends on how the rules are read"
     return f"{opening}: on the ruling{'s' * (len(settings) > 1)} for {names}." if names else ""
 
 
