@@ -128,6 +128,6 @@ def _completed(
         subject=list(dict.fromkeys([*finding.subject, *names])),
         scope=scope,
         depends_on=depends_on,
-        also=list(tested.also),
+        also=[title for title in tested.also if title != finding.title],
         also_kinds=list(dict.fromkeys(kinds)),
     )

@@ -32,7 +32,7 @@ RACING: Final = 0.4  # of a patch's steps
 HUNTING: Final = 0.2  # at most, for plans under the changed rules
 TRIALS: Final = (0.55, 0.7, 1.0)  # of what is then left, for the winner and for any later tries
 EVEN_PAIRINGS: Final = 3
-LARGER_BUDGET: Final = "A larger --budget"
+LARGER_BUDGET: Final = "A longer audit, with a larger --budget,"
 ADVICE: Final = {
     "list": "Meanwhile, bar lists like this one.",
     "first-turn": "Meanwhile, play two games and swap the first turn.",
@@ -128,7 +128,7 @@ def _advice(finding: Finding) -> str:
     even = [s for s in finding.scope if len(s.settings) > 1 and abs(s.effect - 0.5) <= FAIR_MARGIN]
     even.sort(key=lambda scope: max(abs(limit - 0.5) for limit in scope.ci))
     names = f", such as {listed([scope.text for scope in even[:EVEN_PAIRINGS]], 'or')}" * bool(even)
-    return f"Meanwhile, keep to the pairings that the table shows to be even{names}."
+    return f"Meanwhile, keep to the pairings that came out even{names}."
 
 
 def _with_rules_changed(finding: Finding, rules: Ruleset, trial: Trial) -> Finding:

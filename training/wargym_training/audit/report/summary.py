@@ -54,8 +54,8 @@ def _flaw_lines(audit: Audit, finding: Finding) -> list[str]:
         change = [patch.text, f"{words.patch_words(audit, finding, patch)} {patch.next_exploit}"]
     parts = {
         f"For {finding.player}" if results else "Evidence": [
-            *filter(None, [words.happening_words(finding)]),
             *results,
+            *filter(None, [words.happening_words(finding)]),
         ],
         "How": finding.recipe.splitlines(),
         "How sure": [words.sureness_words(audit, finding)],

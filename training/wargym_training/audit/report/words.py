@@ -77,7 +77,11 @@ def tested_words(audit: Audit) -> str:
     """The forces, the rules and the players."""
     forces = " against ".join(f"{force} ({side})" for side, force in audit.forces.items())
     changes = [f"the house rules in {rule['name']}" for rule in audit.house_rules]
-    plain = {k: v for k, v in audit.settings.items() if not isinstance(v, dict | list)}
+    plain = {
+        name: value
+        for name, value in audit.settings.items()
+        if not isinstance(value, dict | list) and value not in audit.forces.values()
+    }
     changes += [format_change(plain)] if plain else []
     rules = f"with {listed(changes)}" if changes else "under the rules as written"
     what = f"{forces}, {rules}" if forces else rules
@@ -124,9 +128,14 @@ def sureness_words(audit: Audit, finding: Finding) -> str:
             "is more than luck, or large enough to matter."
         )
     answered = ", against the best answer that was found" * bool(finding.counter)
-    words = f"Confirmed: it held up in {games:,} fresh games{answered}, too clearly to be luck."
+    words = (
+        f"Confirmed: once found, it was tried again in {games:,} fresh games{answered}, and held "
+        "too clearly to be luck."
+    )
     if finding.showings and finding.kind not in NOT_ABOUT_WINS:
-        words += f" With many more games, {range_words(audit, finding.showings[0])}."
+        first, *others = shown_results(finding)
+        words += f" With many more games, {range_words(audit, first)}."
+        words += "".join(f' For "{way.name}", {range_words(audit, way)}.' for way in others)
     doubt = " But the budget was small, so it may be down to weak players."
     return words + doubt * audit.budget_too_small
 
@@ -135,11 +144,21 @@ def scope_name(scope: Scope) -> str:
     return scope.text.removeprefix("with ").rstrip(".") or format_change(scope.settings)
 
 
+def _short_name(scope: Scope) -> str:
+    """With a ruling's name in words, and without its description."""
+    ruling = re.fullmatch(r"(\w+)=(.*) in place of (.*?) \(.*\)", scope_name(scope))
+    if ruling is None:
+        return scope_name(scope)
+    return f'the ruling "{ruling[1].replace("_", " ")}" as {ruling[2]}, not {ruling[3]}'
+
+
 def scope_words(finding: Finding) -> list[str]:
     """Where a finding holds, and what reverses it."""
     others, lines = [scope for scope in finding.scope if scope.settings], []
     for verdict, opening in SCOPE_WORDS.items():
-        names = [scope_name(scope) for scope in others if scope.verdict == verdict]
+        names = [_short_name(scope) for scope in others if scope.verdict == verdict]
+        if verdict == REVERSES and finding.kind in ("lopsided", "matchup"):
+            opening = "The other side wins more often with"
         if verdict == HOLDS and len(names) > 1:
             lines.append(f"{opening} {len(names)} other choices of forces or rulings.")
         elif names:
@@ -189,8 +208,8 @@ def patch_words(audit: Audit, finding: Finding, patch: Patch) -> str:
         before, after = shares(old), shares(new)
         name = max(["won", "drawn", "unfinished"], key=lambda n: before[n] - after[n])
         effect = f'"{old.name}" went from {before[name]}% {name} to {after[name]}%'
-    harm = ", and no new flaw showed" * bool(patch.checked)
-    adapted = " after the players could adapt" * (finding.kind not in ACROSS_FORCES)
+    harm = ", and ordinary play showed no new flaw" * bool(patch.checked)
+    adapted = ", with players who could adjust to it" * (finding.kind not in ACROSS_FORCES)
     return f"Tested in {new.games:,} fresh games{adapted}: {effect}{harm}."
 
 

@@ -54,7 +54,7 @@ def _opposition(tested: TestedClaim, opponent: str | None) -> str:
     if not (plans := [part.plan for part in agents[opponent].parts() if part.plan]):
         return ""
     which = "this plan too" if any(plan in own for plan in plans) else "a plan of its own"
-    return f"In all these games the {opponent} side follows {which}, which was its best answer."
+    return f"In both rows the {opponent} side follows {which}, as it found no better answer."
 
 
 def write_up(context: AuditContext, claims: list[TestedClaim], steps: float) -> list[Finding]:
