@@ -2,13 +2,15 @@
 
     python benchmarks/installs.py [wheel|sdist|git|no-compiler ...] [--budget quick]
 
-It works on the last commit, outside the checkout. Each way but no-compiler is a full build,
-and that one's audit is interpreted, so all of them take minutes.
+It audits a mission file with a pasted list, with no torch, on the last commit and outside the
+checkout. Each way but no-compiler is a full build, and that one's audit is interpreted, so all of
+them take minutes.
 """
 
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -20,6 +22,7 @@ ROOT = Path(__file__).resolve().parent.parent
 WAYS = ["wheel", "sdist", "git", "no-compiler"]
 NEEDED = ("envs/", "agents/", "training/", "native/", "setup.py", "pyproject.toml", "LICENSE")
 CLEAN = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "WARGYM_"))}
+MISSION, PASTED_LIST = "examples/missions/rescue.toml", "tests/samples/list-marines.txt"
 SLOW_WARNING = "Wargym is not compiled"
 
 
@@ -65,13 +68,16 @@ def install(way: str, programs: Path, clone: Path, sdist: Path, tools: Path) -> 
     run(programs / "pip", "install", "--no-cache-dir", source, cwd=work, **compiler)
 
 
-def check(way: str, programs: Path, scenario: str, budget: str) -> str:
+def check(way: str, programs: Path, budget: str) -> str:
     folder, wargym = programs.parent, programs / "wargym"
     version = run(wargym, "--version", cwd=folder).stdout.strip()
     is_slow = way == "no-compiler"
     require(("interpreted" in version) == is_slow, f"{way} gave {version}.")
-    flags = ["--budget", budget, "--out", "audit", "--json"]
-    audit = run(wargym, "audit", scenario, *flags, cwd=folder)
+    installed = run(programs / "pip", "freeze", cwd=folder).stdout
+    require("torch" not in installed, f"{way} installed torch.")
+    mission, army = (shutil.copy(ROOT / name, folder) for name in (MISSION, PASTED_LIST))
+    flags = ["--set", f"red_army={army}", "--budget", budget, "--out", "audit", "--json"]
+    audit = run(wargym, "audit", mission, *flags, cwd=folder)
     findings = json.loads(audit.stdout)["findings"]
     warnings = audit.stderr.count(SLOW_WARNING)
     require(warnings == is_slow, f"{way} warned {warnings} times that it is slow.")
@@ -82,7 +88,6 @@ def check(way: str, programs: Path, scenario: str, budget: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("ways", nargs="*", metavar="WAY", help=", ".join(WAYS))
-    parser.add_argument("--scenario", default="monster-mash")
     parser.add_argument("--budget", default="20000", help="the audit's")
     args = parser.parse_args()
     if unknown := set(args.ways) - set(WAYS):
@@ -96,7 +101,7 @@ def main() -> None:
         for way in args.ways or WAYS:
             programs = fresh_environment(work / way)
             install(way, programs, clone, sdist, tools)
-            print(check(way, programs, args.scenario, args.budget), flush=True)
+            print(check(way, programs, args.budget), flush=True)
 
 
 if __name__ == "__main__":

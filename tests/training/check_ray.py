@@ -40,6 +40,8 @@ DUEL = "duel.py:Duel --house-rules body_count.py"
 COMMANDS = {
     "match": f"match {MASH} --agent monster=bot.py:act --agent troops=policy-v1.json "
     "--games 100 --record out",
+    "mission": "match mission-v1.toml --set red_army=list-marines.txt --agent red=plan-v1.toml "
+    "--set blue_army=roster-2.rosz --agent blue=bot.py:act --games 60 --record out",
     "tournament": f"tournament {MASH} bot.py:act monster=duellists.py:tire troops=network-v2.json "
     "--games 30 --out out",
     "train": f"train {MASH} --side troops --opponent bot.py:act --budget 60000 --out out",
