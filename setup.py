@@ -105,6 +105,9 @@ def extensions() -> list[Extension]:
                 flags.append("-Wno-misleading-indentation")
             if os.name != "nt" and MODE != "dev":
                 module.sources = bundled(module.sources)
+                # GCC would expect one check in ten to fail, and count their code against inlining.
+                flags += ["--param=builtin-expect-probability=100"]
+                flags += ["--param=max-inline-insns-single=150"]
             if MODE == "sanitize":
                 flags.append("-fsanitize=address")
                 module.extra_link_args.append("-fsanitize=address")

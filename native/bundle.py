@@ -1,13 +1,19 @@
 """Gather mypyc's C into a few large files for GCC or Clang, and say what is worth optimising.
 
-No statement is changed or removed, so every check that mypyc writes stays in.
+Every check that mypyc writes stays in, and so does every count of a reference.
 """
 
 import re
 import shutil
 from pathlib import Path
 
+from native.branches import has_each_branch, hinted
+
 BUNDLES = 4
+# What every decision runs through. It is the first bundle, so that its parts inline one another.
+KERNEL = re.compile(
+    r"__native_wargym___(api|core|observe|rules___(movement|placing|shooting|turns|wounds))"
+)
 # What is hidden can be reached directly, and not through a table of addresses.
 START = """#pragma GCC visibility push(hidden)
 #include "{declarations}"
@@ -15,6 +21,8 @@ START = """#pragma GCC visibility push(hidden)
 #include "fast_paths.h"
 #ifdef __clang__
 #define UNOPTIMISED __attribute__((optnone, noinline))
+#elif defined(__ELF__)
+#define UNOPTIMISED __attribute__((optimize("O0"), noinline, section(".text.unlikely.glue")))
 #else
 #define UNOPTIMISED __attribute__((optimize("O0"), noinline))
 #endif
@@ -45,18 +53,27 @@ def marked(function: re.Match[str]) -> str:
         return f"RUN_ONCE {function[0]}"
     if COLD.fullmatch(function["name"]):
         return f"UNOPTIMISED {function[0]}"
-    return f"inline {function[0]}" if is_small(function) else function[0]
+    code = f"{function['head']}{function['brace']}{hinted(function['body'])}}}\n"
+    return f"inline {code}" if is_small(function) else code
 
 
-def bundle_texts(modules: list[str]) -> list[str]:
-    """Neighbouring modules, which may then inline one another, in shares of equal size."""
-    whole, done = sum(map(len, modules)), 0
-    shares = [""] * BUNDLES
-    for module in modules:
-        shares[done * BUNDLES // whole] += module
+def shares_of(modules: dict[str, str]) -> list[str]:
+    """The kernel, and then neighbouring modules in shares of equal size."""
+    shares = ["".join(text for name, text in modules.items() if KERNEL.match(name))]
+    others = [text for name, text in modules.items() if not KERNEL.match(name)]
+    shares += [""] * (BUNDLES - 1)
+    whole, done = sum(map(len, others)), 0
+    for module in others:
+        shares[1 + done * (BUNDLES - 1) // whole] += module
         done += len(module)
-    if not any(map(is_small, FUNCTION.finditer("".join(shares)))):
-        raise RuntimeError("mypyc no longer writes functions as native/bundle.py expects.")
+    return shares
+
+
+def bundle_texts(modules: dict[str, str]) -> list[str]:
+    """From each module's C, by the name of its file."""
+    shares = shares_of(modules)
+    if not (any(map(is_small, FUNCTION.finditer(shares[0]))) and has_each_branch(shares[0])):
+        raise RuntimeError("mypyc no longer writes C as native/ expects.")
     return [FUNCTION.sub(marked, share) for share in shares]
 
 
@@ -68,7 +85,7 @@ def bundled(files: list[str]) -> list[str]:
     shutil.copy(Path(__file__).with_name("fast_paths.h"), folder)
     start = START.format(declarations=next(folder.glob("__native_internal*.h")).name)
     bundles = []
-    for number, text in enumerate(bundle_texts([path.read_text("utf-8") for path in modules])):
+    for number, text in enumerate(bundle_texts({p.name: p.read_text("utf-8") for p in modules})):
         bundles.append(folder / f"bundle_{number}.c")
         bundles[-1].write_text(start + text, "utf-8")
     return [str(path) for path in bundles + paths if path not in modules]

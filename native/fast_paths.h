@@ -4,8 +4,42 @@
  */
 #define FAST static inline __attribute__((always_inline))
 
+/* What leads only to these is laid out apart, and leaves the cache to the code that runs. */
+#define RARE(function) extern __typeof__(function) function __attribute__((cold))
+RARE(CPy_AddTraceback);
+RARE(CPy_AttributeError);
+RARE(CPy_TypeErrorTraceback);
+
+#define ASSUME(fact) (void)((fact) || (__builtin_unreachable(), 0))
+
+/* Knowing that it is alive, the compiler can cancel a reference that is dropped again at once. */
+#undef CPy_INCREF
+#define CPy_INCREF(object) (ASSUME(Py_REFCNT(object) != 0), Py_INCREF(object))
+
+/* `first < second ? first : second` and the like, which x86 has an instruction for. */
+#ifdef __SSE2__
+#define EXTREME(name, sign, instruction)                                    \
+    FAST double name(double first, double second) {                         \
+        if (__builtin_constant_p(first sign second)) {                      \
+            return first sign second ? first : second;                      \
+        }                                                                   \
+        __asm__(instruction " %1, %0" : "+x"(first) : "x"(second));         \
+        return first;                                                       \
+    }
+#else
+#define EXTREME(name, sign, instruction) \
+    FAST double name(double first, double second) { return first sign second ? first : second; }
+#endif
+EXTREME(fast_min, <, "minsd")
+EXTREME(fast_max, >, "maxsd")
+
 FAST double fast_sqrt(double x) {
-    return unlikely(x < 0.0) ? CPyFloat_Sqrt(x) : __builtin_sqrt(x);
+    if (unlikely(x < 0.0)) {
+        return CPyFloat_Sqrt(x);
+    }
+    double root = __builtin_sqrt(x);
+    ASSUME(root != CPY_FLOAT_ERROR);
+    return root;
 }
 #define CPyFloat_Sqrt(x) fast_sqrt(x)
 
@@ -75,5 +109,22 @@ FAST int fast_append(PyObject *list, PyObject *item) {
     return 0;
 }
 #define PyList_Append(list, item) fast_append(list, item)
+
+/* It keeps the list's room, which the engine's stacks soon need again. */
+FAST PyObject *fast_pop(PyObject *list) {
+    Py_ssize_t size = PyList_GET_SIZE(list);
+    if (unlikely(size == 0)) {
+        return CPyList_PopLast(list);
+    }
+    PyObject *last = PyList_GET_ITEM(list, size - 1);
+    Py_SET_SIZE(list, size - 1);
+    return last;
+}
+#define CPyList_PopLast(list) fast_pop(list)
+
+FAST Py_ssize_t fast_dict_size(PyObject *dict) {
+    return likely(PyDict_Check(dict)) ? PyDict_GET_SIZE(dict) : PyDict_Size(dict);
+}
+#define PyDict_Size(dict) fast_dict_size(dict)
 
 #endif

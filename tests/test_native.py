@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wargym
+from native.branches import hinted
 from native.bundle import BUNDLES, MOST_INLINED_LINES, bundle_texts
 from tests.playing import SCENARIOS, play_on
 from wargym.core.decisions import Step
@@ -21,9 +22,26 @@ from wargym.core.view import View
 from wargym.observe.layout import DAMAGE, ROW
 from wargym.rules.movement.space import in_order
 
+BRANCHES = """\
+    double cpy_r_least;
+    cpy_r_r0 = (uint64_t)cpy_r_at < (uint64_t)cpy_r_size;
+    if (cpy_r_r0) goto CPyL1;
+    cpy_r_r1 = cpy_r_count & 1;
+    cpy_r_r2 = cpy_r_r1 != 0;
+    if (!cpy_r_r2) goto CPyL1;
+    cpy_r_r3 = cpy_r_gap < 2.0;
+    if (!cpy_r_r3) goto CPyL2;
+    cpy_r_least = cpy_r_gap;
+    goto CPyL3;
+CPyL2: ;
+    cpy_r_least = 2.0;
+CPyL3: ;
+"""
+CHOICE = "    cpy_r_least = fast_min(cpy_r_gap, 2.0);\n    goto CPyL3;\n"
+
 
 def module(name):
-    short, long = "    return 1;\n", "    check();\n" * (MOST_INLINED_LINES + 1)
+    short, long = "    return 1;\n", "    check();\n" * MOST_INLINED_LINES + BRANCHES
     return (
         f"char CPyDef_{name}___short(PyObject *cpy_r_unit) {{\n{short}}}\n"
         f"char CPyDef_{name}___long(void) {{\n{long}}}\n"
@@ -32,17 +50,42 @@ def module(name):
     )
 
 
-def test_bundling_marks_functions_and_changes_no_statement():
-    modules = [module(number) for number in range(BUNDLES)]
-    for plain, text in zip(modules, bundle_texts(modules), strict=True):
-        assert re.sub(r"inline |UNOPTIMISED |RUN_ONCE ", "", text) == plain
+def test_bundling_marks_functions_and_takes_out_no_statement():
+    others = {f"__native_wargym___scenarios___{at}.c": module(at) for at in range(1, BUNDLES)}
+    texts = bundle_texts(others | {"__native_wargym___core___units.c": module(0)})
+    assert len(texts) == BUNDLES
+    for number, text in enumerate(texts):
+        bare = re.sub(r"inline |UNOPTIMISED |RUN_ONCE |\((?:un)?likely(\(.*?\))\)", r"\1", text)
+        assert bare.replace(CHOICE, "") == module(number)
         starts = re.findall(r"^(?!CPy)\w+", text, re.M)
         assert starts == ["inline", "char", "UNOPTIMISED", "RUN_ONCE"]
 
 
-def test_c_in_an_unknown_style_fails_the_build():
+def test_an_index_is_expected_to_be_in_range_and_an_integer_to_be_short():
+    assert "if (likely(cpy_r_r0))" in hinted(BRANCHES)
+    assert "if (likely(!cpy_r_r2))" in hinted(BRANCHES)
+    assert "if (unlikely(cpy_r_r2))" in hinted(BRANCHES.replace("!cpy_r_r2", "cpy_r_r2"))
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ("double cpy_r_least", "int64_t cpy_r_least"),
+        ("cpy_r_least = 2.0", "cpy_r_least = 3.0"),
+        ("cpy_r_gap < 2.0", "cpy_r_gap <= 2.0"),
+        ("    goto CPyL3;", "    check();\n    goto CPyL3;"),
+        ("(!cpy_r_r3) goto CPyL2", "(!cpy_r_r3) goto CPyL9"),
+    ],
+)
+def test_only_the_lesser_or_greater_of_two_floats_loses_its_branch(edit):
+    assert CHOICE in hinted(BRANCHES)
+    assert "fast_m" not in hinted(BRANCHES.replace(*edit))
+
+
+@pytest.mark.parametrize("edit", [(") {", ")\n{"), ("uint64_t", "size_t"), (" & 1", " % 2")])
+def test_c_in_an_unknown_style_fails_the_build(edit):
     with pytest.raises(RuntimeError, match="no longer writes"):
-        bundle_texts([module("units").replace(") {", ")\n{")])
+        bundle_texts({"__native_wargym___core___units.c": module("units").replace(*edit)})
 
 
 def test_help_has_the_docstrings_of_compiled_code():

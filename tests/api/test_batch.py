@@ -70,3 +70,13 @@ def test_it_shapes_rewards_as_a_single_environment_does(scenario):
             paid += step.rewards.any()
         env.reset()
     assert paid > 2
+
+
+@pytest.mark.parametrize("scenario", ["everywhere", "zombies"])
+def test_no_part_of_a_full_observation_is_left_uncopied(scenario):
+    batch, rng = wargym.Batch(scenario, 2, 0, observation="full"), np.random.default_rng(0)
+    step = batch.reset()
+    for _ in range(200):
+        for game, seat, seen in zip(batch.games, step.seats, step.observations, strict=True):
+            assert np.array_equal(seen, batch.encoder.observe(game, int(seat)))
+        step = batch.step(rng.integers(step.masks.sum(axis=1)))

@@ -26,12 +26,17 @@ _NUMBERING: Final = threading.Lock()
 _TAGS: Final[dict[str, int]] = {}
 _KINDS: Final[dict[str, int]] = {}
 _COUNTERS: Final[dict[str, int]] = {}
+_SETTINGS: Final[dict[str, int]] = {}
 
 
 def _serial(known: dict[str, int], name: str) -> i64:
     """An index for quick look-ups in this process. It never reaches a file or a result."""
     with _NUMBERING:
         return known.setdefault(name, len(known))
+
+
+def setting_serial(name: str) -> i64:
+    return _serial(_SETTINGS, name)
 
 
 @final

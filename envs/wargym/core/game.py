@@ -52,8 +52,8 @@ class Game:
     def __init__(
         self, rules: Ruleset, seed: int, dice: Dice, firings: vec[i64], tallies: vec[i64]
     ) -> None:
-        self.rules = rules
-        self.hooks = rules.hooks
+        self.rules: Final = rules
+        self.hooks: Final = rules.hooks
         self.settings = rules.settings
         self.seed = seed
         self.dice = dice

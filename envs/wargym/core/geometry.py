@@ -104,6 +104,9 @@ class Shape:
         self.sin = sin
         self.is_round = is_round
         self.bound = half_width if is_round else length(half_width, half_depth)
+        # How far it reaches from its centre, east and south.
+        self.extent_x = half_width if is_round else half_width * abs(cos) + half_depth * abs(sin)
+        self.extent_y = half_depth if is_round else half_width * abs(sin) + half_depth * abs(cos)
 
     def __reduce__(self) -> tuple[Any, ...]:
         sizes = (self.half_width, self.half_depth)
@@ -115,12 +118,7 @@ class Shape:
         return Shape(self.x, self.y, wide, deep, self.cos, self.sin, self.is_round)
 
     def extent(self) -> tuple[float, float]:
-        """How far it reaches from its centre, east and south."""
-        wide, deep = self.half_width, self.half_depth
-        if self.is_round:
-            return wide, deep
-        cos, sin = abs(self.cos), abs(self.sin)
-        return wide * cos + deep * sin, wide * sin + deep * cos
+        return self.extent_x, self.extent_y
 
     def local(self, x: float, y: float) -> tuple[float, float]:
         return turned(x - self.x, y - self.y, self.cos, -self.sin)

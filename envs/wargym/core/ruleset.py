@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, final
+from typing import TYPE_CHECKING, Any, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -63,6 +63,13 @@ def _by_serial(numbers: dict[int, int]) -> vec[i64]:
     return table
 
 
+def _values_by_serial(declared: dict[str, Setting], settings: dict[str, Any]) -> list[Any]:
+    values: list[Any] = [None] * (1 + max([0, *[int(one.serial) for one in declared.values()]]))
+    for name, setting in declared.items():
+        values[setting.serial] = settings[name]
+    return values
+
+
 @final
 class Ruleset:
     """`rebuild(recipe)` makes the same ruleset again, which is how it is pickled."""
@@ -103,6 +110,7 @@ class Ruleset:
         defaults: dict[str, Any] = {name: s.default for name, s in self.declared.items()}
         self.settings = defaults | read_settings(self.declared, given)
         self.prepared = scenario.prepare(self.settings)
+        self.values: Final = _values_by_serial(self.declared, self.settings)
 
         self.seats = scenario.seats(self.settings)
         self.seat_names = [seat.name for seat in self.seats]

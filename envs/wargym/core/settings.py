@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Final, cast, final
 
+from wargym.core.declarations import setting_serial
 from wargym.core.errors import UserError, find_name, quoted
 
 if TYPE_CHECKING:
@@ -31,6 +32,12 @@ class Setting:
         self.text = text
         self.origin = origin
         self.lever = lever
+        self.serial = setting_serial(name)
+
+    def _value(self, game: Game) -> Any:
+        values = game.rules.values
+        value = values[self.serial] if self.serial < len(values) else None
+        return game.settings[self.name] if value is None else value
 
     def allowed(self) -> str:
         """The valid values, for people."""
@@ -98,10 +105,10 @@ class Whole(Setting):
         return int(number)
 
     def is_set(self, game: Game) -> bool:
-        return game.settings[self.name] is not None
+        return self._value(game) is not None
 
     def of(self, game: Game) -> int:
-        return cast(int, game.settings[self.name])
+        return cast(int, self._value(game))
 
 
 @final
@@ -143,7 +150,7 @@ class Number(Setting):
         return number
 
     def of(self, game: Game) -> float:
-        return cast(float, game.settings[self.name])
+        return cast(float, self._value(game))
 
 
 @final
@@ -166,7 +173,7 @@ class Switch(Setting):
         return word in YES
 
     def of(self, game: Game) -> bool:
-        return cast(bool, game.settings[self.name])
+        return cast(bool, self._value(game))
 
 
 @final
@@ -194,7 +201,7 @@ class Choice(Setting):
         return find_name(self.name, value, self.choices)
 
     def of(self, game: Game) -> str:
-        return cast(str, game.settings[self.name])
+        return cast(str, self._value(game))
 
 
 @final
@@ -224,7 +231,7 @@ class Custom(Setting):
         return self.read(value)
 
     def of(self, game: Game) -> Any:
-        return game.settings[self.name]
+        return self._value(game)
 
 
 def read_settings(declared: dict[str, Setting], given: Mapping[str, object]) -> dict[str, Any]:

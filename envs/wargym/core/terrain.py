@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
 from wargym.core.frozen import FrozenList
 from wargym.core.geometry import TINY, Shape, check_place, disc
+from wargym.core.spatial.bands import DISC_SIZE, SET_SIZE, Bands, first_of
+from wargym.core.spatial.distances import NO_DISTANCES, Distances, outlines_of
 from wargym.core.spatial.index import ShapeIndex
 
 NO_SAVE: Final = 7
@@ -118,8 +120,19 @@ def _bounding_discs(pieces: list[Piece]) -> vec[float]:
     return numbers
 
 
+def _discs_of(pieces: list[Piece]) -> vec[float]:
+    numbers = vec[float](capacity=DISC_SIZE * len(pieces))
+    for piece in pieces:
+        numbers = append(append(append(numbers, piece.shape.x), piece.shape.y), piece.shape.bound)
+    return numbers
+
+
 def _frozen(pieces: list[Piece]) -> list[Piece]:
     return FrozenList(pieces)
+
+
+def _ids_of(pieces: list[Piece]) -> vec[i64]:
+    return vec[i64]([piece.id for piece in pieces])
 
 
 def _index_of(pieces: list[Piece]) -> ShapeIndex:
@@ -152,10 +165,12 @@ class Table:
             self.opaque + [p for p in self.screens if not p.ground.opaque]
         )
         self.opaque_end: i64 = SCREEN_SIZE * len(self.opaque)
-        self.solid_index: Final = _index_of(self.solids)
-        self.rough_index: Final = _index_of(self.rough)
-        self.shelter_index: Final = _index_of(self.shelters)
-        self.area_index: Final = _index_of(self.areas)
+        self.solid_ids: Final = _ids_of(self.solids)
+        self.rough_ids: Final = _ids_of(self.rough)
+        self.shelter_ids: Final = _ids_of(self.shelters)
+        self._outlines: Final = outlines_of([piece.shape for piece in self.pieces])
+        self._distances = NO_DISTANCES
+        self._area_bands: Final = Bands(_discs_of(self.areas), len(self.areas))
         self.storey_index: Final = _index_of(self.storeyed)
         self.target_index: Final = _index_of(self.targets)
 
@@ -211,12 +226,13 @@ class Table:
     def area_cover(self, x: float, y: float) -> int:
         """The best cover save of the area terrain at a point."""
         best = NO_SAVE
-        index = self.area_index.next_near(0, x, y, 0.0)
-        while index >= 0:
-            piece = self.areas[index]
-            if piece.shape.contains(x, y):
-                best = min(best, piece.ground.cover)
-            index = self.area_index.next_near(index + 1, x, y, 0.0)
+        for first in range(i64(0), i64(len(self.areas)), SET_SIZE):
+            near = self._area_bands.meeting(first, x, y, 0.0, 0.0)
+            while near:
+                piece = self.areas[first + first_of(near)]
+                near &= near - 1
+                if piece.shape.contains(x, y):
+                    best = min(best, piece.ground.cover)
         return best
 
     def elevation(self, x: float, y: float) -> float:
@@ -235,14 +251,21 @@ class Table:
             index = self.storey_index.next_near(index + 1, x, y, 0.0)
         return NO_PIECE
 
+    def distances(self, x: float, y: float) -> vec[float]:
+        """To each piece, by its id. The last are kept, as a decision asks often about one point."""
+        known = self._distances
+        if known.x != x or known.y != y:
+            known = Distances(self._outlines, x, y)
+            self._distances = known
+        return known.each
+
+    def within(self, ids: vec[i64], x: float, y: float, reach: float) -> list[Piece]:
+        """Those of some pieces that are within `reach` of a point."""
+        distances = self.distances(x, y)
+        return [self.pieces[id] for id in ids if distances[id] <= reach]
+
     def shelters_within(self, x: float, y: float, reach: float) -> list[Piece]:
-        found: list[Piece] = []
-        index = self.shelter_index.next_near(0, x, y, reach)
-        while index >= 0:
-            if self.shelters[index].shape.distance(x, y) <= reach:
-                found.append(self.shelters[index])
-            index = self.shelter_index.next_near(index + 1, x, y, reach)
-        return found
+        return self.within(self.shelter_ids, x, y, reach)
 
 
 def outward(edge: int) -> tuple[float, float]:

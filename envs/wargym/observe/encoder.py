@@ -50,6 +50,22 @@ class Encoder:
             game.explain(error)
             raise
 
+    def write_into(self, game: Game, seat: int, zeros: Any, row: int) -> None:
+        """`write`, into a row of an array of zeros. Most of an observation need not be copied."""
+        layout = self.layout
+        try:
+            if layout is None:
+                compact = cast(VectorObserver, game.rules.observer)
+                compact.write(game, seat, self.option_features)
+                compact.copy_into(zeros, row)
+            else:
+                full = self._full(game.rules, layout)
+                full.write(game, seat, self.option_features)
+                full.copy_into(zeros, row)
+        except Exception as error:
+            game.explain(error)
+            raise
+
     def observe(self, game: Game, seat: int) -> Any:
         """A fresh observation."""
         return self.write(game, seat).astype(FLOAT32)

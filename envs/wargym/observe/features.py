@@ -10,7 +10,7 @@ from wargym.core.decisions import ENGINE, Appraisal, Decision, Option
 from wargym.core.declarations import ATTACKING, PASS, PASSING
 from wargym.core.game import Game
 from wargym.core.geometry import FAR, Shape, clamp, length
-from wargym.core.terrain import NO_SAVE, STOREY, Piece
+from wargym.core.terrain import NO_SAVE, STOREY
 from wargym.core.units import CARRIED, NO_MODEL, Model, Unit
 from wargym.observe.layout import (
     CAN_CHARGE,
@@ -64,13 +64,12 @@ from wargym.rules.vehicles.condition import (
     firing_speed,
 )
 
-SIGHT_BITS: Final = (1 << SEEN_BY) | (1 << SHOT_THREAT) | (1 << CAN_SHOOT) | (1 << COVER)
-COVER_BITS: Final = (1 << SHOT_THREAT) | (1 << COVER)
-THREAT_BITS: Final = (1 << SHOT_THREAT) | (1 << CHARGE_THREAT) | (1 << CAN_SHOOT)
-GUESS_BITS: Final = (1 << DAMAGE) | (1 << FINISHES) | (1 << RISK) | (1 << TARGET_WORTH)
-COLUMN_BITS: Final = 15 << SCENARIO_COLUMNS
+SIGHT_BITS: Final[i64] = (1 << SEEN_BY) | (1 << SHOT_THREAT) | (1 << CAN_SHOOT) | (1 << COVER)
+COVER_BITS: Final[i64] = (1 << SHOT_THREAT) | (1 << COVER)
+THREAT_BITS: Final[i64] = (1 << SHOT_THREAT) | (1 << CHARGE_THREAT) | (1 << CAN_SHOOT)
+GUESS_BITS: Final[i64] = (1 << DAMAGE) | (1 << FINISHES) | (1 << RISK) | (1 << TARGET_WORTH)
+COLUMN_BITS: Final[i64] = 15 << SCENARIO_COLUMNS
 SPACED: Final = 6.0
-AREAS_WITHIN: Final = 13.0
 FOCUS_WITHIN: Final = 20.0  # places that lie wider apart have most of the terrain in common
 NO_OPTION: Final = Option(ENGINE, PASS, "")
 SUPPORTING: Final = 7.0  # a friend this near the target could join in
@@ -105,9 +104,9 @@ class Situation:
         self.team = team
         self.friends: list[Neighbour] = []
         self.threats: list[Neighbour] = []  # the enemies that can matter to some option
-        self.frailty = 1.0 / max(1, unit.wounds)
+        self.watchers: list[Neighbour] = []  # the first few of those, whose sight is traced
+        self.frailty = 1.0 / float(max(1, unit.wounds))
         self.goal: Shape | None = None
-        self.areas: list[Piece] | None = None  # the area terrain in reach, if that is not most
         self.guess = Appraisal()
         self.is_dark = is_night(game)
         self.usual_support = -1.0  # against the nearest enemy, once it is worked out
@@ -134,13 +133,12 @@ class Situation:
                 furthest = max(furthest, dx * dx + dy * dy)
         step = math.sqrt(furthest)
         self.threats = weigh_up(unit, self.anchor, self.enemies, step, wanted & THREAT_BITS != 0)
-        if wanted & COVER_BITS and 0.0 < step <= AREAS_WITHIN:
-            table = game.table
-            self.areas = [table.areas[at] for at in table.area_index.near(self.x, self.y, step)]
         if wanted & SIGHT_BITS:
             for index in range(min(ENEMIES_SIGHTED, len(self.enemies))):
                 near = self.enemies[index]
                 eye = near.eye = eye_of(game, near.model, near.unit.inside)
+                near.untraced = 0.0
+                self.watchers.append(near)
                 if 0.0 < step < FOCUS_WITHIN:
                     eye.focus(self.x, self.y, step + self.anchor.radius, index == 0)
 
@@ -198,14 +196,14 @@ class Situation:
         if family <= ATTACKING:
             row[at + family] = 1.0
         rules = self.game.rules
-        row[at + TAG_NUMBER] = rules.tag_number(option.sort) / 64.0
+        row[at + TAG_NUMBER] = float(rules.tag_number(option.sort)) / 64.0
         x, y = (option.x, option.y) if option.has_place else (self.x, self.y)
         if option.target >= 0:
             slot = 0
             for near in self.enemies:
                 slot += 1
                 if near.unit.id == option.target:
-                    row[at + TARGET_SLOT] = slot / float(ENEMY_SLOTS)
+                    row[at + TARGET_SLOT] = float(slot) / float(ENEMY_SLOTS)
                     x, y = near.x, near.y
                     break
         elif option.target < -1:
@@ -223,14 +221,24 @@ class Situation:
         step = length(x - self.x, y - self.y) if self.placed else 0.0
         row[at + TRAVEL] = step / 12.0
         row[at + EDGE_DISTANCE] = min(1.0, table.edge_distance(x, y) / 12.0)
-        row[at + HEIGHT] = (z + table.elevation(x, y)) / STOREY
+        level = z + table.elevation(x, y)
+        row[at + HEIGHT] = level / STOREY
         row[at + SHELTERED] = float(sheltered)
         goal = self.goal
         if goal is not None:
             row[at + OBJECTIVE_DISTANCE] = goal.distance(x, y) / DISTANCE_SCALE
         if self.wanted & (1 << SPACING) and len(self.unit.models) <= 1:
             row[at + SPACING] = self._spacing(x, y) / SPACED
-        self._enemies(x, y, z, sheltered, step > 0.0 or self.unit.moved, row, at)
+        cover = 3 if sheltered else self._cover(x, y, level)
+        seen_share = self._trace(x, y, level, sheltered)
+        row[at + COVER] = float(NO_SAVE - cover) / 4.0
+        row[at + SEEN_BY] = seen_share if self.watchers and not sheltered else 0.0
+        fire, melee, to_charge = self._enemies(x, y, seen_share, step > 0.0, row, at)
+        if not sheltered:
+            row[at + SHOT_THREAT] = squash(fire * self.frailty * float(cover - 1) / 6.0)
+            if z <= STOREY:
+                row[at + CHARGE_THREAT] = squash(melee * self.frailty)
+                row[at + CAN_CHARGE] = float(to_charge <= 0.0)
         if self.unit.travelled + step > self.fastest_firing:
             row[at + CAN_SHOOT] = 0.0
 
@@ -247,44 +255,41 @@ class Situation:
             least = min(least, dx * dx + dy * dy)
         return clamp(math.sqrt(least) - 2.0 * self.anchor.radius, 0.0, SPACED)
 
-    def _area_cover(self, x: float, y: float) -> int:
-        if self.areas is None:
-            return self.game.table.area_cover(x, y)
-        best = NO_SAVE
-        for piece in self.areas:
-            if piece.shape.contains(x, y):
-                best = min(best, piece.ground.cover)
-        return best
-
-    def _cover(self, x: float, y: float, z: float) -> int:
+    def _cover(self, x: float, y: float, level: float) -> int:
         """The save that terrain would give against the nearest enemy."""
+        if not self.wanted & COVER_BITS:
+            return NO_SAVE
         profile = self.anchor.profile
         big = profile.is_monstrous or profile.is_vehicle
-        cover = NO_SAVE if big else self._area_cover(x, y)
+        cover = NO_SAVE if big else self.game.table.area_cover(x, y)
         eye = self.enemies[0].eye if cover > 4 and self.enemies else None
         if eye is None:
             return cover
-        return min(cover, eye.first_cover(x, y, z, profile.height * (0.5 if big else 0.1)))
+        return min(cover, eye.first_cover(x, y, level, profile.height * (0.5 if big else 0.1)))
 
-    def _enemies(
-        self, x: float, y: float, z: float, sheltered: bool, moved: bool, row: vec[float], at: i64
-    ) -> None:
-        radius = self.anchor.radius
+    def _trace(self, x: float, y: float, level: float, sheltered: bool) -> float:
+        """Note which watchers see a point. The share that do stands for the other enemies."""
         height = self.anchor.profile.height
         # A squad is seen if its middle is, since its anchor's sides say nothing of its others.
-        girth = radius if len(self.unit.models) == 1 else 0.0
-        cover = 3 if sheltered else self._cover(x, y, z) if self.wanted & COVER_BITS else NO_SAVE
+        girth = self.anchor.radius if len(self.unit.models) == 1 else 0.0
+        count = 0.0
+        for near in self.watchers:
+            eye = near.eye
+            near.sees = float(eye is None or sheltered or eye.sees_at(x, y, level, girth, height))
+            count += near.sees
+        return count / float(len(self.watchers)) if self.watchers else 1.0
+
+    def _enemies(
+        self, x: float, y: float, seen_share: float, moves: bool, row: vec[float], at: i64
+    ) -> tuple[float, float, float]:
+        """Returns the wounds that threaten from fire and melee, and how far off a charge is."""
+        radius = self.anchor.radius
+        moved = moves or self.unit.moved
         nearest = 2.0 * DISTANCE_SCALE
         to_charge = FAR
-        sighted = seen_count = fire = melee = shot = 0.0
-        seen_share = 1.0
+        fire = melee = shot = 0.0
         for near in self.threats:
-            seen = seen_share
-            if near.eye is not None and not sheltered:
-                seen = float(near.eye.sees(x, y, z, girth, height))
-                sighted += 1.0
-                seen_count += seen
-                seen_share = seen_count / sighted  # it stands for the further ones
+            seen = near.sees + near.untraced * seen_share
             gap = length(near.x - x, near.y - y) - near.radius - radius
             nearest = min(nearest, gap)
             to_charge = min(to_charge, gap - near.my_reach)
@@ -295,20 +300,14 @@ class Situation:
             shot = max(shot, _if_within(gap, near.my_range, seen * mine))
         row[at + ENEMY_DISTANCE] = max(0.0, nearest) / DISTANCE_SCALE
         row[at + ENEMY_CLOSE] = 1.0 / (1.0 + max(0.0, nearest) / 4.0)
-        row[at + SEEN_BY] = seen_share if sighted > 0.0 else 0.0
         row[at + CAN_SHOOT] = squash(shot * 2.0)
-        row[at + COVER] = (NO_SAVE - cover) / 4.0
-        if not sheltered:
-            row[at + SHOT_THREAT] = squash(fire * self.frailty * (cover - 1) / 6.0)
-            if z <= STOREY:
-                row[at + CHARGE_THREAT] = squash(melee * self.frailty)
-                row[at + CAN_CHARGE] = float(to_charge <= 0.0)
+        return fire, melee, to_charge
 
     def _effect(self, decision: Decision, option: Option, row: vec[float], at: i64) -> None:
         """What the option itself does."""
         game = self.game
         row[at + ROUGH] = float(option.rough)
-        row[at + COST] = min(LIMIT, option.cost / 10.0)
+        row[at + COST] = min(LIMIT, float(option.cost) / 10.0)
         if option.slot >= 0 and self.wanted & GUESS_BITS:
             guess = self.guess
             guess.clear()
@@ -336,11 +335,11 @@ class Situation:
         for near in self.friends:
             if enemy.gap_to(near.x, near.y) <= SUPPORTING and not near.unit.falling_back:
                 count += len(near.unit.models)
-        return squash(count / 4.0)
+        return squash(float(count) / 4.0)
 
 
 def _if_within(gap: float, reach: float, amount: float) -> float:
-    return amount if gap <= reach else 0.0
+    return amount * float(gap <= reach)  # a branch here could not be foreseen
 
 
 def _copy(row: vec[float], source: i64, target: i64, count: i64) -> None:

@@ -3,6 +3,7 @@
 from typing import Any, Final, final
 
 from librt.vecs import vec
+from mypy_extensions import i64
 
 from wargym.core.decisions import MAX_OPTIONS, Decision
 from wargym.core.declarations import Counter
@@ -25,6 +26,7 @@ from wargym.rules.missions.vocabulary.part import points_of
 from wargym.rules.night import is_night
 
 LENGTH_SETTINGS: Final = [FIXED_LENGTH.name, TURNS.name, SHORTEST.name]
+LEAST_SKIPPED: Final = 1500  # zeros: NumPy copies fewer sooner than it starts another copy
 
 
 def counter_stem(rules: Ruleset, counter: Counter) -> tuple[str, int]:
@@ -80,6 +82,7 @@ class FullObserver:
             *[self.context, self.counters, units.units, units.models, units.marks, units.combats],
             *[units.gear.profiles, units.gear.weapons, zones.rows, options.rows],
         ]
+        self.in_order = sorted([*self.rewritten, self.terrain], key=lambda rows: rows.start)
         self.table: Table | None = None  # the one that `terrain` holds
         self.slots = _counter_slots(rules)
         self.ledger = ledger
@@ -92,6 +95,18 @@ class FullObserver:
             self._write(game, seat, NOBODY, None, False)
         else:
             self._write(game, seat, game.unit(decision.unit_id), decision, option_features)
+
+    def copy_into(self, zeros: Any, row: int) -> None:
+        """Put the last observation written in a row of an array of zeros."""
+        target, array = zeros[row], self.array
+        start: i64 = 0
+        end: i64 = 0
+        for rows in self.in_order:
+            if rows.start > end + LEAST_SKIPPED:
+                target[start:end] = array[start:end]
+                start = rows.start
+            end = rows.start + rows.count * rows.width
+        target[start:end] = array[start:end]
 
     def write_waiting(self, game: Game, seat: int, unit: Unit) -> None:
         """`write`, from where a unit stands that has nothing to decide."""

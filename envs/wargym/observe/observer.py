@@ -51,16 +51,18 @@ class VectorObserver(Observer):
         self.phases = {name: (number + 1) / 8.0 for number, name in enumerate(rules.phases)}
         self.traits = list(rules.scenario.traits[:MAX_TRAITS])
         self.counters = rules.counters[:MAX_COUNTERS]
-        self.vector = vec[float]([0.0] * SIZE)
+        self.vector: Final = vec[float]([0.0] * SIZE)
         self.array: Any = as_array(self.vector)
+        # By number of options, the part of an observation that is in use, and a view of it.
+        self.parts = [slice(OPTIONS_AT + count * ROW) for count in range(MAX_OPTIONS + 1)]
+        self.views: list[Any] = [self.array[part] for part in self.parts]
         self.used: i64 = 0
-        self.option_rows = vec[float]([0.0] * (MAX_OPTIONS * ROW))
+        self.option_rows = vec[float]([0.0] * SIZE)
         # Who last asked for `option_rows`, about what, and the features that they hold.
         self.reader: View | None = None
         self.decision: Decision | None = None
         self.known = 0
-        self.terrain = vec[i64]([0] * TERRAIN_SLOTS)  # the nearest shelters, and how far off
-        self.gaps = vec[float]([0.0] * TERRAIN_SLOTS)
+        self.terrain = vec[i64]([0] * (TERRAIN_SLOTS + 1))  # the nearest shelters, and a spare
 
     def rows(self, view: View, game: Game, decision: Decision, wanted: int) -> vec[float]:
         if view is not self.reader or decision is not self.decision or wanted & ~self.known:
@@ -78,7 +80,7 @@ class VectorObserver(Observer):
     def feature_table(self, game: Game, decision: Decision) -> Any:
         self._fill_rows(game, decision, EVERY_FEATURE)
         flat = as_array(self.option_rows)
-        return flat.reshape(MAX_OPTIONS, ROW)[: len(decision.options)].astype(np.float32)
+        return flat[: size_of(decision)].reshape(-1, ROW).astype(np.float32)
 
     def observation(self, game: Game, seat: int) -> Any:
         self.write(game, seat, True)
@@ -96,6 +98,11 @@ class VectorObserver(Observer):
     def written(self) -> Any:
         """A fresh float32 array of the last observation written."""
         return self.array.astype(FLOAT32)
+
+    def copy_into(self, zeros: Any, row: int) -> None:
+        """Put the last observation written in a row of an array of zeros."""
+        count = (self.used - OPTIONS_AT) // ROW
+        zeros[row, self.parts[count]] = self.views[count]
 
     def write(self, game: Game, seat: int, option_features: bool) -> None:
         """Put a seat's observation in `array`. Only its first `used` numbers can be non-zero."""
@@ -165,37 +172,41 @@ class VectorObserver(Observer):
             vector[at] = float(unit.anyone_has(trait))
             at += 1
 
-    def _find_terrain(self, table: Table, x: float, y: float) -> i64:
-        """Fill `terrain` and `gaps`, nearest first, and return how many there are."""
-        nearest, gaps = self.terrain, self.gaps
+    def _find_terrain(self, table: Table, distances: vec[float]) -> i64:
+        """Fill `terrain` with ids, nearest first, and return how many there are."""
+        # The four least distances, found with no branch, leave little to sort.
+        first = second = third = fourth = math.inf
+        for id in table.shelter_ids:
+            gap = distances[id]
+            fourth = min(fourth, max(third, gap))
+            third = min(third, max(second, gap))
+            second = min(second, max(first, gap))
+            first = min(first, gap)
+        nearest = self.terrain
         count: i64 = 0
-        reach = math.inf
-        index = table.shelter_index.next_near(0, x, y, reach)
-        while index >= 0:
-            gap = table.shelters[index].shape.distance(x, y)
-            if gap < reach:
-                count = min(count + 1, i64(TERRAIN_SLOTS))
-                at = count - 1
-                while at > 0 and gaps[at - 1] > gap:
-                    nearest[at], gaps[at] = nearest[at - 1], gaps[at - 1]
+        for id in table.shelter_ids:
+            gap = distances[id]
+            if gap <= fourth:
+                at = count
+                while at > 0 and distances[nearest[at - 1]] > gap:
+                    nearest[at] = nearest[at - 1]
                     at -= 1
-                nearest[at], gaps[at] = index, gap
-                reach = gaps[count - 1] if count == TERRAIN_SLOTS else reach
-            index = table.shelter_index.next_near(index + 1, x, y, reach)
+                nearest[at] = id
+                count = min(count + 1, i64(TERRAIN_SLOTS))
         return count
 
     def _terrain(self, at: i64, table: Table, x: float, y: float) -> None:
         """Terrain uses the same slots: toughness for impassable, melee for being a target."""
-        vector = self.vector
-        for rank in range(self._find_terrain(table, x, y)):
-            piece = table.shelters[self.terrain[rank]]
+        vector, distances = self.vector, table.distances(x, y)
+        for rank in range(self._find_terrain(table, distances)):
+            piece = table.pieces[self.terrain[rank]]
             shape = piece.shape
             ground = piece.ground
             vector[at + 2] = 1.0
-            _where(vector, at, shape.x - x, shape.y - y, ground.height, self.gaps[rank])
+            _where(vector, at, shape.x - x, shape.y - y, ground.height, distances[piece.id])
             vector[at + 7] = shape.bound / 10.0
             vector[at + 9] = float(ground.impassable)
-            vector[at + 10] = (NO_SAVE - ground.cover) / 5.0
+            vector[at + 10] = float(NO_SAVE - ground.cover) / 5.0
             vector[at + 12] = float(ground.target)
             vector[at + 14] = float(ground.difficult)
             at += ENTITY_SIZE
@@ -208,8 +219,11 @@ def size_of(decision: Decision) -> i64:
 
 
 def _clear(vector: vec[float], end: i64) -> None:
-    for at in range(end):
-        vector[at] = 0.0
+    """Up to a multiple of four. Told the sizes, the C compiler can prove every index in range."""
+    assert len(vector) == SIZE
+    assert 0 <= end <= SIZE
+    for at in range(i64(0), end - 3, 4):
+        vector[at] = vector[at + 1] = vector[at + 2] = vector[at + 3] = 0.0
 
 
 def _where(vector: vec[float], at: i64, dx: float, dy: float, z: float, distance: float) -> None:
@@ -230,11 +244,11 @@ def _units(
         vector[at + flag] = 1.0
         _where(vector, at, near.x - around.x, near.y - around.y, near.model.z, near.gap)
         vector[at + 7] = min(LIMIT, float(len(unit.models)) / 10.0)
-        vector[at + 8] = min(LIMIT, near.wounds / 10.0)
-        vector[at + 9] = profile.toughness / 10.0
-        vector[at + 10] = (NO_SAVE - min(profile.save, profile.invulnerable)) / 5.0
+        vector[at + 8] = min(LIMIT, float(near.wounds) / 10.0)
+        vector[at + 9] = float(profile.toughness) / 10.0
+        vector[at + 10] = float(NO_SAVE - min(profile.save, profile.invulnerable)) / 5.0
         vector[at + 11] = gun_reach(profile.guns[0]) / DISTANCE_SCALE if profile.guns else 0.0
-        vector[at + 12] = min(LIMIT, profile.attacks * profile.strength / 20.0)
+        vector[at + 12] = min(LIMIT, float(profile.attacks * profile.strength) / 20.0)
         vector[at + 13] = float(unit.locked)
         vector[at + 14] = float(unit.falling_back or unit.grounded > 0) - float(unit.inside >= 0)
         vector[at + 15] = float(profile.is_leader)

@@ -24,8 +24,8 @@ class Neighbour:
     """Another unit, by its model nearest to the point of view."""
 
     def __init__(self, unit: Unit, model: Model, gap: float) -> None:
-        self.unit = unit
-        self.model = model
+        self.unit: Final = unit
+        self.model: Final = model
         self.gap = gap
         self.x = model.x
         self.y = model.y
@@ -33,6 +33,8 @@ class Neighbour:
         self.z = model.z
         self.wounds = 0  # of the whole unit
         self.eye: Eye | None = None  # for the few enemies whose sight is traced
+        self.sees = 0.0  # 1 if that reaches the place that is being weighed
+        self.untraced = 1.0
         # Filled in for enemies by `weigh_up`: wounds a turn each way, and from how far.
         self.its_fire = 0.0
         self.its_range = -FAR

@@ -97,7 +97,7 @@ class TurnSequence(Rule):
         if may_wait and game.decision is not None:
             order = game.rules.find(UnitOrder)
             if isinstance(order, UnitOrder) and MAY_WAIT.of(game):
-                order.offer_waiting(game, unit)
+                order.offer_waiting(game, unit, self.slot)
 
     def _hand_over(self, game: Game) -> None:
         for unit in game.units:
@@ -138,14 +138,13 @@ class UnitOrder(Rule):
             at -= 1
         return at
 
-    def offer_waiting(self, game: Game, unit: Unit) -> None:
+    def offer_waiting(self, game: Game, unit: Unit, sequence_slot: int) -> None:
         """Added last, so that it makes no decision out of one that had a single option."""
         decision = game.decision
         if decision is None or len(decision.options) >= MAX_OPTIONS:
             return
-        slot = game.rule(TurnSequence).slot
         for step in reversed(game.stack):
-            if not _is_action(step, slot):
+            if not _is_action(step, sequence_slot):
                 return
             other = game.units[step.unit_id]
             if other is not unit and other.seat == unit.seat and other.is_free and not other.done:

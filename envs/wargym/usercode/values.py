@@ -131,9 +131,10 @@ TAKING_NUMBERS: Final[dict[type, str]] = {
 }
 
 _sort: type
-for _sort in (Weapon, Shape, Ground, Piece, Zone, Table, Tag, Kind, Counter, Mark, Column, Seat):
+for _sort in (Weapon, Shape, Ground, Piece, Zone, Tag, Kind, Counter, Mark, Column, Seat):
     freeze(_sort)
 freeze(Profile, "odds")
+freeze(Table, "_distances")
 if IS_COMPILED:  # compiled callers go round all this
     for _sort in FIELDS:
         setattr(_sort, "__setattr__", _set_field)  # noqa: B010

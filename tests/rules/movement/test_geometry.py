@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from tests.table import WALL, Table, dummy
 from wargym.core.geometry import Shape, disc, rectangle, template_gap
+from wargym.core.spatial.discs import FEW_DISCS, Discs
 from wargym.core.spatial.routing import Router
 from wargym.core.spatial.sight import look
 from wargym.core.terrain import Ground, Piece
@@ -90,6 +91,45 @@ def test_a_line_is_inside_a_shape_just_between_its_two_crossings(shape, dx, dy, 
 )
 def test_the_flame_template_is_a_teardrop(along, across, gap):
     assert template_gap(float(along), float(across)) == pytest.approx(gap, abs=0.03)
+
+
+@SEEDED
+@given(st.lists(shapes(), max_size=8), points, points)
+def test_a_table_gives_each_pieces_own_distance(pieces, first, second):
+    table = board(WALL, pieces)
+    for point in (first, second, second, first):
+        assert list(table.distances(*point)) == pytest.approx([s.distance(*point) for s in pieces])
+
+
+@FEW
+@given(st.integers(0, 100), st.randoms(use_true_random=True), inches(0.1, 30))
+def test_filing_discs_in_bands_changes_no_answer(count, rng, spread):
+    def place():
+        return rng.uniform(-spread, spread), rng.uniform(-spread, spread)
+
+    discs, each = Discs(), [(*place(), rng.uniform(0.2, 3)) for _ in range(count)]
+    alone = [Discs() for _ in each]
+    for one, numbers in zip(alone, each, strict=True):
+        discs.add(*numbers)
+        one.add(*numbers)
+    for _ in range(12):
+        (x, y), angle, limit, hit = place(), rng.uniform(0, 7), 9.0, -1
+        way, hull = (math.cos(angle), math.sin(angle)), rectangle(x, y, x + 4, y + 2)
+        for number, one in enumerate(alone):
+            limit, stopped = one.cast(x, y, *way, 0.5, limit, 0.02)
+            hit = hit if stopped < 0 else 3 * number
+        assert discs.cast(x, y, *way, 0.5, 9.0, 0.02) == (limit, hit)
+        assert discs.touch(x, y, 0.5) == any(one.touch(x, y, 0.5) for one in alone)
+        assert discs.under(hull) == any(one.under(hull) for one in alone)
+    assert (discs.bands is None) == (count <= FEW_DISCS)
+
+
+@FEW
+@given(st.lists(shapes(), max_size=40), st.lists(points, min_size=10, max_size=10))
+def test_area_cover_is_that_of_any_piece_at_the_point(woods, places):
+    table = board(Ground("wood", cover=4, area=True), woods)
+    for place in places:
+        assert (table.area_cover(*place) == 4) == any(wood.contains(*place) for wood in woods)
 
 
 def router_among(walls, radius):

@@ -22,7 +22,7 @@ def checked_action(game: Game, action: object) -> int:
 
 def checked_actions(actions: Any, count: int) -> list[int]:
     """A whole number for each of `count` games."""
-    given = actions if isinstance(actions, list | tuple) else np.asarray(actions)
+    given = actions if isinstance(actions, (list, tuple)) else np.asarray(actions)
     if isinstance(given, np.ndarray):
         if given.dtype.kind in "iu" and given.shape in ((count,), (count, 1)):
             return list(given.ravel().tolist())

@@ -57,6 +57,8 @@ class Batch(CopiedDeeply):
         self.state_space = state_space(self.encoder)  # of one game
         self._shaping = shaping_from(shaping)
         self._potentials = np.zeros((count, len(self.seats)))
+        self._no_rewards = self._potentials.astype(np.float32)
+        self._no_flags = np.zeros(count, np.bool_)
         self._sequences = [GameSequence(self.rules, False, None) for _ in range(count)]
         self._is_unplayed = seed is not None  # so the first reset keeps the seed's own games
         self._reseed(seed)
@@ -117,9 +119,8 @@ class Batch(CopiedDeeply):
         return [sequence.next_game() for sequence in self._sequences]
 
     def _result(self, observations: Any, ended: dict[int, Game], replaced: list[int]) -> BatchStep:
-        rewards = np.zeros(self._potentials.shape, np.float32)
-        terminated = np.zeros(len(rewards), np.bool_)
-        truncated, illegal = terminated.copy(), terminated.copy()
+        rewards, flags = self._no_rewards.copy(), self._no_flags
+        terminated, truncated, illegal = flags.copy(), flags.copy(), flags.copy()
         for row in replaced:
             illegal[row] = True
         for row, game in ended.items():

@@ -93,14 +93,14 @@ class BatchLoop:
         return [row for row, game in enumerate(self.games) if not is_legal(game, actions[row])]
 
     def observe(self) -> Any:
-        observations = np.empty((len(self.games), self.encoder.size), FLOAT32)
+        observations = np.zeros((len(self.games), self.encoder.size), FLOAT32)
         for row in range(len(self.games)):
             self._observe_row(row, observations)
         return observations
 
     def step(self, actions: list[int]) -> tuple[Any, dict[int, Game]]:
         """The observations, and by row the games that ended, which have been replaced."""
-        observations = np.empty((len(self.games), self.encoder.size), FLOAT32)
+        observations = np.zeros((len(self.games), self.encoder.size), FLOAT32)
         ended: dict[int, Game] = {}
         for row, game in enumerate(self.games):
             self.model_actions += len(game.unit(cast(Decision, game.decision).unit_id).models)
@@ -114,7 +114,7 @@ class BatchLoop:
     def _observe_row(self, row: int, observations: Any) -> None:
         game = self.games[row]
         decision = cast(Decision, game.decision)
-        observations[row] = self.encoder.write(game, decision.seat_index)
+        self.encoder.write_into(game, decision.seat_index, observations, row)
         self.counts[row] = len(decision.options)
         self.seats[row] = decision.seat_index
 

@@ -37,17 +37,6 @@ class ShapeIndex:
             at += BOX_SIZE
         return -1
 
-    def near(self, x: float, y: float, reach: float) -> vec[i64]:
-        """The index of every shape within `reach` of a point, and of some just beyond."""
-        boxes = self.boxes
-        found = vec[i64]([0] * (len(boxes) >> 2))
-        count: i64 = 0
-        for at in range(i64(0), i64(len(boxes)), BOX_SIZE):
-            # Each is written, and the next overwrites it unless it counts: no branch to miss.
-            found[count] = at >> 2
-            count += i64(_gap(boxes, at, x, y) <= reach)
-        return found[:count]
-
 
 def _gap(boxes: vec[float], at: i64, x: float, y: float) -> float:
     return max(abs(boxes[at] - x) - boxes[at + 2], abs(boxes[at + 1] - y) - boxes[at + 3])

@@ -14,6 +14,7 @@ from wargym.core.terrain import Piece, Table
 MAX_LEGS: Final = 7
 MAX_SWERVES: Final = 4
 BERTH: Final = 0.02  # room left beside an obstacle, so that rounding never touches it
+CORNER: Final = 1.5  # a margin round a rectangle reaches less than this times as far at a corner
 SHARPEST_TURN: Final = -0.35  # cosine of the widest angle that a detour may leave at
 
 
@@ -54,29 +55,18 @@ class Router:
     def add_terrain(self, x: float, y: float, reach: float) -> None:
         """Take in the terrain within `reach` of a point."""
         self.add_solids(x, y, reach)
-        table = self.table
-        reach += self.radius
-        index = table.rough_index.next_near(0, x, y, reach)
-        while index >= 0:
-            piece = table.rough[index]
-            if piece.shape.distance(x, y) <= reach:
-                self.rough.append(piece)
-                self.may_be_dangerous = self.may_be_dangerous or piece.ground.dangerous
-            index = table.rough_index.next_near(index + 1, x, y, reach)
+        for piece in self.table.within(self.table.rough_ids, x, y, reach + self.radius):
+            self.rough.append(piece)
+            self.may_be_dangerous = self.may_be_dangerous or piece.ground.dangerous
 
     def add_solids(self, x: float, y: float, reach: float) -> None:
         """`add_terrain`, for one that rough ground does not hinder."""
-        table = self.table
-        reach += self.radius * 1.5
-        index = table.solid_index.next_near(0, x, y, reach)
-        while index >= 0:
-            shape = table.solids[index].shape
-            if shape.distance(x, y) <= reach:
-                if shape.is_round:
-                    self.add_disc(shape.x, shape.y, shape.half_width)
-                else:
-                    self.walls.append(shape)
-            index = table.solid_index.next_near(index + 1, x, y, reach)
+        for piece in self.table.within(self.table.solid_ids, x, y, reach + self.radius * CORNER):
+            shape = piece.shape
+            if shape.is_round:
+                self.add_disc(shape.x, shape.y, shape.half_width)
+            else:
+                self.walls.append(shape)
 
     def is_free(self, x: float, y: float) -> bool:
         """Whether the base may stand at a point."""
@@ -109,8 +99,13 @@ class Router:
         if hit >= 0:
             self.blocker = hit
         index: i64 = 0
+        half_x, half_y = ux * limit / 2.0, uy * limit / 2.0
+        middle_x, middle_y = x + half_x, y + half_y
+        wide, deep = abs(half_x) + CORNER * radius, abs(half_y) + CORNER * radius
         for wall in self.walls:
-            if wall.meets(x, y, ux, uy, limit, radius):
+            beside = abs(wall.x - middle_x) - wall.extent_x - wide
+            beyond = abs(wall.y - middle_y) - wall.extent_y - deep
+            if max(beside, beyond) <= 0.0 and wall.meets(x, y, ux, uy, limit, radius):
                 enter, leave = wall.clip(x, y, ux, uy, radius - TINY)
                 if enter < leave and enter < limit and enter + leave > 0.0:
                     limit = max(0.0, enter - BERTH)

@@ -55,7 +55,7 @@ class Eye:
     ) -> None:
         ground = table.elevation(x, y)
         self.table: Final = table
-        self.pieces = table.pieces
+        self.pieces: Final = table.pieces
         self.discs = table.sight_lines  # round the pieces that may be in the way, the opaque first
         self.opaque_end = table.opaque_end
         self.end: i64 = len(table.sight_lines)
@@ -100,7 +100,12 @@ class Eye:
     def sees(self, x: float, y: float, z: float, radius: float, height: float) -> bool:
         if self.opaque_end == 0:
             return True
-        z += self.table.elevation(x, y)
+        return self.sees_at(x, y, z + self.table.elevation(x, y), radius, height)
+
+    def sees_at(self, x: float, y: float, z: float, radius: float, height: float) -> bool:
+        """`sees`, with the height of the ground already in `z`."""
+        if self.opaque_end == 0:
+            return True
         head = z + height * WHOLLY_HIDDEN
         span = length(x - self.x, y - self.y)
         if not self._blocked(x, y, z, head, span):
@@ -132,8 +137,10 @@ class Eye:
         return min(1.0, (highest - z) / height)
 
     def first_cover(self, x: float, y: float, z: float, height: float) -> int:
-        """The save of the first piece found that hides a point up to a height, or NO_SAVE."""
-        z += self.table.elevation(x, y)
+        """The save of the first piece found that hides a point up to a height, or NO_SAVE.
+
+        `z` is as for `sees_at`.
+        """
         span = length(x - self.x, y - self.y)
         at = self._next_near(0, self.end, x, y, span)
         while at < self.end:

@@ -24,7 +24,7 @@ GO_ON: Final = Whole(
     "play_on", 3, 1, 7, "The roll that first brings another turn; it rises by 1 each turn.", BASE
 )
 FIXED_LENGTH: Final = Whole(
-    "fixed_length", None, 1, 30, "Play this many turns, with no roll.", HOUSE, lever=True
+    "fixed_length", None, 1, 30, "The turns that are played, with no roll.", HOUSE, lever=True
 )
 TURNS: Final = Whole("turns", None, 1, 30, "The battle's length; none means a random one.")
 HOLDING_RANGE: Final = Number(

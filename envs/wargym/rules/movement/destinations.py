@@ -177,7 +177,8 @@ def _add_shelter(table: Table, menu: MoveMenu, from_x: float, from_y: float) -> 
     reach = menu.move.distance
     near = table.shelters_within(anchor.x, anchor.y, reach)
     if len(near) > LANDMARKS_OF_A_SORT:
-        gaps = vec[float]([piece.shape.distance(anchor.x, anchor.y) for piece in near])
+        distances = table.distances(anchor.x, anchor.y)
+        gaps = vec[float]([distances[piece.id] for piece in near])
         near = [near[index] for index in ranking(gaps)]
     covers = hides = 0
     for piece in near:

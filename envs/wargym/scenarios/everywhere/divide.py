@@ -166,4 +166,5 @@ def _squad_for(game: Game, unit: Unit, option: Option, surveyed: list[Squad]) ->
         if squad.z == option.z and squad.move.distance == move.distance:
             return squad
     surveyed.append(Squad(game, move, option.z))
+    surveyed[-1].router.rough.clear()  # what they would cross is no matter here
     return surveyed[-1]

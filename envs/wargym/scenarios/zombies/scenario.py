@@ -8,7 +8,7 @@ from mypy_extensions import i64, mypyc_attr
 from wargym.core.decisions import Option
 from wargym.core.declarations import Column, Seat
 from wargym.core.game import Game
-from wargym.core.geometry import FAR, Shape
+from wargym.core.geometry import FAR, Shape, length
 from wargym.core.rule import Rule
 from wargym.core.scenario import Scenario
 from wargym.core.terrain import Table
@@ -227,7 +227,7 @@ def _describe_place(
         shape = table.zones[zone].shape
         dx, dy, reach = shape.x - x, shape.y - y, shape.half_width + radius
         outside = min(outside, dx * dx + dy * dy - reach * reach)
-        distance = shape.distance(x, y)
+        distance = max(0.0, length(dx, dy) - shape.half_width)
         if zone < CENTRE and lit >> zone & 1 == 0:
             least = min(least, distance)
     row[at] = float(z == 0.0 and outside <= 0.0)

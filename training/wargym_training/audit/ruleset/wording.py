@@ -50,8 +50,7 @@ def setting_words(rules: Ruleset, name: str, value: Any) -> str:
     new, old = (format_value(each).replace("-", " ") for each in (value, now))
     is_roll = isinstance(value, int) and subject.startswith("The roll") and name.endswith("_on")
     new, old = (f"{each}{'+' * is_roll}" for each in (new, old))
-    stated = subject.replace("this many", new) if "this many" in subject else f"{subject}: {new}"
-    change = stated + (f", in place of {old}" if now is not None else "")
+    change = f"{subject}: {new}" + (f", in place of {old}" if now is not None else "")
     return f"{change}{f' ({note})' * (bool(note) and now is not None)}.{f' {more}.' * bool(more)}"
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any, Final, final
 
 from wargym.core.declarations import Mark
@@ -83,6 +84,7 @@ class Units:
         self.types = [word for word in plain if word in TYPES]
         self.states = [word for word in plain if word in STATES]
         self.names = [word for word in plain if word not in self.slots + self.types + self.states]
+        self.marks = [sys.intern(NAMED + name) for name in self.names]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Units, self.words
@@ -106,11 +108,11 @@ class Units:
         for word in self.barred:
             if _is(game, unit, word):
                 return False
-        return (
-            _is_any(game, unit, self.slots)
-            and _is_any(game, unit, self.types)
-            and _is_any(game, unit, self.names)
-        )
+        if self.slots and not any(word in unit.traits for word in self.slots):
+            return False
+        if self.types and not any(_is_of_type(game, unit, word) for word in self.types):
+            return False
+        return not self.marks or any(unit.has(mark) for mark in self.marks)
 
     def _extreme(self, game: Game, unit: Unit, sign: int) -> Unit:
         """Of equals, the one that is first in the army's list."""
@@ -142,13 +144,6 @@ SCORING_UNITS: Final = Units("scoring")
 
 def _meaning(word: str) -> str:
     return word if word in TYPES else SLOTS.get(word) or STATES.get(word) or f'"{spelt(word)}"'
-
-
-def _is_any(game: Game, unit: Unit, words: list[str]) -> bool:
-    for word in words:
-        if _is(game, unit, word):
-            return True
-    return len(words) == 0
 
 
 def _is(game: Game, unit: Unit, word: str) -> bool:

@@ -24,7 +24,7 @@ WAVE_TIMER: Final = Whole(
     None,
     1,
     1000,
-    "The next wave comes after this many turns at the latest.",
+    "The most turns before the next wave comes.",
     HOUSE,
     True,
 )

@@ -26,13 +26,10 @@ def add_high_walls(
     game: Game, router: Router, zombie: Profile, x: float, y: float, reach: float
 ) -> None:
     tallest = CLIMB_HEIGHT.of(game) * zombie.height
-    table = game.table
-    for index in table.shelter_index.near(x, y, reach + 2.0 * zombie.radius):
-        piece = table.shelters[index]
+    for piece in game.table.shelters_within(x, y, reach + 2.0 * zombie.radius):
         ground = piece.ground
         if ground.height > tallest and not (ground.area or ground.impassable):
-            if piece.shape.is_within(x, y, reach + 2.0 * zombie.radius):
-                router.walls.append(piece.shape)
+            router.walls.append(piece.shape)
 
 
 def meets_wall(router: Router, zombie: Model, x: float, y: float, to_x: float, to_y: float) -> bool:

@@ -48,7 +48,9 @@ REROLL_COST: Final = Whole("reroll_cost", 5, 0, 100, "The tally that a lot of re
 REROLLS: Final = Whole("rerolls", 2, 1, 100, "The wound re-rolls in one lot.")
 TEAM_COST: Final = Whole("team_work_cost", 7, 0, 100, "The tally that Team Work costs each model.")
 TEAM_SHOTS: Final = Whole("team_work_shots", 3, 1, 20, "Team Work multiplies shots by this.")
-TEAM_SHARE: Final = Whole("team_work_share", 4, 1, 100, "Each model is credited one in this many.")
+TEAM_SHARE: Final = Whole(
+    "team_work_share", 4, 1, 100, "The team's kills that credit each model with one."
+)
 TEAM_CLEARS: Final = Whole("team_work_clears", 7, 1, 100, "The slain that clear a team's zone.")
 TEAM_STACKS: Final = Switch("team_work_stacks", False, "Whether Team Work stacks with Chain Kill.")
 
