@@ -1,12 +1,11 @@
 """Random games under random settings of every kind, with the invariants checked as each phase ends.
 
-    python -m benchmarks.soak [SCENARIO...] --games 500000
-    python -m benchmarks.soak --armies --games 5000
+    python -m benchmarks.soak [SCENARIO...] --games 100000
 
-The games are shared among the scenarios. A failure prints a `wargym rerun` command, to which you
-add the --house-rules that it asks for, from tests/. A game that hangs leaves its stack in --out.
-With --armies they are games of Containment between random armies, which take in every entry and
-option of the menus in turn.
+The games are shared evenly. Besides a scenario or a mission file, `missions` is the standard and
+example missions in turn, and `armies` is Containment between random armies, which take in every
+entry and option of the menus. A failure prints a `wargym rerun` command, to which you add the
+--house-rules that it asks for, from tests/. A game that hangs leaves its stack in --out.
 """
 
 import argparse
@@ -20,15 +19,18 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.pretrain.streams import MISSIONS
 from benchmarks.scaling import megabytes
 from tests.armies.everything import fielding_everything
 from tests.playing import SCENARIOS, play_checked, random_ruleset
 from tests.soundness import StaysSound
+from wargym.core.ruleset import Ruleset
 from wargym_training.arena.workers import Workers
 
 GAMES_PER_RULESET = 10
 HUNG = 600.0  # wall seconds for one game
 REPORTS = 20
+EVERYTHING = [*(name for name in SCENARIOS if name not in MISSIONS), "missions", "armies"]
 
 
 @dataclass(frozen=True)
@@ -37,17 +39,20 @@ class Soak:
     seed: int
     every_decision: bool
     out: Path
-    armies: bool
+
+    def rules(self) -> Ruleset:
+        number, scenario = self.seed // GAMES_PER_RULESET, self.scenario
+        if scenario == "armies":
+            return fielding_everything(number)
+        if scenario == "missions":
+            scenario = MISSIONS[sorted(MISSIONS)[number % len(MISSIONS)]]
+        return random_ruleset(scenario, random.Random(self.seed))
 
     def run(self) -> tuple[str, Counter[str], list[str]]:
-        if self.armies:
-            rules = fielding_everything(self.seed // GAMES_PER_RULESET)
-        else:
-            rules = random_ruleset(self.scenario, random.Random(self.seed))
-        counts, failures = Counter[str](), []
+        rules, counts, failures = self.rules(), Counter[str](), []
         for seed in range(self.seed, self.seed + GAMES_PER_RULESET):
             counts.update(games=1)
-            stack = self.out / f"hang-{self.scenario}-{seed}.txt"
+            stack = self.out / f"hang-{Path(self.scenario).stem}-{seed}.txt"
             with stack.open("w") as file:
                 faulthandler.dump_traceback_later(HUNG, file=file, exit=True)
                 try:
@@ -78,23 +83,17 @@ def progress(games: int, start: float) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", default=SCENARIOS)
-    parser.add_argument("--games", type=int, default=500_000)
+    parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", default=EVERYTHING)
+    parser.add_argument("--games", type=int, default=100_000)
     parser.add_argument("--seed", type=int, default=0, help="the first game's, in each scenario")
     parser.add_argument("--every-decision", action="store_true", help="check at each one too")
-    parser.add_argument("--armies", action="store_true", help="field every entry and option")
     parser.add_argument("--workers", type=int)
     parser.add_argument("--out", type=Path, default=Path("runs/soak"))
     args = parser.parse_args()
-    args.scenarios = ["containment"] if args.armies else args.scenarios
     args.out.mkdir(parents=True, exist_ok=True)
     each = -(-args.games // len(args.scenarios))
     seeds = range(args.seed, args.seed + each, GAMES_PER_RULESET)
-    jobs = (
-        Soak(name, s, args.every_decision, args.out, args.armies)
-        for s in seeds
-        for name in args.scenarios
-    )
+    jobs = (Soak(name, s, args.every_decision, args.out) for s in seeds for name in args.scenarios)
     total = len(seeds) * len(args.scenarios)
     start = time.monotonic()
     totals = defaultdict[str, Counter[str]](Counter)

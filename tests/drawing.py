@@ -88,6 +88,8 @@ def _drawn(setting, rng):
         return _number(setting, rng) if rng.random() < CHANGED_SHARE else None
     if setting.allowed() == VALID_ROLLS:
         return _roll(rng) if rng.random() < CHANGED_SHARE else None
+    if ", or a whole number" in setting.allowed():  # as a mission's points, which may be a word
+        return rng.randint(-2, 20) if rng.random() < CHANGED_SHARE else None
     draw = CUSTOM[setting.name]
     return draw(rng) if rng.random() < CUSTOM_SHARE else None
 
