@@ -7,15 +7,18 @@ from dataclasses import replace
 from random import Random
 
 from benchmarks.pretrain.streams import draw
+from wargym_agents.network.inputs.encoder import LIMIT
 from wargym_agents.network.player import ANY, role_of
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Arena
 from wargym_training.learn.adaptation.adapt import adapt_in
+from wargym_training.learn.adaptation.steps import with_linear_units
 from wargym_training.learn.evaluator import SeedStream
 from wargym_training.learn.experience.rollouts import Matchup
 
 EFFECT = 0.01  # less than in one game, as much of what there is to gain differs between games
 GAMES_PER_RULESET = 9
+HEAVY_LOGIT = 25.0
 
 
 class StreamArena(Arena):
@@ -53,4 +56,16 @@ def polished(network, polish, scale, workers):
     arena, start = StreamArena(rules, workers, polish), AgentSpec("start", network)
     games = polish.games * scale
     network = adapt_in(arena, start, matchups, (), games, SeedStream(0), None, EFFECT)
-    return network.pruned(polish.advised)
+    return with_advice(network, polish)
+
+
+def with_advice(network, polish):
+    """It leaves to the tactician what that does better, or as well."""
+    names, sides = network.names, dict(network.sides)
+    for side, (kind, name) in polish.advised_if.items():
+        weights, (unit,) = with_linear_units(sides[side], [names.inputs.index(name)])
+        sides[side] = weights = {layer: array.copy() for layer, array in weights.items()}
+        kind, best = names.kinds.index(kind), names.features.index("prior_best")
+        weights["hyper_weight"][kind, unit, best] += HEAVY_LOGIT
+        weights["hyper_bias"][kind, best] -= HEAVY_LOGIT * LIMIT
+    return replace(network, sides=sides).pruned(polish.advised)

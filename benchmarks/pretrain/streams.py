@@ -137,6 +137,8 @@ class Polish:
     horizon: float = GAE_HORIZON_TURNS
     # By side, the kinds of decision that are left to the advice, which is much cheaper.
     advised: dict[str, list[str]] = field(default_factory=dict)
+    # By side, a kind and an input: where that is 1, it leans heavily on the advice.
+    advised_if: dict[str, tuple[str, str]] = field(default_factory=dict)
 
 
 def draw(choose, rng):
@@ -167,7 +169,13 @@ POLISHES = {
         {"survivor": ["pick-force", "pick-gun", "overwatch", "melee-stratagem", "join-team"]},
     ),
     "everywhere": Polish(
-        "battles", partial(_scenario, "everywhere"), 7_000, ("attacker", "defender"), LONG_HORIZON
+        "battles",
+        partial(_scenario, "everywhere"),
+        7_000,
+        ("attacker", "defender"),
+        LONG_HORIZON,
+        {"defender": ["give-order", "run", "charge", "strike", "consolidate", "go-to-ground"]},
+        {"defender": ("move", "unit:vehicle")},
     ),
     "containment": Polish(
         "battles", partial(_scenario, "containment"), 8_000, ("red", "blue"), LONG_HORIZON
