@@ -89,6 +89,10 @@ class Entrant:
             sys.exit(f"{self.name} failed. Are benchmarks/peer-requirements.txt's pins installed?")
         return json.loads(answer)
 
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
     def rate(self, count=DECISIONS):
         return statistics.median(rates[count] for rates in self.rounds)
 
@@ -97,6 +101,11 @@ class Entrant:
         ratios = [own[count] / theirs[DECISIONS] for own, theirs in pairs]
         low, middle, high = statistics.quantiles(ratios, n=4, method="inclusive")
         return f"{middle:.2f} ({low:.2f} to {high:.2f})"
+
+
+def keep_to_one_core():
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 
 def show(heads, rows):
@@ -135,8 +144,7 @@ def main():
     args = parser.parse_args()
     if args.rounds < 2 or not args.seconds > 0:
         parser.error("it takes 2 rounds or more, and some time for each turn")
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    keep_to_one_core()
     peers = {name: Entrant(name, args.python, recipe) for name, recipe in PEERS.items()}
     games = SCENARIOS | BATTLES
     batches, loops = (
@@ -154,8 +162,7 @@ def main():
                 entrant.rounds.append(entrant.run(args.seconds))
     finally:
         for entrant in entrants:
-            entrant.process.kill()
-            entrant.process.wait()
+            entrant.stop()
     report(peers, batches, loops)
 
 

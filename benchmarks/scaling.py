@@ -4,6 +4,7 @@ python benchmarks/scaling.py               # on a quiet machine with two cores o
 python benchmarks/scaling.py --minutes 30  # and watch a long match's memory
 python benchmarks/scaling.py --cpu-only    # leave out what a busy machine cannot show
 python benchmarks/scaling.py --watch "audit zombies --budget deep"  # only that command's memory
+python benchmarks/scaling.py --audit examples/missions/rescue.toml  # only audits of a mission
 
 It exits with 1 if a figure misses its target.
 """
@@ -11,22 +12,33 @@ It exits with 1 if a figure misses its target.
 import argparse
 import os
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import cycle
 from pathlib import Path
 
+import tomli_w
+
 from wargym.api.loading import load_ruleset
+from wargym.data.armies.factions import factions
+from wargym.data.armies.generator.random_army import random_army
 from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import GAMES_PER_JOB, Arena, each_seed, lineup_of
 from wargym_training.arena.workers import Workers
 
 LEAST_SPEED_UP = 1.8
+LEAST_AUDIT_SPEED_UP = 1.7
+FIELDS = (4, 40)
+FIELD_BUDGET = 1_000_000
+MOST_FIELD_COST = 1.5  # of the larger field, as the budget is the same
 TENFOLD = (8.5, 11.5)
 MOST_MEGABYTES = 2_000
 MOST_GROWTH = 1.1  # from a run's first half to its last quarter
@@ -122,6 +134,43 @@ def judge_memory(what: str, long: Run) -> bool:
     return judge(f"memory, {what}, {long.seconds:.0f} s", figure, is_met)
 
 
+def judge_audits(mission: str) -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+
+        def audit(*flags: object) -> Run:
+            done = run("audit", mission, *flags, "--out", Path(folder, "audit"))
+            shutil.rmtree(Path(folder, "audit"))
+            return done
+
+        def field(size: int) -> str:
+            names = [Path(folder, f"army-{seed}.toml") for seed in range(size)]
+            for seed, (name, faction) in enumerate(zip(names, cycle(factions()), strict=False)):
+                name.write_text(tomli_w.dumps(random_army(faction, 750, seed)))
+            return ",".join(map(str, names))
+
+        two, one = audit("--workers", 2), audit("--workers", 1)
+        small, large = (
+            audit("--armies", field(size), "--budget", FIELD_BUDGET, "--workers", 2)
+            for size in FIELDS
+        )
+    same, speed_up, cost = (
+        one.output == two.output,
+        one.seconds / two.seconds,
+        large.cpu / small.cpu,
+    )
+    timings = f"a default audit: one worker {one.seconds:.0f} s, two {two.seconds:.0f} s"
+    fields = f"{FIELDS[0]} armies {small.cpu:.0f} CPU-s, {FIELDS[1]} armies {large.cpu:.0f} CPU-s"
+    met = [
+        judge("two workers give one's result", "yes" if same else "no", same),
+        judge(timings, f"{speed_up:.2f}x", speed_up >= LEAST_AUDIT_SPEED_UP),
+        judge(fields, f"{cost:.2f}x", cost <= MOST_FIELD_COST),
+    ]
+    for what, done in [("two workers", two), ("the small field", small), ("the large", large)]:
+        most = max(done.megabytes)
+        met.append(judge(f"memory, {what}", f"{most:.0f} MB", most < MOST_MEGABYTES))
+    return all(met)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -132,10 +181,13 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=0, help="of one more run, for its memory")
     parser.add_argument("--cpu-only", action="store_true")
     parser.add_argument("--watch", metavar="COMMAND")
+    parser.add_argument("--audit", metavar="MISSION")
     args = parser.parse_args()
     print("| measure | figure | target |\n|---|--:|---|")
     if args.watch:
         sys.exit(0 if judge_memory(args.watch, run(*shlex.split(args.watch))) else 1)
+    if args.audit:
+        sys.exit(0 if judge_audits(args.audit) else 1)
     rate = cpu_costs(args.scenario, 1_000)
 
     def match(games: int, workers: int) -> Run:
