@@ -55,8 +55,9 @@ def polished(network, polish, scale, workers):
     matchups = [Matchup((side,), AgentSpec.parse("tactician")) for side in polish.sides]
     arena, start = StreamArena(rules, workers, polish), AgentSpec("start", network)
     games = polish.games * scale
-    network = adapt_in(arena, start, matchups, (), games, SeedStream(0), None, EFFECT)
-    return with_advice(network, polish)
+    network = adapt_in(arena, start, matchups, (), games, SeedStream(0), None, EFFECT, polish.kinds)
+    network = with_advice(network, polish)
+    return polished(network, polish.then, scale, workers) if polish.then else network
 
 
 def with_advice(network, polish):

@@ -82,8 +82,8 @@ def _with_armies(scenario, rng):
     return scenario, varied | _armies(scenario, rng)
 
 
-def _scenario(name, rng):
-    return (name, {}) if rng.random() < USUAL_SHARE else _with_armies(name, rng)
+def _scenario(name, rng, usual_share=USUAL_SHARE):
+    return (name, {}) if rng.random() < usual_share else _with_armies(name, rng)
 
 
 def _battle(rng):
@@ -139,6 +139,8 @@ class Polish:
     advised: dict[str, list[str]] = field(default_factory=dict)
     # By side, a kind and an input: where that is 1, it leans heavily on the advice.
     advised_if: dict[str, tuple[str, str]] = field(default_factory=dict)
+    kinds: tuple[str, ...] = ()  # if any, the only kinds of decision that it changes
+    then: "Polish | None" = None
 
 
 def draw(choose, rng):
@@ -176,6 +178,15 @@ POLISHES = {
         LONG_HORIZON,
         {"defender": ["give-order", "run", "charge", "strike", "consolidate", "go-to-ground"]},
         {"defender": ("move", "unit:vehicle")},
+        # The critic misjudges the defender's deployment and orders, so those learn no more.
+        then=Polish(
+            "battles",
+            partial(_scenario, "everywhere", usual_share=0.8),
+            16_000,
+            ("defender",),
+            LONG_HORIZON,
+            kinds=("move", "shoot"),
+        ),
     ),
     "containment": Polish(
         "battles", partial(_scenario, "containment"), 8_000, ("red", "blue"), LONG_HORIZON

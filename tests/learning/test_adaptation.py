@@ -19,9 +19,10 @@ from wargym_agents.specs import AgentSpec
 from wargym_training.arena.arena import Arena
 from wargym_training.arena.workers import Workers
 from wargym_training.learn import networks
-from wargym_training.learn.adaptation.adapt import adapt, adapt_all
+from wargym_training.learn.adaptation.adapt import adapt, adapt_all, adapt_in
 from wargym_training.learn.adaptation.steps import with_linear_units
 from wargym_training.learn.evaluator import Evaluator, SeedStream
+from wargym_training.learn.experience.rollouts import Matchup
 from wargym_training.learn.experience.starting import network_of
 from wargym_training.learn.metrics import MetricsLogger
 
@@ -87,6 +88,15 @@ def test_it_learns_from_a_house_rules_mark_or_zone(rule):
     network = adapt(evaluator, PRETRAINED, 1_500, SeedStream(0))
     assert score(evaluator, network) > 0.95
     assert not shape_error(network.sides["*"], network.names)
+
+
+@pytest.mark.parametrize(("kind", "learns"), [("guess", True), ("move", False)])
+def test_it_can_be_confined_to_some_kinds_of_decision(kind, learns):
+    evaluator = evaluator_for([Guessing])
+    score(evaluator, PRETRAINED)
+    games = evaluator.arena, PRETRAINED, [Matchup(("knight",), PASSIVE)], (), 1_500, SeedStream(0)
+    network = adapt_in(*games, None, kinds=[kind])
+    assert (score(evaluator, network) > 0.5) == learns
 
 
 class Doomed(Guessing):

@@ -84,8 +84,9 @@ def adapt_in(
     seeds: SeedStream,
     callback: Callback | None,
     effect: float = EFFECT,
+    kinds: Sequence[str] = (),
 ) -> Network:
-    """The games go round the matchups in turn."""
+    """The games go round the matchups in turn. With `kinds`, no other decisions change."""
     rules, end = arena.rules, arena.steps + steps
 
     def games_left() -> int:
@@ -98,7 +99,8 @@ def adapt_in(
     network = ready_for(arena, network, named, matchups, seeds)
     crossed = crossed_inputs(network.names, named)
     roles = {role_of(s, network.sides) or s for matchup in matchups for s in matchup.learners}
-    steppers = {role: Stepper(network.sides[role], crossed, effect) for role in sorted(roles)}
+    frozen = [at for at, kind in enumerate(network.names.kinds) if kinds and kind not in kinds]
+    steppers = {r: Stepper(network.sides[r], crossed, effect, frozen) for r in sorted(roles)}
 
     def network_with(weights: Callable[[Stepper], Weights]) -> Network:
         learned = {role: weights(stepper) for role, stepper in steppers.items()}

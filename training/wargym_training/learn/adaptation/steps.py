@@ -7,6 +7,7 @@ A logit is read as an advantage over a temperature, which is measured. The step 
 advantages that the logits leave unexplained, so its direction is the natural policy gradient.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Final
 
@@ -23,6 +24,7 @@ from wargym_training.learn.adaptation.statistics import SHARPNESSES
 USUAL_TEMPERATURE: Final = 0.004  # both the mean and the deviation of the prior
 TEMPERATURES: Final = 0.002, 0.012  # the least, and the most that it will pay to explore
 ENTROPY_SHARE: Final = 0.38  # of a uniform choice's, which exploration aims at
+FROZEN_SHARPNESS: Final = 100.0  # at which sampling is all but an argmax
 MAX_KL: Final = 0.2  # of one step, for each decision
 CRITIC_PRECISION: Final = 4.0  # of the belief that each of its weights is right already
 CRITIC_MEMORY: Final = 0.75  # the share of its evidence that one step leaves to the next
@@ -69,14 +71,21 @@ class _Seen:
 
 
 class Stepper:
-    """It changes one role's `weights`. `effect` is the prior of `regression.fit`."""
+    """It changes one role's `weights`. `effect` is the prior of `regression.fit`.
 
-    def __init__(self, weights: Weights, crossed: list[int], effect: float) -> None:
+    In the `frozen` kinds of decision it neither explores nor learns.
+    """
+
+    def __init__(
+        self, weights: Weights, crossed: list[int], effect: float, frozen: Sequence[int] = ()
+    ) -> None:
         self.weights, self.units = with_linear_units(weights, crossed)
         self.effect = effect
         self.n_features = weights["hyper_bias"].shape[1]
         self.size = self.n_features + weights["tag_bias"].shape[1]
         self.sharpness = np.ones(len(weights["prior_scale"]), np.float32)  # by kind
+        self.frozen = list(frozen)
+        self.sharpness[self.frozen] = FROZEN_SHARPNESS
         self.seen: dict[int, _Seen] = {}
         self.curvature: Any = 0.0
 
@@ -91,6 +100,8 @@ class Stepper:
 
     def step_actor(self, kind: int, parts: list[Weights], games: int) -> float:
         """Returns the KL divergence, summed over the decisions."""
+        if kind in self.frozen:
+            return 0.0
         seen = self.seen.setdefault(kind, _Seen(np.zeros((self.size, self.size))))
         sharpness = float(self.sharpness[kind])
         moments = np.asarray(sum(part["moments"] for part in parts), np.float64)
