@@ -5,6 +5,7 @@ make test-ray
 
 import json
 import os
+import re
 import secrets
 import shlex
 import shutil
@@ -170,9 +171,10 @@ def outcome(process, folder):
     assert process.returncode == 0, errors
     files = [file for file in (folder / "out").rglob("*") if file.is_file()]
     kept = [file for file in files if "tfevents" not in file.name]
-    return {"document": json.loads(document)} | {
-        str(file.relative_to(folder)): file.read_bytes() for file in kept
-    }
+    contents = {str(file.relative_to(folder)): file.read_bytes() for file in kept}
+    if record := contents.get("out/.wargym"):  # it lists every file
+        contents["out/.wargym"] = re.sub(rb".*tfevents.*", b"", record)
+    return {"document": json.loads(document)} | contents
 
 
 @pytest.mark.parametrize("name", COMMANDS)
