@@ -197,3 +197,12 @@ def test_without_ray_or_without_a_cluster_the_error_says_what_to_do(monkeypatch)
         monkeypatch.setattr(cluster, "find_spec", lambda name: name)
         with pytest.raises(UserError, match=f"No Ray cluster answers at {address}"):
             Workers(ray=address)
+
+
+def test_an_audit_warns_once_of_each_army_and_never_of_its_own_trials(tmp_path):
+    command = "audit everywhere --set recommended_points=745 --budget 3000 --workers 2 --patches 0"
+    done = subprocess.run([*WARGYM, *command.split()], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    warned = [line for line in done.stderr.splitlines() if "Warning" in line]
+    assert all(line.startswith("Warning: ") and "at most 745" in line for line in warned)
+    assert sum("tyranids-750" in line for line in warned) == 1

@@ -16,6 +16,10 @@ class IllegalActionError(UserError, IndexError):
     """An index that is not one of the pending decision's options."""
 
 
+class ArmyWarning(UserWarning):
+    """An army may be played, but breaks some advice or was read with assumptions."""
+
+
 class EngineError(RuntimeError):
     """A game reached a state that its rules should not allow."""
 

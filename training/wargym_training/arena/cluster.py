@@ -6,12 +6,13 @@ import os
 import socket
 import sys
 import time
+import warnings
 from concurrent.futures import Future
 from importlib.util import find_spec
 from typing import Any, Final
 from urllib.parse import urlsplit
 
-from wargym.core.errors import UserError, quoted
+from wargym.core.errors import ArmyWarning, UserError, quoted
 from wargym_training.arena.fingerprint import wargym_digest
 from wargym_training.arena.jobs import (
     ATTEMPTS,
@@ -42,6 +43,7 @@ def _work(expected: str, pickled_job: bytes) -> bytes:
 
     for name, value in WORKER_ENVIRONMENT.items():
         os.environ.setdefault(name, value)
+    warnings.simplefilter("ignore", ArmyWarning)  # the driver gave it when it read the army
     if wargym_digest() != expected:
         raise UserError(f"{socket.gethostname()} has another version")
     return run_and_pack(pickled_job, cloudpickle.dumps)

@@ -10,6 +10,7 @@ import pickle
 import signal
 import sys
 import threading
+import warnings
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -18,6 +19,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any, Final, cast
 
+from wargym.core.errors import ArmyWarning
 from wargym_training.arena.jobs import (
     ATTEMPTS,
     WORKER_ENVIRONMENT,
@@ -33,6 +35,7 @@ JOBS_AHEAD: Final = 16
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and stops them all
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    warnings.simplefilter("ignore", ArmyWarning)  # the parent gave it when it read the army
     with suppress(EOFError, OSError):
         while True:
             packed = run_and_pack(pipe.recv_bytes())

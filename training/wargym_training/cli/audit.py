@@ -1,12 +1,13 @@
 """`wargym audit`."""
 
 import sys
+import warnings
 from pathlib import Path
 from typing import Annotated, Final
 
 from typer import Context, Exit, Option
 
-from wargym.core.errors import UserError, find_name, plain_name
+from wargym.core.errors import ArmyWarning, UserError, find_name, plain_name
 from wargym.core.ruleset import Ruleset
 from wargym.data.files import make_folder, unused_path
 from wargym_agents.specs import AgentSpec
@@ -146,7 +147,11 @@ def audit(
             if journal.resumed:
                 print(f"Resuming the audit in {folder}.", file=sys.stderr)
             try:
-                with ProgressBar("Auditing", config.total_steps) as progress_bar:
+                with (
+                    # The user's armies are read by now. Any more would be about trial settings.
+                    warnings.catch_warnings(action="ignore", category=ArmyWarning),
+                    ProgressBar("Auditing", config.total_steps) as progress_bar,
+                ):
                     sim = Simulator(journal, progress_bar.count_steps)
                     result = run_audit(
                         rules, config, sim, output, progress_bar.announce, progress_bar.forgo

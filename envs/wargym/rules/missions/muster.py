@@ -9,7 +9,7 @@ from typing import Any, Final, final
 from mypy_extensions import mypyc_attr
 
 from wargym.core.declarations import Mark
-from wargym.core.errors import UserError
+from wargym.core.errors import ArmyWarning, UserError
 from wargym.core.game import Game
 from wargym.core.rule import Rule
 from wargym.core.ruleset import Ruleset
@@ -157,10 +157,10 @@ def _legal(setting: Custom, army: Army) -> Army:
         raise UserError(f"Setting {setting.name}: {army.refusal()}")
     for fault in army.faults:
         if not (fault.rule in army.waived and army.assumed):
-            warnings.warn(f"{army.source}: {fault}", stacklevel=1)
+            warnings.warn(f"{army.source}: {fault}", ArmyWarning, stacklevel=1)
     if army.assumed:
         text = f"{army.source} was read with assumptions, which `wargym army` lists."
-        warnings.warn(text, stacklevel=1)
+        warnings.warn(text, ArmyWarning, stacklevel=1)
     return army
 
 
