@@ -6,19 +6,18 @@ import os
 import socket
 import sys
 import time
-import warnings
 from concurrent.futures import Future
 from importlib.util import find_spec
 from typing import Any, Final
 from urllib.parse import urlsplit
 
-from wargym.core.errors import ArmyWarning, UserError, quoted
+from wargym.core.errors import UserError, quoted
 from wargym_training.arena.fingerprint import wargym_digest
 from wargym_training.arena.jobs import (
     ATTEMPTS,
-    WORKER_ENVIRONMENT,
     Job,
     WorkersLostError,
+    prepare_worker,
     run_and_pack,
     worker_death_error,
 )
@@ -41,9 +40,7 @@ RAY_ENVIRONMENT: Final = {
 def _work(expected: str, pickled_job: bytes) -> bytes:
     from ray import cloudpickle
 
-    for name, value in WORKER_ENVIRONMENT.items():
-        os.environ.setdefault(name, value)
-    warnings.simplefilter("ignore", ArmyWarning)  # the driver gave it when it read the army
+    prepare_worker()
     if wargym_digest() != expected:
         raise UserError(f"{socket.gethostname()} has another version")
     return run_and_pack(pickled_job, cloudpickle.dumps)

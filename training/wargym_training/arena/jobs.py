@@ -1,7 +1,9 @@
 """What a job is, and how its result or its error comes back from another process."""
 
+import os
 import pickle
 import traceback
+import warnings
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import cache
@@ -9,7 +11,7 @@ from typing import Any, Final, Protocol, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from wargym.core.errors import UserError
+from wargym.core.errors import ArmyWarning, UserError
 
 Result = TypeVar("Result")
 Result_co = TypeVar("Result_co", covariant=True)
@@ -21,6 +23,12 @@ WORKER_ENVIRONMENT: Final = {
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
 }
+
+
+def prepare_worker() -> None:
+    for name, value in WORKER_ENVIRONMENT.items():
+        os.environ.setdefault(name, value)
+    warnings.simplefilter("ignore", ArmyWarning)  # the parent gave it when it read the army
 
 
 class Job(Protocol[Result_co]):

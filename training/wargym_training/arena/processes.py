@@ -10,7 +10,6 @@ import pickle
 import signal
 import sys
 import threading
-import warnings
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -19,11 +18,11 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any, Final, cast
 
-from wargym.core.errors import ArmyWarning
 from wargym_training.arena.jobs import (
     ATTEMPTS,
     WORKER_ENVIRONMENT,
     Job,
+    prepare_worker,
     run_and_pack,
     worker_death_error,
 )
@@ -35,7 +34,7 @@ JOBS_AHEAD: Final = 16
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and stops them all
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    warnings.simplefilter("ignore", ArmyWarning)  # the parent gave it when it read the army
+    prepare_worker()
     with suppress(EOFError, OSError):
         while True:
             packed = run_and_pack(pipe.recv_bytes())
