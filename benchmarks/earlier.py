@@ -62,6 +62,8 @@ def main():
     parser.add_argument("--rounds", type=int, default=40)
     parser.add_argument("--seconds", type=float, default=0.2, help="of CPU time, for each turn")
     args = parser.parse_args()
+    if args.rounds < 1 or not args.seconds > 0:
+        parser.error("it takes a round or more, and some time for each turn")
     keep_to_one_core()
     rows = [row(name, args.python, args.rounds, args.seconds) for name in SCENARIOS]
     show(["a second", "model actions", "earlier", "ratio", "games", "earlier"], rows)

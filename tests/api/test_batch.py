@@ -32,6 +32,30 @@ def test_it_plays_as_single_environments_do_across_the_ends_of_games(scenario):
                 env.reset()
 
 
+def test_each_row_of_a_large_batch_is_the_game_that_it_would_be_alone():
+    batch = wargym.Batch("monster-mash", 19, seed=3)
+    alone = [wargym.Batch("monster-mash", 1, seed=3 + row) for row in range(19)]
+    step, rng = batch.reset(), np.random.default_rng(0)
+    for one in alone:
+        one.reset()
+    for _ in range(25):
+        actions = rng.integers(step.masks.sum(axis=1)).tolist()
+        step = batch.step(actions)
+        steps = [one.step([action]) for one, action in zip(alone, actions, strict=True)]
+        for field in ("observations", "masks", "seats"):
+            assert np.array_equal(getattr(step, field), [getattr(one, field)[0] for one in steps])
+
+
+@pytest.mark.parametrize("wrong", [-1, 64, 2**70])
+def test_an_illegal_action_in_a_list_is_flagged_and_the_list_is_left_alone(wrong):
+    batch = wargym.Batch("monster-mash", 3, seed=0)
+    batch.reset()
+    actions = [0, wrong, 0]
+    assert batch.step(actions).illegal.tolist() == [False, True, False]
+    assert actions == [0, wrong, 0]
+    assert not batch.step([0, 0, 0]).illegal.any()
+
+
 def test_a_step_does_not_overwrite_the_arrays_of_the_one_before():
     batch = wargym.Batch("monster-mash", 4, seed=0)
     first = batch.reset()

@@ -15,7 +15,7 @@ from wargym.core.dice import Dice
 from wargym.core.errors import EngineError, IllegalActionError, UserError, quoted, unknown
 from wargym.core.events import Event, Recorder, RollListener
 from wargym.core.outcome import Outcome
-from wargym.core.profiles import Profile
+from wargym.core.profiles import Profile, shared_traits
 from wargym.core.rule import Rule
 from wargym.core.ruleset import Ruleset
 from wargym.core.running.endless import MAX_DECISIONS_IN_A_TURN, SUSPECTS, ends_endless_turn
@@ -41,8 +41,6 @@ BARE_TABLE: Final = Table(48.0, 48.0, [], [])
 ASK: Final = "ask"
 BEGIN: Final = "begin"
 NO_MEMORY: Final[dict[str, Any]] = {}
-# One copy of each, which stays in the processor's cache from game to game.
-_TRAIT_SETS: Final[dict[frozenset[str], frozenset[str]]] = {}
 
 
 @final
@@ -465,8 +463,7 @@ class Game:
             self.next_model_id += 1
             if profile.traits is not traits:
                 traits = traits & profile.traits
-        traits = _TRAIT_SETS.setdefault(traits, traits)
-        unit = Unit(len(self.units), name, team, seat, models, traits)
+        unit = Unit(len(self.units), name, team, seat, models, shared_traits(traits))
         self.units.append(unit)
         return unit
 

@@ -117,9 +117,6 @@ class Shape:
         deep = self.half_depth + margin
         return Shape(self.x, self.y, wide, deep, self.cos, self.sin, self.is_round)
 
-    def extent(self) -> tuple[float, float]:
-        return self.extent_x, self.extent_y
-
     def local(self, x: float, y: float) -> tuple[float, float]:
         return turned(x - self.x, y - self.y, self.cos, -self.sin)
 

@@ -29,6 +29,7 @@ MAX_POINTS: Final = 100_000
 MAX_RANGE: Final = 240.0  # inches
 MAX_SIZE: Final = 500.0  # mm
 _SERIALS: Final = itertools.count()
+_TRAIT_SETS: Final[dict[frozenset[str], frozenset[str]]] = {}
 FRONT: Final = 0
 SIDE: Final = 1
 REAR: Final = 2
@@ -40,9 +41,14 @@ PROFILE_FIELDS: Final = [
 ]
 
 
+def shared_traits(traits: frozenset[str]) -> frozenset[str]:
+    """One copy of each set, which stays in the processor's cache from game to game."""
+    return _TRAIT_SETS.setdefault(traits, traits)
+
+
 def _interned(traits: Iterable[str]) -> frozenset[str]:
     """A rule then finds a trait by its identity, with no comparing of letters."""
-    return frozenset([sys.intern(str(trait)) for trait in traits])
+    return shared_traits(frozenset([sys.intern(str(trait)) for trait in traits]))
 
 
 def _whole(value: int, stat: str, owner: str, least: int = 0, most: int = MAX_STAT) -> int:
@@ -195,6 +201,7 @@ class Profile:
         self.reach = max([0.0, *[weapon.reach for weapon in carried]])
         self.serial: i64 = next(_SERIALS)
         self.odds = vec[float]()  # the observer's store of estimates against other profiles
+        self.looks = vec[float]()  # and of the numbers that describe it
         self.blade = _best_blade(carried)
         self.is_monstrous = "monstrous" in words
         self.is_leader = "leader" in words

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
 from wargym.core.frozen import FrozenList
 from wargym.core.geometry import TINY, Shape, check_place, disc
-from wargym.core.spatial.bands import DISC_SIZE, SET_SIZE, Bands, first_of
+from wargym.core.spatial.bands import SET_SIZE, first_of
+from wargym.core.spatial.discs import Discs
 from wargym.core.spatial.distances import NO_DISTANCES, Distances, outlines_of
 from wargym.core.spatial.index import ShapeIndex
 
@@ -88,6 +89,7 @@ class Piece:
 
 
 NO_PIECE: Final = Piece(-1, CLEARED, disc(0.0, 0.0, 0.0))
+NO_PIECES: Final[list[Piece]] = FrozenList()
 
 
 @final
@@ -120,15 +122,15 @@ def _bounding_discs(pieces: list[Piece]) -> vec[float]:
     return numbers
 
 
-def _discs_of(pieces: list[Piece]) -> vec[float]:
-    numbers = vec[float](capacity=DISC_SIZE * len(pieces))
+def _discs_of(pieces: list[Piece]) -> Discs:
+    discs = Discs()
     for piece in pieces:
-        numbers = append(append(append(numbers, piece.shape.x), piece.shape.y), piece.shape.bound)
-    return numbers
+        discs.add(piece.shape.x, piece.shape.y, piece.shape.bound)
+    return discs
 
 
 def _frozen(pieces: list[Piece]) -> list[Piece]:
-    return FrozenList(pieces)
+    return FrozenList(pieces) if pieces else NO_PIECES
 
 
 def _ids_of(pieces: list[Piece]) -> vec[i64]:
@@ -170,7 +172,7 @@ class Table:
         self.shelter_ids: Final = _ids_of(self.shelters)
         self._outlines: Final = outlines_of([piece.shape for piece in self.pieces])
         self._distances = NO_DISTANCES
-        self._area_bands: Final = Bands(_discs_of(self.areas), len(self.areas))
+        self._area_discs: Final = _discs_of(self.areas)
         self.storey_index: Final = _index_of(self.storeyed)
         self.target_index: Final = _index_of(self.targets)
 
@@ -226,13 +228,17 @@ class Table:
     def area_cover(self, x: float, y: float) -> int:
         """The best cover save of the area terrain at a point."""
         best = NO_SAVE
-        for first in range(i64(0), i64(len(self.areas)), SET_SIZE):
-            near = self._area_bands.meeting(first, x, y, 0.0, 0.0)
+        discs: Discs | None = self._area_discs
+        first: i64 = 0
+        while discs is not None:
+            near = discs.near(x, y, 0.0, 0.0)
             while near:
                 piece = self.areas[first + first_of(near)]
                 near &= near - 1
                 if piece.shape.contains(x, y):
                     best = min(best, piece.ground.cover)
+            discs = discs.more
+            first += SET_SIZE
         return best
 
     def elevation(self, x: float, y: float) -> float:

@@ -3,6 +3,7 @@
 import threading
 from typing import Any, cast, final
 
+from wargym.core.decisions import Decision
 from wargym.core.game import Game
 from wargym.core.ruleset import Ruleset
 from wargym.core.units import Unit
@@ -35,36 +36,33 @@ class Encoder:
             self._threads.observer = observer
         return observer
 
-    def write(self, game: Game, seat: int) -> Any:
-        """A seat's observation in float64, good only until the next call."""
+    def _observer(self, rules: Ruleset) -> VectorObserver | FullObserver:
         layout = self.layout
+        return cast(VectorObserver, rules.observer) if layout is None else self._full(rules, layout)
+
+    def _write(self, observer: VectorObserver | FullObserver, game: Game, seat: int) -> None:
         try:
-            if layout is None:
-                compact = cast(VectorObserver, game.rules.observer)
-                compact.write(game, seat, self.option_features)
-                return compact.array
-            full = self._full(game.rules, layout)
-            full.write(game, seat, self.option_features)
-            return full.array
+            observer.write(game, seat, self.option_features)
         except Exception as error:
             game.explain(error)
             raise
 
-    def write_into(self, game: Game, seat: int, zeros: Any, row: int) -> None:
-        """`write`, into a row of an array of zeros. Most of an observation need not be copied."""
-        layout = self.layout
-        try:
-            if layout is None:
-                compact = cast(VectorObserver, game.rules.observer)
-                compact.write(game, seat, self.option_features)
-                compact.copy_into(zeros, row)
-            else:
-                full = self._full(game.rules, layout)
-                full.write(game, seat, self.option_features)
-                full.copy_into(zeros, row)
-        except Exception as error:
-            game.explain(error)
-            raise
+    def write(self, game: Game, seat: int) -> Any:
+        """A seat's observation in float64, good only until the next call."""
+        observer = self._observer(game.rules)
+        self._write(observer, game, seat)
+        return observer.array
+
+    def write_rows(self, games: list[Game], first: int, end: int, zeros: Any) -> None:
+        """Into an array of zeros, for the seats to act. Most of a row need not be copied."""
+        rules = games[first].rules
+        observer = self._observer(rules)
+        for row in range(end - 1, first - 1, -1):  # the last to step are still in the cache
+            game = games[row]
+            if game.rules is not rules:
+                rules, observer = game.rules, self._observer(game.rules)
+            self._write(observer, game, cast(Decision, game.decision).seat_index)
+            observer.copy_into(zeros, row)
 
     def observe(self, game: Game, seat: int) -> Any:
         """A fresh observation."""
@@ -72,14 +70,9 @@ class Encoder:
 
     def observe_waiting(self, game: Game, seat: int, unit: Unit) -> Any:
         """A fresh observation with no options, from where a unit stands."""
-        layout = self.layout
-        if layout is None:
-            compact = cast(VectorObserver, game.rules.observer)
-            compact.write_waiting(game, seat, unit)
-            return compact.written()
-        full = self._full(game.rules, layout)
-        full.write_waiting(game, seat, unit)
-        return full.array.astype(FLOAT32)
+        observer = self._observer(game.rules)
+        observer.write_waiting(game, seat, unit)
+        return observer.array.astype(FLOAT32)
 
     def state(self, game: Game) -> Any:
         """A fresh state."""

@@ -9,7 +9,7 @@ from mypy_extensions import i64, mypyc_attr
 from wargym.core.decisions import ENGINE, Appraisal, Decision, Option
 from wargym.core.declarations import ATTACKING, PASS, PASSING
 from wargym.core.game import Game
-from wargym.core.geometry import FAR, Shape, clamp, length
+from wargym.core.geometry import FAR, Shape, clamp, disc, length
 from wargym.core.terrain import NO_SAVE, STOREY
 from wargym.core.units import CARRIED, NO_MODEL, Model, Unit
 from wargym.observe.layout import (
@@ -28,6 +28,7 @@ from wargym.observe.layout import (
     ENEMY_SLOTS,
     FINISHES,
     HEIGHT,
+    LAST_ROW,
     LIMIT,
     MAX_COLUMNS,
     OBJECTIVE_DISTANCE,
@@ -38,6 +39,7 @@ from wargym.observe.layout import (
     SEEN_BY,
     SHELTERED,
     SHOT_THREAT,
+    SIZE,
     SPACING,
     SUPPORT,
     TAG_NUMBER,
@@ -105,7 +107,8 @@ class Situation:
         self.friends: list[Neighbour] = []
         self.threats: list[Neighbour] = []  # the enemies that can matter to some option
         self.watchers: list[Neighbour] = []  # the first few of those, whose sight is traced
-        self.frailty = 1.0 / float(max(1, unit.wounds))
+        self.wounds = float(unit.wounds)
+        self.frailty = 1.0 / max(1.0, self.wounds)
         self.goal: Shape | None = None
         self.guess = Appraisal()
         self.is_dark = is_night(game)
@@ -132,7 +135,8 @@ class Situation:
                 dx, dy = option.x - self.x, option.y - self.y
                 furthest = max(furthest, dx * dx + dy * dy)
         step = math.sqrt(furthest)
-        self.threats = weigh_up(unit, self.anchor, self.enemies, step, wanted & THREAT_BITS != 0)
+        ground = disc(self.x, self.y, step)
+        self.threats = weigh_up(unit, self.anchor, self.enemies, ground, wanted & THREAT_BITS != 0)
         if wanted & SIGHT_BITS:
             for index in range(min(ENEMIES_SIGHTED, len(self.enemies))):
                 near = self.enemies[index]
@@ -143,7 +147,7 @@ class Situation:
                     eye.focus(self.x, self.y, step + self.anchor.radius, index == 0)
 
     def fill(self, decision: Decision, row: vec[float], start: i64, estimates: bool) -> None:
-        """Write each option's row into zeros."""
+        """Write each option's row into zeros, of which there are SIZE."""
         if estimates:
             self._prepare(decision)
         is_squad = estimates and len(self.unit.models) > 1
@@ -154,7 +158,7 @@ class Situation:
         last = NO_OPTION
         for option in decision.options:
             if _is_other_formation(option, last):
-                _copy(row, at - ROW, at, ROW)
+                _copy_row(row, at - ROW, at)
             elif estimates:
                 self._identify(option, row, at)
                 x, y, z, sheltered = self.x, self.y, self.anchor.z, self.unit.inside >= 0
@@ -167,7 +171,7 @@ class Situation:
                     and z == last_z
                     and sheltered == was_sheltered
                 ):
-                    _copy(row, placed + TRAVEL, at + TRAVEL, ROUGH - TRAVEL)
+                    _copy_place(row, placed, at)
                 else:
                     self._place(x, y, z, sheltered, row, at)
                     placed, last_x, last_y, last_z, was_sheltered = at, x, y, z, sheltered
@@ -192,6 +196,7 @@ class Situation:
             row[at + column] = every[column]
 
     def _identify(self, option: Option, row: vec[float], at: i64) -> None:
+        _check_row(row, at)
         family = option.sort.family
         if family <= ATTACKING:
             row[at + family] = 1.0
@@ -217,6 +222,7 @@ class Situation:
         self, x: float, y: float, z: float, sheltered: bool, row: vec[float], at: i64
     ) -> None:
         """What it is like to be at a point."""
+        _check_row(row, at)
         table = self.game.table
         step = length(x - self.x, y - self.y) if self.placed else 0.0
         row[at + TRAVEL] = step / 12.0
@@ -283,6 +289,7 @@ class Situation:
         self, x: float, y: float, seen_share: float, moves: bool, row: vec[float], at: i64
     ) -> tuple[float, float, float]:
         """Returns the wounds that threaten from fire and melee, and how far off a charge is."""
+        _check_row(row, at)
         radius = self.anchor.radius
         moved = moves or self.unit.moved
         nearest = 2.0 * DISTANCE_SCALE
@@ -293,11 +300,12 @@ class Situation:
             gap = length(near.x - x, near.y - y) - near.radius - radius
             nearest = min(nearest, gap)
             to_charge = min(to_charge, gap - near.my_reach)
-            fire += _if_within(gap, near.its_range, near.its_fire * seen)
-            melee += _if_within(gap, near.its_reach, near.its_melee)
+            # Branches here could not be foreseen.
+            fire += near.its_fire * seen * float(gap <= near.its_range)
+            melee += near.its_melee * float(gap <= near.its_reach)
             far = near.my_fire if moved else near.my_still_fire
-            mine = far + _if_within(gap, 12.0, near.my_close_fire - far)
-            shot = max(shot, _if_within(gap, near.my_range, seen * mine))
+            mine = far + (near.my_close_fire - far) * float(gap <= 12.0)
+            shot = max(shot, seen * mine * float(gap <= near.my_range))
         row[at + ENEMY_DISTANCE] = max(0.0, nearest) / DISTANCE_SCALE
         row[at + ENEMY_CLOSE] = 1.0 / (1.0 + max(0.0, nearest) / 4.0)
         row[at + CAN_SHOOT] = squash(shot * 2.0)
@@ -305,6 +313,7 @@ class Situation:
 
     def _effect(self, decision: Decision, option: Option, row: vec[float], at: i64) -> None:
         """What the option itself does."""
+        _check_row(row, at)
         game = self.game
         row[at + ROUGH] = float(option.rough)
         row[at + COST] = min(LIMIT, float(option.cost) / 10.0)
@@ -338,13 +347,24 @@ class Situation:
         return squash(float(count) / 4.0)
 
 
-def _if_within(gap: float, reach: float, amount: float) -> float:
-    return amount * float(gap <= reach)  # a branch here could not be foreseen
+def _check_row(row: vec[float], at: i64) -> None:
+    """After this, the C compiler can prove that each of the row's indices is in range."""
+    assert len(row) == SIZE
+    assert 0 <= at <= LAST_ROW
 
 
-def _copy(row: vec[float], source: i64, target: i64, count: i64) -> None:
-    for at in range(count):
-        row[target + at] = row[source + at]
+def _copy_row(row: vec[float], source: i64, target: i64) -> None:
+    _check_row(row, source)
+    _check_row(row, target)
+    for at in range(i64(0), i64(ROW), 2):
+        row[target + at], row[target + at + 1] = row[source + at], row[source + at + 1]
+
+
+def _copy_place(row: vec[float], source: i64, target: i64) -> None:
+    _check_row(row, source)
+    _check_row(row, target)
+    for at in range(i64(TRAVEL), i64(ROUGH), 2):
+        row[target + at], row[target + at + 1] = row[source + at], row[source + at + 1]
 
 
 def _is_other_formation(option: Option, last: Option) -> bool:

@@ -100,6 +100,7 @@ COUNTERS_AT: Final = 32
 ENTITIES_AT: Final = 48
 OPTIONS_AT: Final = 304
 SIZE: Final = 2352
+LAST_ROW: Final = SIZE - ROW
 LIMIT: Final = 10.0  # every number lies between minus this and this
 
 

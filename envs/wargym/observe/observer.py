@@ -8,12 +8,14 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from wargym.core.decisions import MAX_OPTIONS, Decision
+from wargym.core.declarations import Counter
 from wargym.core.errors import EngineError
 from wargym.core.game import Game
 from wargym.core.geometry import clamp
+from wargym.core.profiles import Profile
 from wargym.core.ruleset import Ruleset
 from wargym.core.terrain import NO_SAVE, STOREY, Table
-from wargym.core.units import NOBODY, Unit
+from wargym.core.units import NO_MARKS, NOBODY, Unit
 from wargym.core.view import EVERY_FEATURE, Observer, View
 from wargym.observe.features import Situation
 from wargym.observe.layout import (
@@ -23,6 +25,7 @@ from wargym.observe.layout import (
     ENTITIES_AT,
     ENTITY_SIZE,
     FRIEND_SLOTS,
+    LAST_ROW,
     LIMIT,
     MAX_COUNTERS,
     MAX_TRAITS,
@@ -35,6 +38,10 @@ from wargym.observe.surroundings import Neighbour
 from wargym.rules.wounds.estimates import gun_reach
 
 FLOAT32: Final[Any] = np.dtype(np.float32)
+FRIENDS_AT: Final = ENTITIES_AT + ENEMY_SLOTS * ENTITY_SIZE
+TERRAIN_AT: Final = FRIENDS_AT + FRIEND_SLOTS * ENTITY_SIZE
+TRAITS_AT: Final = COUNTERS_AT - MAX_TRAITS
+LOOKS: Final = 5  # of an entity's numbers, those that depend on its profile alone
 
 
 def as_array(numbers: Any) -> Any:
@@ -50,7 +57,9 @@ class VectorObserver(Observer):
         self.kinds = {name: (number + 1) / 32.0 for number, name in enumerate(rules.kinds)}
         self.phases = {name: (number + 1) / 8.0 for number, name in enumerate(rules.phases)}
         self.traits = list(rules.scenario.traits[:MAX_TRAITS])
-        self.counters = rules.counters[:MAX_COUNTERS]
+        self.marks = [at for at, name in enumerate(self.traits) if name in rules.mark_lives]
+        self.trait_bits: dict[frozenset[str], int] = {}
+        self.counters = vec[Counter](rules.counters[:MAX_COUNTERS])
         self.vector: Final = vec[float]([0.0] * SIZE)
         self.array: Any = as_array(self.vector)
         # By number of options, the part of an observation that is in use, and a view of it.
@@ -84,7 +93,7 @@ class VectorObserver(Observer):
 
     def observation(self, game: Game, seat: int) -> Any:
         self.write(game, seat, True)
-        return self.written()
+        return self.array.astype(FLOAT32)
 
     def numbers(self, view: View, game: Game) -> vec[float]:
         self.write(game, view.seat_index, True)
@@ -94,10 +103,6 @@ class VectorObserver(Observer):
         self.reader, self.known = view, EVERY_FEATURE
         self.decision = game.decision if self.used > OPTIONS_AT else None
         return vector
-
-    def written(self) -> Any:
-        """A fresh float32 array of the last observation written."""
-        return self.array.astype(FLOAT32)
 
     def copy_into(self, zeros: Any, row: int) -> None:
         """Put the last observation written in a row of an array of zeros."""
@@ -129,10 +134,9 @@ class VectorObserver(Observer):
         for counter in self.counters:
             vector[at] = clamp(view.count(counter) / counter.scale, -LIMIT, LIMIT)
             at += 1
-        friends = around.friends
         _units(vector, ENTITIES_AT, around.enemies, ENEMY_SLOTS, 1, around)
-        _units(vector, ENTITIES_AT + ENEMY_SLOTS * ENTITY_SIZE, friends, FRIEND_SLOTS, 0, around)
-        self._terrain(OPTIONS_AT - TERRAIN_SLOTS * ENTITY_SIZE, game.table, around.x, around.y)
+        _units(vector, FRIENDS_AT, around.friends, FRIEND_SLOTS, 0, around)
+        self._terrain(game.table, around.x, around.y)
         if decision is not None:
             vector[3] = 1.0
             vector[7] = self.kinds.get(decision.kind) or 0.0
@@ -143,6 +147,9 @@ class VectorObserver(Observer):
         """In the order of `CONTEXT`."""
         vector = self.vector
         table = game.table
+        own_side = around.own_side()
+        traits = self._traits_of(unit)
+        assert len(vector) == SIZE
         vector[0] = 1.0
         vector[1] = min(LIMIT, game.turn / 10.0)
         vector[2] = float(view.is_own_turn)
@@ -151,7 +158,6 @@ class VectorObserver(Observer):
         vector[6] = self.phases.get(game.phase) or 0.0
         vector[9] = table.width / 72.0
         vector[10] = table.depth / 72.0
-        own_side = around.own_side()
         vector[11] = min(LIMIT, own_side.models / 50.0)
         vector[12] = min(LIMIT, around.enemy_side.models / 50.0)
         vector[13] = min(LIMIT, own_side.wounds / 50.0)
@@ -160,17 +166,37 @@ class VectorObserver(Observer):
         vector[16] = around.y / table.depth
         vector[17] = around.anchor.z / STOREY
         vector[18] = min(LIMIT, float(len(unit.models)) / 10.0)
-        vector[19] = min(LIMIT, unit.wounds / 10.0)
+        vector[19] = min(LIMIT, around.wounds / 10.0)
         vector[20] = float(unit.locked)
         vector[21] = float(unit.falling_back)
         vector[22] = float(unit.grounded > 0)
         vector[23] = float(unit.moved)
         vector[24] = float(unit.inside >= 0)
         vector[25] = float(game.over)
-        at: i64 = 26
-        for trait in self.traits:
-            vector[at] = float(unit.anyone_has(trait))
-            at += 1
+        for place in range(i64(MAX_TRAITS)):
+            vector[TRAITS_AT + place] = float(traits >> place & 1 != 0)
+
+    def _traits_of(self, unit: Unit) -> i64:
+        """A bit for each of `traits` that anyone in it has."""
+        bits = self._bits_of(unit.traits)
+        last = unit.traits
+        is_marked = unit.marks is not NO_MARKS
+        for model in unit.models:
+            is_marked = is_marked or model.marks is not NO_MARKS
+            if model.profile.traits is not last:
+                last = model.profile.traits
+                bits |= self._bits_of(last)
+        if is_marked:
+            for place in self.marks:
+                bits |= i64(unit.anyone_has(self.traits[place])) << place
+        return bits
+
+    def _bits_of(self, traits: frozenset[str]) -> i64:
+        bits = self.trait_bits.get(traits)
+        if bits is None:
+            bits = sum([1 << place for place, trait in enumerate(self.traits) if trait in traits])
+            self.trait_bits[traits] = bits
+        return bits
 
     def _find_terrain(self, table: Table, distances: vec[float]) -> i64:
         """Fill `terrain` with ids, nearest first, and return how many there are."""
@@ -195,10 +221,13 @@ class VectorObserver(Observer):
                 count = min(count + 1, i64(TERRAIN_SLOTS))
         return count
 
-    def _terrain(self, at: i64, table: Table, x: float, y: float) -> None:
+    def _terrain(self, table: Table, x: float, y: float) -> None:
         """Terrain uses the same slots: toughness for impassable, melee for being a target."""
         vector, distances = self.vector, table.distances(x, y)
-        for rank in range(self._find_terrain(table, distances)):
+        count = self._find_terrain(table, distances)
+        assert len(vector) == SIZE
+        for rank in range(min(count, i64(TERRAIN_SLOTS))):
+            at = TERRAIN_AT + rank * ENTITY_SIZE
             piece = table.pieces[self.terrain[rank]]
             shape = piece.shape
             ground = piece.ground
@@ -209,7 +238,6 @@ class VectorObserver(Observer):
             vector[at + 10] = float(NO_SAVE - ground.cover) / 5.0
             vector[at + 12] = float(ground.target)
             vector[at + 14] = float(ground.difficult)
-            at += ENTITY_SIZE
 
 
 def size_of(decision: Decision) -> i64:
@@ -237,19 +265,36 @@ def _units(
     vector: vec[float], at: i64, units: list[Neighbour], slots: i64, flag: i64, around: Situation
 ) -> None:
     """In the order of `ENTITY`."""
+    assert len(vector) == SIZE
     for index in range(min(slots, i64(len(units)))):
+        assert 0 <= at <= LAST_ROW
         near = units[index]
         unit = near.unit
-        profile = near.model.profile
         vector[at + flag] = 1.0
-        _where(vector, at, near.x - around.x, near.y - around.y, near.model.z, near.gap)
+        _where(vector, at, near.x - around.x, near.y - around.y, near.z, near.gap)
         vector[at + 7] = min(LIMIT, float(len(unit.models)) / 10.0)
-        vector[at + 8] = min(LIMIT, float(near.wounds) / 10.0)
-        vector[at + 9] = float(profile.toughness) / 10.0
-        vector[at + 10] = float(NO_SAVE - min(profile.save, profile.invulnerable)) / 5.0
-        vector[at + 11] = gun_reach(profile.guns[0]) / DISTANCE_SCALE if profile.guns else 0.0
-        vector[at + 12] = min(LIMIT, float(profile.attacks * profile.strength) / 20.0)
+        vector[at + 8] = min(LIMIT, near.wounds / 10.0)
+        looks = _looks_of(near.model.profile)
+        assert len(looks) == LOOKS
+        vector[at + 9] = looks[0]
+        vector[at + 10] = looks[1]
+        vector[at + 11] = looks[2]
+        vector[at + 12] = looks[3]
         vector[at + 13] = float(unit.locked)
         vector[at + 14] = float(unit.falling_back or unit.grounded > 0) - float(unit.inside >= 0)
-        vector[at + 15] = float(profile.is_leader)
+        vector[at + 15] = looks[4]
         at += ENTITY_SIZE
+
+
+def _looks_of(profile: Profile) -> vec[float]:
+    if len(profile.looks) == 0:
+        profile.looks = vec[float](
+            [
+                float(profile.toughness) / 10.0,
+                float(NO_SAVE - min(profile.save, profile.invulnerable)) / 5.0,
+                gun_reach(profile.guns[0]) / DISTANCE_SCALE if profile.guns else 0.0,
+                min(LIMIT, float(profile.attacks * profile.strength) / 20.0),
+                float(profile.is_leader),
+            ]
+        )
+    return profile.looks

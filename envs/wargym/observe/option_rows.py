@@ -1,25 +1,23 @@
 """The full observation's options, each with the rows that it concerns."""
 
-from typing import Final, final
+from typing import final
 
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from wargym.core.decisions import MAX_OPTIONS, Decision, Option
+from wargym.core.decisions import Decision, Option
 from wargym.core.game import Game
 from wargym.core.profiles import Weapon
 from wargym.core.units import NOBODY, Unit
 from wargym.core.view import EVERY_FEATURE
 from wargym.observe.features import Situation
 from wargym.observe.full_layout import FullLayout
-from wargym.observe.layout import DX, ROW, TAG_NUMBER, TARGET_SLOT, TRAVEL
+from wargym.observe.layout import DX, ROW, SIZE, TAG_NUMBER, TARGET_SLOT, TRAVEL
 from wargym.observe.observer import size_of
 from wargym.observe.rows import Rows
 from wargym.observe.unit_rows import UnitRows, terrain_row
 from wargym.observe.vocabulary import id_of
 from wargym.observe.zone_rows import ZoneRows
-
-FEATURE_COUNT: Final = MAX_OPTIONS * ROW
 
 
 def _first(data: object) -> object:
@@ -49,7 +47,7 @@ class OptionRows:
         self.rows = Rows(numbers, layout, "options")
         self.units = units
         self.zones = zones
-        self.features = vec[float]([0.0] * FEATURE_COUNT)
+        self.features = vec[float]([0.0] * SIZE)
 
     def write(self, game: Game, decision: Decision, estimates: bool) -> None:
         rows = self.rows

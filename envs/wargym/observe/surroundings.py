@@ -23,7 +23,7 @@ ENEMIES_SIGHTED: Final = 3
 class Neighbour:
     """Another unit, by its model nearest to the point of view."""
 
-    def __init__(self, unit: Unit, model: Model, gap: float) -> None:
+    def __init__(self, unit: Unit, model: Model, gap: float, wounds: float, reach: float) -> None:
         self.unit: Final = unit
         self.model: Final = model
         self.gap = gap
@@ -31,7 +31,8 @@ class Neighbour:
         self.y = model.y
         self.radius = model.radius
         self.z = model.z
-        self.wounds = 0  # of the whole unit
+        self.wounds = wounds  # of the whole unit
+        self.reach = reach  # of its longest gun
         self.eye: Eye | None = None  # for the few enemies whose sight is traced
         self.sees = 0.0  # 1 if that reaches the place that is being weighed
         self.untraced = 1.0
@@ -54,7 +55,8 @@ class Side:
 
     def __init__(self, units: list[Unit], skipping: Unit, x: float, y: float) -> None:
         found = [_neighbour(unit, x, y) for unit in units]
-        models = wounds = 0
+        models = 0
+        wounds = 0.0
         kept: i64 = len(found)
         gaps = vec[float]([0.0] * kept)
         at: i64 = 0
@@ -66,7 +68,7 @@ class Side:
             at += 1
         order = ranking(gaps)
         self.nearest = [found[order[rank]] for rank in range(min(i64(MOST_WEIGHED), kept))]
-        self.models = models
+        self.models = float(models)
         self.wounds = wounds
 
 
@@ -75,23 +77,24 @@ def _neighbour(unit: Unit, x: float, y: float) -> Neighbour:
     best: i64 = 0
     least = FAR * FAR
     wounds = 0
+    reach = 0.0
     for model in unit.models:
         square = (model.x - x) * (model.x - x) + (model.y - y) * (model.y - y)
         best = index if square < least else best
         least = min(least, square)
         wounds += model.wounds
+        reach = max(reach, model.profile.reach)
         index += 1
     model = unit.models[best] if index > 0 else NO_MODEL
-    near = Neighbour(unit, model, model.gap_to(x, y))
-    near.wounds = wounds
-    return near
+    return Neighbour(unit, model, model.gap_to(x, y), float(wounds), reach)
 
 
 def stride(unit: Unit) -> float:
     """How far a unit can be expected to move before it shoots or charges."""
-    if unit.inside >= 0 or unit.lead.z > STOREY:
+    lead = unit.lead
+    if unit.inside >= 0 or lead.z > STOREY:
         return 0.0
-    if unit.lead.hull is not None:
+    if lead.hull is not None:
         return 12.0 if "fast" in unit.traits else 6.0
     return 12.0 if unit.has("jump") or "jetbike" in unit.traits or "bike" in unit.traits else 6.0
 

@@ -5,7 +5,7 @@ from typing import Final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from wargym.core.geometry import FAR
+from wargym.core.geometry import FAR, TINY, Shape
 from wargym.core.profiles import Profile
 from wargym.core.terrain import NO_SAVE, STOREY
 from wargym.core.units import NO_MODEL, Model, Unit
@@ -54,22 +54,24 @@ def _work_out(firer: Profile, target: Profile, at: i64) -> None:
     odds[at] = float(int(target.serial))
 
 
-def _weigh_its_attacks(near: Neighbour, mine: Profile, least_gap: float) -> None:
+def _weigh_its_attacks(near: Neighbour, mine: Profile, closest: float) -> None:
     enemy = near.unit
+    pace = stride(enemy)
+    near.its_range = -FAR if enemy.locked or near.reach == 0.0 else near.reach + pace
+    near.its_reach = threat_reach(enemy, pace)
+    if closest > max(near.its_range, near.its_reach):
+        return
     last = NO_MODEL.profile
-    fire = melee = reach = 0.0
+    fire = melee = all_fire = all_melee = 0.0
     for model in enemy.models:
         if model.profile is not last:
             last = model.profile
             at = odds_at(last, mine)
             fire, melee = last.odds[at + CLOSE], last.odds[at + MELEE]
-            reach = max(reach, last.reach)
-        near.its_fire += fire
-        near.its_melee += melee
-    if least_gap <= max(reach + LONGEST_STRIDE, LONGEST_CHARGE):
-        pace = stride(enemy)
-        near.its_range = -FAR if enemy.locked or reach == 0.0 else reach + pace
-        near.its_reach = threat_reach(enemy, pace)
+        all_fire += fire
+        all_melee += melee
+    near.its_fire = all_fire
+    near.its_melee = all_melee
 
 
 def _weigh_my_fire(unit: Unit, near: Neighbour) -> None:
@@ -88,9 +90,10 @@ def _weigh_my_fire(unit: Unit, near: Neighbour) -> None:
 
 
 def weigh_up(
-    unit: Unit, anchor: Model, enemies: list[Neighbour], step: float, with_wounds: bool
+    unit: Unit, anchor: Model, enemies: list[Neighbour], ground: Shape, with_wounds: bool
 ) -> list[Neighbour]:
-    """Fill in the enemies' estimates. Returns those that can matter within `step` of the anchor."""
+    """Fill in the enemies' estimates. Returns those that can matter with the anchor in a disc."""
+    step = ground.bound
     my_range = longest_range(unit)
     guns = anchor.profile.guns
     if guns and guns[0].blast_radius > 0.0 and enemies:
@@ -99,10 +102,12 @@ def weigh_up(
     with_wounds = with_wounds and len(unit.models) > 0
     mine = unit.models[-1].profile if with_wounds else anchor.profile
     threats: list[Neighbour] = []
+    nearest = enemies[0].gap + enemies[0].model.bound + step if enemies else 0.0
     for near in enemies:
         least_gap = near.gap - step - anchor.radius
-        if with_wounds:
-            _weigh_its_attacks(near, mine, least_gap)
+        if with_wounds and least_gap <= max(near.reach + LONGEST_STRIDE, LONGEST_CHARGE):
+            closest = ground.distance(near.x, near.y) - near.radius - anchor.radius - TINY
+            _weigh_its_attacks(near, mine, closest)
         if near.unit.inside < 0:
             if near.z <= STOREY:
                 near.my_reach = my_reach
@@ -110,7 +115,6 @@ def weigh_up(
                 near.my_range = my_range
                 _weigh_my_fire(unit, near)
         longest = max(max(near.its_range, near.its_reach), max(near.my_range, near.my_reach))
-        may_be_nearest = near.gap - step <= enemies[0].gap + enemies[0].model.bound + step
-        if len(threats) < ENEMIES_SIGHTED or may_be_nearest or least_gap <= longest:
+        if len(threats) < ENEMIES_SIGHTED or near.gap - step <= nearest or least_gap <= longest:
             threats.append(near)
     return threats

@@ -90,7 +90,8 @@ def draw_zone_labels(canvas: Canvas, scenery: Scenery) -> None:
     """As the viewer has them: over a marker, along an edge, or just inside a larger zone."""
     hair = canvas.hair
     for zone in scenery.zones:
-        across, down = zone.shape().extent()
+        shape = zone.shape()
+        across, down = shape.extent_x, shape.extent_y
         colour = COLOURS["goal"] if zone.kind == "objective" else PAPER
         y = zone.y - down + (0.0 if zone.is_round else 10 * hair)
         if min(zone.half_width, zone.half_depth) <= SMALL:

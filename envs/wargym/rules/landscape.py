@@ -77,7 +77,7 @@ def area_of(shape: Shape) -> float:
 
 
 def _fits(table: Table, shape: Shape, taken: list[Shape]) -> bool:
-    wide, deep = shape.extent()
+    wide, deep = shape.extent_x, shape.extent_y
     if min(shape.x, table.width - shape.x) < wide or min(shape.y, table.depth - shape.y) < deep:
         return False
     return _is_clear(shape, taken, LANE)
@@ -206,7 +206,7 @@ class Landscaper:
                 shape = self.outline(
                     ground, max(LEAST_AREA, area * (1.0 - 0.12 * attempt)), wide, deep
                 )
-                reach_x, reach_y = shape.extent()
+                reach_x, reach_y = shape.extent_x, shape.extent_y
                 x = plot.x + max(0.0, plot.half_width - reach_x) * self.between(-1.0, 1.0)
                 y = plot.y + max(0.0, plot.half_depth - reach_y) * self.between(-1.0, 1.0)
                 if middle:
@@ -245,8 +245,7 @@ def _trimmed(plot: Shape, other: Shape) -> Shape:
     """The largest part of a plot that lies to one side of another shape."""
     if _is_clear(plot, [other], LANE):
         return plot
-    wide, deep = other.extent()
-    wide, deep = wide + LANE + BERTH, deep + LANE + BERTH
+    wide, deep = other.extent_x + LANE + BERTH, other.extent_y + LANE + BERTH
     left, right = plot.x - plot.half_width, plot.x + plot.half_width
     top, bottom = plot.y - plot.half_depth, plot.y + plot.half_depth
     best = disc(plot.x, plot.y, 0.0)

@@ -215,10 +215,10 @@ def _expire_phase_marks(game: Game) -> None:
 def _expire(game: Game, names: set[str]) -> None:
     for unit in game.units:
         if not unit.gone:
-            if len(unit.marks) > 0:
+            if unit.marks is not NO_MARKS:
                 unit.marks = _without(unit.marks, names)
             for model in unit.models:
-                if len(model.marks) > 0:
+                if model.marks is not NO_MARKS:
                     model.marks = _without(model.marks, names)
 
 

@@ -133,7 +133,7 @@ TAKING_NUMBERS: Final[dict[type, str]] = {
 _sort: type
 for _sort in (Weapon, Shape, Ground, Piece, Zone, Tag, Kind, Counter, Mark, Column, Seat):
     freeze(_sort)
-freeze(Profile, "odds")
+freeze(Profile, "odds", "looks")
 freeze(Table, "_distances")
 if IS_COMPILED:  # compiled callers go round all this
     for _sort in FIELDS:

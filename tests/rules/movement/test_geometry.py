@@ -1,6 +1,7 @@
 """Properties of shapes, routes, sight and the placing of squads."""
 
 import math
+import random
 
 import pytest
 from hypothesis import assume, given, settings
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.table import WALL, Table, dummy
 from wargym.core.geometry import Shape, disc, rectangle, template_gap
-from wargym.core.spatial.discs import FEW_DISCS, Discs
+from wargym.core.spatial.discs import Discs
 from wargym.core.spatial.routing import Router
 from wargym.core.spatial.sight import look
 from wargym.core.terrain import Ground, Piece
@@ -102,7 +103,7 @@ def test_a_table_gives_each_pieces_own_distance(pieces, first, second):
 
 
 @FEW
-@given(st.integers(0, 100), st.randoms(use_true_random=True), inches(0.1, 30))
+@given(st.integers(0, 150), st.randoms(use_true_random=True), inches(0.1, 30))
 def test_filing_discs_in_bands_changes_no_answer(count, rng, spread):
     def place():
         return rng.uniform(-spread, spread), rng.uniform(-spread, spread)
@@ -113,15 +114,16 @@ def test_filing_discs_in_bands_changes_no_answer(count, rng, spread):
         discs.add(*numbers)
         one.add(*numbers)
     for _ in range(12):
-        (x, y), angle, limit, hit = place(), rng.uniform(0, 7), 9.0, -1
+        (x, y), angle, limit, hit = place(), rng.uniform(0, 7), 9.0, None
         way, hull = (math.cos(angle), math.sin(angle)), rectangle(x, y, x + 4, y + 2)
-        for number, one in enumerate(alone):
+        for one, numbers in zip(alone, each, strict=True):
             limit, stopped = one.cast(x, y, *way, 0.5, limit, 0.02)
-            hit = hit if stopped < 0 else 3 * number
-        assert discs.cast(x, y, *way, 0.5, 9.0, 0.02) == (limit, hit)
+            hit = hit if stopped < 0 else numbers
+        reached, stopped = discs.cast(x, y, *way, 0.5, 9.0, 0.02)
+        assert (reached, None if stopped < 0 else discs.disc(stopped)) == (limit, hit)
         assert discs.touch(x, y, 0.5) == any(one.touch(x, y, 0.5) for one in alone)
         assert discs.under(hull) == any(one.under(hull) for one in alone)
-    assert (discs.bands is None) == (count <= FEW_DISCS)
+    assert (discs.bands is None) == (count <= 3)
 
 
 @FEW
@@ -130,6 +132,13 @@ def test_area_cover_is_that_of_any_piece_at_the_point(woods, places):
     table = board(Ground("wood", cover=4, area=True), woods)
     for place in places:
         assert (table.area_cover(*place) == 4) == any(wood.contains(*place) for wood in woods)
+
+
+def test_the_last_of_very_many_areas_gives_cover():
+    woods = [disc(2.0 + 3 * (at % 15), 2.0 + 3 * (at // 15), 1.0) for at in range(150)]
+    table = board(Ground("wood", cover=4, area=True), woods)
+    assert {table.area_cover(wood.x, wood.y) for wood in woods} == {4}
+    assert {table.area_cover(wood.x + 1.5, wood.y) for wood in woods} == {7}
 
 
 def router_among(walls, radius):
@@ -150,6 +159,36 @@ def test_a_route_is_no_longer_than_allowed_and_never_enters_a_wall(
     assert math.dist(start, end) - SLACK <= router.travelled <= most + SLACK
     assert all(wall.distance(*end) >= radius - SLACK for wall in walls)
     assert not router.arrived or math.dist(end, goal) < SLACK
+
+
+@FEW
+@given(st.integers(0, 10**6))
+def test_what_a_router_remembers_changes_no_route(seed):
+    rng = random.Random(seed)
+
+    def near():
+        return rng.uniform(18, 30), rng.uniform(18, 30)
+
+    obstacles, starts, used = [], [near(), near()], router_among([], 0.5)
+    for number in range(120):
+        if number % 15 == 0:
+            obstacles.append(Shape(*near(), rng.uniform(0.5, 2), 1.0, 1.0, 0.0, number % 2 == 0))
+            add_obstacle(used, obstacles[-1])
+        fresh = router_among([], rng.choice([0.5, 0.8]))
+        used.radius = fresh.radius
+        for shape in obstacles:
+            add_obstacle(fresh, shape)
+        route = (*rng.choice(starts), *near(), rng.choice([3.0, 9.0]))
+        used.walk(*route)
+        fresh.walk(*route)
+        assert (used.x, used.y, used.travelled) == (fresh.x, fresh.y, fresh.travelled)
+
+
+def add_obstacle(router, shape):
+    if shape.is_round:
+        router.add_disc(shape.x, shape.y, shape.bound)
+    else:
+        router.add_wall(shape)
 
 
 @SEEDED

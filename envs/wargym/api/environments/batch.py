@@ -2,19 +2,18 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wargym.api.environments.actions import IllegalActions, checked_actions, illegal_action
-from wargym.api.environments.base import MASKS, MAX_BATCH, CopiedDeeply, checked_count, state_space
+from wargym.api.environments.base import MAX_BATCH, CopiedDeeply, checked_count, state_space
 from wargym.api.environments.loops import BatchLoop, GameSequence
 from wargym.api.loading import HouseRules, checked_seed, load_ruleset
 from wargym.api.observations import make_encoder
 from wargym.api.shaping import Shaping, shaping_from
 from wargym.core.game import Game
-from wargym.core.outcome import Outcome
 from wargym.core.ruleset import Ruleset
 from wargym.core.scenario import Scenario
 
@@ -57,8 +56,6 @@ class Batch(CopiedDeeply):
         self.state_space = state_space(self.encoder)  # of one game
         self._shaping = shaping_from(shaping)
         self._potentials = np.zeros((count, len(self.seats)))
-        self._no_rewards = self._potentials.astype(np.float32)
-        self._no_flags = np.zeros(count, np.bool_)
         self._sequences = [GameSequence(self.rules, False, None) for _ in range(count)]
         self._is_unplayed = seed is not None  # so the first reset keeps the seed's own games
         self._reseed(seed)
@@ -87,18 +84,17 @@ class Batch(CopiedDeeply):
             self._loop.games = self._next_games()
         self._is_unplayed = False
         self._potentials[:] = 0.0
-        return self._result(self._loop.observe(), {}, [])
+        return BatchStep(*self._loop.observe())
 
     def step(self, actions: Any) -> BatchStep:
         """Take one option in each game."""
-        loop, picks = self._loop, checked_actions(actions, len(self._sequences))
-        replaced = loop.illegal_rows(picks)
-        for row in replaced:
-            if self._illegal.is_watching:
-                self._illegal.report(illegal_action(loop.games[row], picks[row]))
-            picks[row] = 0
+        loop, replaced = self._loop, None
+        if not loop.are_legal(actions):
+            actions, replaced = self._made_legal(actions)
         self._is_unplayed = False
-        result = self._result(*loop.step(picks), replaced)
+        result = tuple.__new__(BatchStep, loop.step(actions))  # the quickest way to make one
+        if replaced:
+            result.illegal[replaced] = True
         if self._shaping is not None:
             for (row, seat), before in np.ndenumerate(self._potentials):
                 game = result.finished.get(row) or self.games[row]
@@ -110,6 +106,16 @@ class Batch(CopiedDeeply):
         """A row for each game, with what the seats may not know."""
         return np.stack([self.encoder.state(game) for game in self.games])
 
+    def _made_legal(self, actions: Any) -> tuple[list[int], list[int]]:
+        """An option of each game, and the rows in which option 0 stands for an illegal action."""
+        picks = checked_actions(actions, len(self._sequences))
+        replaced = self._loop.illegal_rows(picks)
+        for row in replaced:
+            if self._illegal.is_watching:
+                self._illegal.report(illegal_action(self.games[row], picks[row]))
+            picks[row] = 0
+        return picks, replaced
+
     def _reseed(self, seed: int | None) -> None:
         if seed is not None:
             for own_seed, sequence in enumerate(self._sequences, checked_seed(seed)):
@@ -117,15 +123,3 @@ class Batch(CopiedDeeply):
 
     def _next_games(self) -> list[Game]:
         return [sequence.next_game() for sequence in self._sequences]
-
-    def _result(self, observations: Any, ended: dict[int, Game], replaced: list[int]) -> BatchStep:
-        rewards, flags = self._no_rewards.copy(), self._no_flags
-        terminated, truncated, illegal = flags.copy(), flags.copy(), flags.copy()
-        for row in replaced:
-            illegal[row] = True
-        for row, game in ended.items():
-            outcome = cast(Outcome, game.outcome)
-            rewards[row] = list(outcome.scores.values())
-            terminated[row], truncated[row] = True, not outcome.finished
-        masks, seats = MASKS.take(self._loop.counts_array, 0), self._loop.seats_array.copy()
-        return BatchStep(observations, masks, seats, rewards, terminated, truncated, illegal, ended)

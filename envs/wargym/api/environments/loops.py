@@ -5,14 +5,15 @@ from typing import Any, Final, cast, final
 
 import numpy as np
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i64, u8
 
 from wargym.api.opponents import Opponents
 from wargym.api.shaping import Shaping
-from wargym.core.decisions import Decision
+from wargym.core.decisions import MAX_OPTIONS, Decision
 from wargym.core.dice import derive_seed
 from wargym.core.errors import UserError
 from wargym.core.game import Game
+from wargym.core.outcome import Outcome
 from wargym.core.ruleset import Ruleset
 from wargym.core.running.starting import blank_game, start_game
 from wargym.core.view import Policy, View
@@ -22,6 +23,9 @@ from wargym.observe.observer import FLOAT32, as_array
 MAX_EMPTY_GAMES: Final = 100
 NOT_RESET: Final = "Call reset() before using the environment."
 NO_LIMIT: Final = -1
+# So many games step, and are then observed: both their data and the code stay in the cache.
+GAMES_IN_CACHE: Final = 8
+ZEROS: Final[Any] = np.zeros
 
 
 @final
@@ -81,46 +85,76 @@ class BatchLoop:
         self.games = games
         self.encoder = encoder
         self.model_actions = model_actions
-        self.counts = vec[i64]([0] * len(games))
+        self.counts = vec[i64]([0] * len(games))  # of options
         self.seats = vec[i64]([0] * len(games))
-        self.counts_array = _as_integers(self.counts)
-        self.seats_array = _as_integers(self.seats)
+        self.masks = vec[u8]([0] * (len(games) * MAX_OPTIONS))
+        self.seats_array = _view_of(self.seats, np.int64)
+        self.masks_array = _view_of(self.masks, np.int8).reshape(len(games), MAX_OPTIONS)
+        self.no_rewards: Any = np.zeros((len(games), len(sequences[0].rules.seats)), FLOAT32)
+        self.no_flags: Any = np.zeros(len(games), np.bool_)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return BatchLoop, (self.sequences, self.games, self.encoder, self.model_actions)
 
+    def are_legal(self, actions: object) -> bool:
+        """Whether it is a list of Python's integers, with an option of each game."""
+        if not isinstance(actions, list) or len(actions) != len(self.games):
+            return False
+        for row, game in enumerate(self.games):
+            action: object = actions[row]
+            if isinstance(action, bool) or not (isinstance(action, int) and is_legal(game, action)):
+                return False
+        return True
+
     def illegal_rows(self, actions: list[int]) -> list[int]:
         return [row for row, game in enumerate(self.games) if not is_legal(game, actions[row])]
 
-    def observe(self) -> Any:
-        observations = np.zeros((len(self.games), self.encoder.size), FLOAT32)
-        for row in range(len(self.games)):
-            self._observe_row(row, observations)
-        return observations
+    def observe(self) -> tuple[Any, ...]:
+        """The fields of a `BatchStep`."""
+        observations = ZEROS((len(self.games), self.encoder.size), FLOAT32)
+        self._observe(0, len(self.games), observations)
+        return self._fields(observations, {})
 
-    def step(self, actions: list[int]) -> tuple[Any, dict[int, Game]]:
-        """The observations, and by row the games that ended, which have been replaced."""
-        observations = np.zeros((len(self.games), self.encoder.size), FLOAT32)
+    def step(self, actions: list[int]) -> tuple[Any, ...]:
+        games = self.games
+        observations = ZEROS((len(games), self.encoder.size), FLOAT32)
         ended: dict[int, Game] = {}
-        for row, game in enumerate(self.games):
-            self.model_actions += len(game.unit(cast(Decision, game.decision).unit_id).models)
-            game.pick(actions[row])
-            if game.outcome is not None:
-                ended[row] = game
-                self.games[row] = self.sequences[row].next_game()
-            self._observe_row(row, observations)  # while it is in the processor's cache
-        return observations, ended
+        for first in range(0, len(games), GAMES_IN_CACHE):
+            end = min(first + GAMES_IN_CACHE, len(games))
+            for row in range(first, end):
+                game = games[row]
+                self.model_actions += len(game.unit(cast(Decision, game.decision).unit_id).models)
+                game.pick(actions[row])
+                if game.outcome is not None:
+                    ended[row] = game
+                    games[row] = self.sequences[row].next_game()
+            self._observe(first, end, observations)
+        return self._fields(observations, ended)
 
-    def _observe_row(self, row: int, observations: Any) -> None:
-        game = self.games[row]
-        decision = cast(Decision, game.decision)
-        self.encoder.write_into(game, decision.seat_index, observations, row)
-        self.counts[row] = len(decision.options)
-        self.seats[row] = decision.seat_index
+    def _observe(self, first: int, end: int, observations: Any) -> None:
+        self.encoder.write_rows(self.games, first, end, observations)
+        masks = self.masks
+        for row in range(i64(first), i64(end)):
+            decision = cast(Decision, self.games[row].decision)
+            was, count = self.counts[row], i64(len(decision.options))
+            for option in range(min(was, count), max(was, count)):
+                masks[row * MAX_OPTIONS + option] = u8(count > was)
+            self.counts[row] = count
+            self.seats[row] = decision.seat_index
+
+    def _fields(self, observations: Any, ended: dict[int, Game]) -> tuple[Any, ...]:
+        rewards, flags = self.no_rewards.copy(), self.no_flags
+        terminated, truncated = flags.copy(), flags.copy()
+        for row, game in ended.items():
+            outcome = cast(Outcome, game.outcome)
+            rewards[row] = list(outcome.scores.values())
+            terminated[row], truncated[row] = True, not outcome.finished
+        masks, seats = self.masks_array.copy(), self.seats_array.copy()
+        return observations, masks, seats, rewards, terminated, truncated, flags.copy(), ended
 
 
-def _as_integers(numbers: Any) -> Any:
-    return np.frombuffer(numbers, np.int64)
+def _view_of(numbers: Any, dtype: Any) -> Any:
+    return np.frombuffer(numbers, dtype)
 
 
 @final

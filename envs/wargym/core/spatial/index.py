@@ -19,11 +19,10 @@ class ShapeIndex:
         boxes = vec[float]([0.0] * (BOX_SIZE * len(shapes)))
         at: i64 = 0
         for shape in shapes:
-            wide, deep = shape.extent()
             boxes[at] = shape.x
             boxes[at + 1] = shape.y
-            boxes[at + 2] = wide + TINY
-            boxes[at + 3] = deep + TINY
+            boxes[at + 2] = shape.extent_x + TINY
+            boxes[at + 3] = shape.extent_y + TINY
             at += BOX_SIZE
         self.boxes = boxes
 

@@ -9,10 +9,12 @@ from mypy_extensions import i64, mypyc_attr
 
 from wargym.core.geometry import FAR, TINY, Shape, clamp, heading, length, turned
 from wargym.core.spatial.discs import Discs
-from wargym.core.terrain import Piece, Table
+from wargym.core.spatial.swerves import BLOCKED, CLEAR, OFF_TABLE, UNTRIED, Start, Swerve
+from wargym.core.terrain import NO_PIECES, Table
 
 MAX_LEGS: Final = 7
 MAX_SWERVES: Final = 4
+MOST_STARTS: Final = 48  # that are remembered
 BERTH: Final = 0.02  # room left beside an obstacle, so that rounding never touches it
 CORNER: Final = 1.5  # a margin round a rectangle reaches less than this times as far at a corner
 SHARPEST_TURN: Final = -0.35  # cosine of the widest angle that a detour may leave at
@@ -33,9 +35,10 @@ class Router:
         self.discs: Final = Discs()
         self.ghosts: Discs | None = None  # discs that may be crossed, but not stopped in
         self.walls: list[Shape] = []
-        self.rough: list[Piece] = []
+        self.rough = NO_PIECES
         self.may_be_dangerous = False
-        self.blocker: i64 = 0  # a disc's offset, or -1 minus a wall's index
+        self.starts: list[Start] | None = None  # good until an obstacle is added
+        self.blocker: i64 = 0  # a disc's number, or -1 minus a wall's index
         self.x = 0.0
         self.y = 0.0
         self.cos = 1.0  # the way that a vehicle ends up facing
@@ -47,6 +50,11 @@ class Router:
 
     def add_disc(self, x: float, y: float, radius: float) -> None:
         self.discs.add(x, y, radius)
+        self.starts = None
+
+    def add_wall(self, shape: Shape) -> None:
+        self.walls.append(shape)
+        self.starts = None
 
     def add_ghost(self, x: float, y: float, radius: float) -> None:
         self.ghosts = self.ghosts or Discs()
@@ -55,8 +63,8 @@ class Router:
     def add_terrain(self, x: float, y: float, reach: float) -> None:
         """Take in the terrain within `reach` of a point."""
         self.add_solids(x, y, reach)
-        for piece in self.table.within(self.table.rough_ids, x, y, reach + self.radius):
-            self.rough.append(piece)
+        self.rough = self.table.within(self.table.rough_ids, x, y, reach + self.radius)
+        for piece in self.rough:
             self.may_be_dangerous = self.may_be_dangerous or piece.ground.dangerous
 
     def add_solids(self, x: float, y: float, reach: float) -> None:
@@ -66,7 +74,7 @@ class Router:
             if shape.is_round:
                 self.add_disc(shape.x, shape.y, shape.half_width)
             else:
-                self.walls.append(shape)
+                self.add_wall(shape)
 
     def is_free(self, x: float, y: float) -> bool:
         """Whether the base may stand at a point."""
@@ -84,8 +92,7 @@ class Router:
 
     def has_room(self, hull: Shape) -> bool:
         """Whether a hull may stand there."""
-        wide, deep = hull.extent()
-        if not self.table.holds(hull.x, hull.y, wide, deep):
+        if not self.table.holds(hull.x, hull.y, hull.extent_x, hull.extent_y):
             return False
         for wall in self.walls:
             if wall.touches(hull):
@@ -98,6 +105,8 @@ class Router:
         limit, hit = self.discs.cast(x, y, ux, uy, radius, limit, BERTH)
         if hit >= 0:
             self.blocker = hit
+        if not self.walls:
+            return limit
         index: i64 = 0
         half_x, half_y = ux * limit / 2.0, uy * limit / 2.0
         middle_x, middle_y = x + half_x, y + half_y
@@ -153,8 +162,9 @@ class Router:
         goal_x, goal_y = self._on_table(goal_x, goal_y)
         side = 0.0
         for leg in range(MAX_LEGS):
-            whole = length(goal_x - self.x, goal_y - self.y)
-            ux, uy = heading(goal_x - self.x, goal_y - self.y)
+            dx, dy = goal_x - self.x, goal_y - self.y
+            whole = length(dx, dy)
+            ux, uy = heading(dx, dy)
             step = max(0.0, min(whole, limit - self.travelled))
             clear = self.cast(self.x, self.y, ux, uy, step)
             if clear >= step:
@@ -165,11 +175,12 @@ class Router:
             best = FAR
             best_x = best_y = best_span = best_side = 0.0
             if leg < MAX_LEGS - 1 and not self._covers(blocker, goal_x, goal_y):
+                start = self._start(limit - self.travelled)
                 for turn in range(2):
                     way = 1.0 if turn == 0 else -1.0
                     if side == -way:
                         continue
-                    vx, vy, span = self._detour(blocker, ux, uy, way, limit - self.travelled)
+                    vx, vy, span = self._detour(start, blocker, ux, uy, way)
                     rest = length(goal_x - self.x - vx * span, goal_y - self.y - vy * span)
                     if span > 0.0 and span + rest < best:
                         best = span + rest
@@ -201,33 +212,64 @@ class Router:
     def _covers(self, blocker: i64, x: float, y: float) -> bool:
         if blocker < 0:
             return self.walls[-1 - blocker].contains(x, y, self.radius - TINY)
-        discs = self.discs.numbers
-        reach = discs[blocker + 2] + self.radius - TINY
-        return length(discs[blocker] - x, discs[blocker + 1] - y) < reach
+        disc_x, disc_y, radius = self.discs.disc(blocker)
+        return length(disc_x - x, disc_y - y) < radius + self.radius - TINY
+
+    def _start(self, limit: float) -> Start:
+        """Where it stands now."""
+        starts = self.starts
+        if starts is None or len(starts) >= MOST_STARTS:
+            starts = self.starts = []
+        for start in starts:
+            if start.x == self.x and start.y == self.y:
+                if start.limit == limit and start.radius == self.radius:
+                    return start
+        start = Start(self.x, self.y, self.radius, limit)
+        starts.append(start)
+        return start
 
     def _detour(
-        self, blocker: i64, ux: float, uy: float, side: float, limit: float
+        self, start: Start, blocker: i64, ux: float, uy: float, side: float
     ) -> tuple[float, float, float]:
         """A clear leg past one side of an obstacle and of any behind it; length 0 if none."""
         for _swerve in range(MAX_SWERVES):
-            vx, vy, span = self._tangent(blocker, side)
-            if vx * ux + vy * uy < SHARPEST_TURN:
+            swerve = self._swerve(start, blocker, side)
+            if swerve.x * ux + swerve.y * uy < SHARPEST_TURN:
                 break
-            step = min(span, limit)
-            if self.table.edge_distance(self.x + vx * step, self.y + vy * step) < self.radius:
+            if swerve.outcome == UNTRIED:
+                self._try(swerve, min(swerve.span, start.limit))
+            if swerve.outcome == CLEAR:
+                return swerve.x, swerve.y, swerve.span
+            if swerve.outcome == OFF_TABLE:
                 break
-            if self.cast(self.x, self.y, vx, vy, step) >= step:
-                return vx, vy, span
-            blocker = self.blocker
+            blocker = self.blocker = swerve.next_blocker
         return 0.0, 0.0, 0.0
+
+    def _swerve(self, start: Start, blocker: i64, side: float) -> Swerve:
+        for swerve in start.swerves:
+            if swerve.blocker == blocker and swerve.side == side:
+                return swerve
+        x, y, span = self._tangent(blocker, side)
+        swerve = Swerve(blocker, side, x, y, span)
+        start.swerves.append(swerve)
+        return swerve
+
+    def _try(self, swerve: Swerve, step: float) -> None:
+        end_x, end_y = self.x + swerve.x * step, self.y + swerve.y * step
+        if self.table.edge_distance(end_x, end_y) < self.radius:
+            swerve.outcome = OFF_TABLE
+        elif self.cast(self.x, self.y, swerve.x, swerve.y, step) >= step:
+            swerve.outcome = CLEAR
+        else:
+            swerve.outcome = BLOCKED
+            swerve.next_blocker = self.blocker
 
     def _tangent(self, blocker: i64, side: float) -> tuple[float, float, float]:
         if blocker < 0:
             return self._past_corner(self.walls[-1 - blocker], side)
-        discs = self.discs.numbers
-        dx = discs[blocker] - self.x
-        dy = discs[blocker + 1] - self.y
-        reach = discs[blocker + 2] + self.radius + BERTH
+        x, y, radius = self.discs.disc(blocker)
+        dx, dy = x - self.x, y - self.y
+        reach = radius + self.radius + BERTH
         apart = max(length(dx, dy), TINY)
         sin = min(1.0, reach / apart)
         cos = math.sqrt(1.0 - sin * sin)

@@ -30,7 +30,7 @@ from wargym.rules.movement.travel import (
     start_move,
     take_spot,
 )
-from wargym.rules.shooting.targeting import gap_to_target, target_name
+from wargym.rules.shooting.targeting import is_in_reach, target_name
 from wargym.rules.turns import activate
 from wargym.rules.wounds.estimates import melee_damage, weigh
 
@@ -86,7 +86,7 @@ def offer_charges(
 def offer_charge(
     game: Game, rule: Rule, decision: Decision, move: Move, target: int, tag: Tag
 ) -> None:
-    if gap_to_target(game, move.unit, target) <= move.distance:
+    if is_in_reach(game, move.unit, target, move.distance):
         spot = first_contact(game, move, target)
         if spot is not None:
             option = decision.add(rule, tag, "charge").at(spot.x, spot.y, spot.z)

@@ -8,6 +8,7 @@ from wargym.core.actions import Attack, Move, Save, Volley
 from wargym.core.decisions import Appraisal, Decision, Option, Step
 from wargym.core.declarations import ATTACKING, MOVING, PHASE, Kind, Mark, Tag
 from wargym.core.game import Game
+from wargym.core.geometry import FAR
 from wargym.core.rule import Rule
 from wargym.core.settings import BASE
 from wargym.core.units import NO_MODEL, Model, Unit
@@ -27,6 +28,7 @@ RANK_FIRE: Final = Tag("orders.rank-fire", "order First Rank, Fire!", ATTACKING,
 INCOMING: Final = Tag("orders.incoming", "order Incoming!", added=True)
 MOVE_MOVE: Final = Tag("orders.move", "order Move! Move! Move!", MOVING, True)
 ORDERS: Final = (BRING_IT_DOWN, MY_TARGET, GET_BACK, RANK_FIRE, INCOMING, MOVE_MOVE)
+ORDER_NUMBERS: Final = {order.name: number for number, order in enumerate(ORDERS, 1)}
 
 ORDERED: Final = Mark("ordered", PHASE)  # it has had its order, obeyed or not
 OBEYING: Final = Mark("obeying", PHASE)  # the order's place in ORDERS, plus 1
@@ -65,10 +67,12 @@ def _suits(game: Game, squad: Unit, order: Tag, enemy: Unit) -> bool:
     return nearest_seen(game, squad, _officer(squad), enemy).id >= 0
 
 
-def _best_damage(game: Game, squad: Unit, unit: Unit, order: Tag) -> float:
-    """What the order should add to the unit's best volley."""
+def _best_damage(game: Game, squad: Unit, unit: Unit, order: Tag, enough: float = FAR) -> float:
+    """What the order should add to the unit's best volley, or to any that gains over `enough`."""
     best, reach = 0.0, longest_range(unit)
-    lasguns = len([m for m in unit.models if any(g.name == "lasgun" for g in m.profile.guns)])
+    lasguns = 0
+    for model in unit.models if order is RANK_FIRE else []:
+        lasguns += any(gun.name == "lasgun" for gun in model.profile.guns)
     for enemy in game.enemies(unit):
         if enemy.locked or not enemy.exposed or not unit.is_within(enemy, reach):
             continue
@@ -84,6 +88,8 @@ def _best_damage(game: Game, squad: Unit, unit: Unit, order: Tag) -> float:
             guess = Appraisal()
             appraise_shots(game, unit, [], enemy, guess)
             best = max(best, share * guess.damage)
+            if best > enough:
+                break
     return best
 
 
@@ -128,7 +134,7 @@ class Orders(Rule):
         for squad in game.force(unit.team):
             if squad.is_vehicle or squad.locked or squad.done or squad.has(ORDERED.name):
                 continue
-            if min([range_to(game, unit, officer, model) for model in squad.models]) <= reach:
+            if any(range_to(game, unit, officer, model) <= reach for model in squad.models):
                 for order in self._open_to(game, unit, squad, officer.has(COMPANY)):
                     option = decision.add(self, order)
                     option.subject = f"to {squad.name}"
@@ -138,7 +144,7 @@ class Orders(Rule):
         if not squad.is_free:
             return [GET_BACK] if is_senior else []
         volleys = [BRING_IT_DOWN, MY_TARGET, RANK_FIRE] if is_senior else [RANK_FIRE]
-        orders = [order for order in volleys if _best_damage(game, unit, squad, order) > 0.0]
+        orders = [order for order in volleys if _best_damage(game, unit, squad, order, 0.0) > 0.0]
         return [*orders, MOVE_MOVE, *([INCOMING] if can_go_to_ground(squad) else [])]
 
     def appraise(
@@ -155,7 +161,7 @@ class Orders(Rule):
             guess.damage = -0.1  # the squad gives up its shooting
 
     def _number(self, option: Option) -> int:
-        return [order.name for order in ORDERS].index(option.tag) + 1
+        return ORDER_NUMBERS[option.tag]
 
     def choose(self, game: Game, unit: Unit, decision: Decision, option: Option) -> None:
         squad = game.units[option.value]

@@ -45,7 +45,7 @@ def offer_ground(game: Game, rule: Rule, unit: Unit, decision: Decision, region:
     shape = region.shape
     before = len(decision.options)
     spacing = math.sqrt(4.0 * shape.half_width * shape.half_depth / GRID_POINTS)
-    spacing = max(spacing, 2.0, 2.0 * max(shape.half_width, shape.half_depth) / 11.0)
+    spacing = max(max(spacing, 2.0), 2.0 * max(shape.half_width, shape.half_depth) / 11.0)
     squad = DISC_OF_SQUAD * pitch(unit, False) * math.sqrt(float(len(unit.models)) - 1.0)
     inset = router.radius + squad + 2.0 * BERTH
     for across in _steps(shape.half_depth, inset, spacing):

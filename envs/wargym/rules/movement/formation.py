@@ -169,8 +169,11 @@ def _joins(spots: list[Spot], model: Model, x: float, y: float) -> bool:
     """Whether a model there is in coherency with those placed, and on top of none."""
     least = FAR
     for spot in spots:
-        least = min(least, length(spot.x - x, spot.y - y) - model.radius - spot.model.radius)
-    return 0.0 <= least <= COHERENCY
+        gap = length(spot.x - x, spot.y - y) - model.radius - spot.radius
+        if gap < 0.0:
+            return False
+        least = min(least, gap)
+    return least <= COHERENCY
 
 
 def _squeeze_in(
@@ -189,7 +192,7 @@ def _squeeze_in(
     for rank in range(min(i64(NEIGHBOURS_TRIED), i64(len(order)))):
         spot = spots[order[rank]]
         ux, uy = heading(x - spot.x, y - spot.y)
-        touching = model.radius + spot.model.radius
+        touching = model.radius + spot.radius
         apart = length(spot.x - model.x, spot.y - model.y) - touching
         for gap in gaps:
             if apart - gap > move.distance + TINY:

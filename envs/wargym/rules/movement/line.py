@@ -59,7 +59,7 @@ class Line(Rule):
         usual = game.rule(BasicMove).slot
         if anchor.z > 0.0 or not any(option.slot == usual for option in decision.options):
             return
-        enemy = nearest_enemy(game, unit).nearest_to(anchor.x, anchor.y)
+        enemy = nearest_enemy(game, unit, SCREEN_WITHIN + 1.0).nearest_to(anchor.x, anchor.y)
         if enemy.id >= 0 and anchor.gap(enemy) <= SCREEN_WITHIN:
             ux, uy = heading(enemy.x - anchor.x, enemy.y - anchor.y)
             x, y = anchor.x + ux * SCREEN_AHEAD, anchor.y + uy * SCREEN_AHEAD

@@ -27,6 +27,7 @@ class Spot:
 
     def __init__(self, model: Model, router: Router, z: float) -> None:
         self.model = model
+        self.radius = model.radius
         self.x = router.x
         self.y = router.y
         self.z = z
@@ -66,7 +67,7 @@ def survey(game: Game, move: Move, x: float, y: float, reach: float, z: float) -
                 continue
             hull = model.hull
             if hull is not None:
-                router.walls.append(hull.grown(spare))
+                router.add_wall(hull.grown(spare))
             elif crossable:
                 router.add_ghost(model.x, model.y, model.radius + spare)
             else:
@@ -172,10 +173,10 @@ def is_coherent(unit: Unit) -> bool:
     return linked == len(models)
 
 
-def nearest_enemy(game: Game, unit: Unit) -> Unit:
-    """The nearest enemy unit on the table, or NOBODY."""
+def nearest_enemy(game: Game, unit: Unit, under: float = FAR) -> Unit:
+    """The nearest enemy unit on the table, or NOBODY if none is nearer than `under`."""
     best = NOBODY
-    least = FAR
+    least = under
     box = unit.box()
     for enemy in game.enemies(unit):
         gap = unit.gap_under(enemy, least, box)

@@ -85,8 +85,9 @@ def _way_aboard(game: Game, move: Move, transport: Unit) -> Spot | None:
     doors = doors_of(transport)
     models = move.unit.models
     gaps = [door_distance(doors, m.x, m.y) - m.radius + m.z for m in models]
-    last = models[in_order(gaps)[-1]]
-    if max(gaps) > move.distance + DOOR_RANGE:
+    furthest = in_order(gaps)[-1]
+    last = models[furthest]
+    if gaps[furthest] > move.distance + DOOR_RANGE:
         return None
     router = survey(game, move, last.x, last.y, move.distance, 0.0)
     for index in in_order([door.distance(last.x, last.y) for door in doors]):

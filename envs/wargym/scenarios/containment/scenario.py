@@ -14,7 +14,7 @@ from wargym.core.rule import Rule
 from wargym.core.scenario import Scenario
 from wargym.core.settings import BASE, Number
 from wargym.core.terrain import outward
-from wargym.core.units import Unit
+from wargym.core.units import NOBODY, Unit
 from wargym.data.armies.army import Army, Fault
 from wargym.rules.catalogue import base_rules
 from wargym.rules.deep_strike import DeepStrike, DeepStrikeMishap
@@ -132,7 +132,7 @@ class Containment(Scenario):
         self, game: Game, unit: Unit, option: Option, x: float, y: float, row: vec[float], at: int
     ) -> None:
         held = is_held(game)
-        guard = the_guard(game)
+        guard = the_guard(game) if held else NOBODY
         if option.target >= 0:
             row[at] = float(held and option.target == guard.id)
             row[at + 1] = float(option.target == locate(game, the_captive(game)).id)

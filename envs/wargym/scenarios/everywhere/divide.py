@@ -1,6 +1,6 @@
 """The half of the defender's army that is sent towards safety, and must keep going."""
 
-from typing import Final
+from typing import Final, final
 
 from mypy_extensions import mypyc_attr
 
@@ -9,6 +9,7 @@ from wargym.core.declarations import PHASE, Counter, Kind, Mark, Tag
 from wargym.core.game import Game
 from wargym.core.rule import Rule
 from wargym.core.settings import WRITTEN, Number, Switch
+from wargym.core.terrain import NO_PIECES
 from wargym.core.units import Unit
 from wargym.rules.missions.forming import form_up
 from wargym.rules.missions.muster import waiting
@@ -111,17 +112,20 @@ class Divide(Rule):
             x = anchor_of(unit).x + LEAST_RUN
             options = [option for option in options if not option.has_place or option.x >= x]
         elif decision.kind != JOIN.name and unit.has(DUE_AT.name):
-            surveyed: list[Squad] = []
-            onward = [o for o in options if _goes_far_enough(game, unit, o, surveyed)]
+            march = March(game, unit)
+            onward = [option for option in options if march.goes_far_enough(option)]
             # It is blocked if its only ways on are to board, to split up or to leave the table.
-            if any(not (option.shelters or option.tag == LEAVE_UNIT.name) for option in onward):
+            if any(
+                not (option.shelters or option.sort.serial == LEAVE_UNIT.serial)
+                for option in onward
+            ):
                 options = onward
         if decision.keep(options):
             game.note(self)
 
 
 def _hides_among_stayers(game: Game, option: Option) -> bool:
-    joins = option.tag == GET_IN.name or option.tag == JOIN_UNIT.name
+    joins = option.sort.serial == GET_IN.serial or option.sort.serial == JOIN_UNIT.serial
     return joins and not game.units[option.value].has(SENT.name)
 
 
@@ -133,38 +137,49 @@ def _ride_ends_at(game: Game, transport: Unit) -> float:
     return transport.lead.x + (0.0 if transport.moved else _full_move(game, transport) / 2.0)
 
 
-def _goes_far_enough(game: Game, unit: Unit, option: Option, surveyed: list[Squad]) -> bool:
-    """Whether the middle of a unit's models can end where it is due, if the dice allow."""
-    due = unit.marks[DUE_AT.name] / 100.0
-    transport = carrier_of(game, unit)
-    if option.tag == LEAVE.name or option.tag == LEAVE_UNIT.name:
-        return True
-    if option.tag == GET_IN.name:
-        return _ride_ends_at(game, game.units[option.value]) >= due
-    if option.tag == GET_OUT.name:
-        return option.x + (0.0 if transport.moved else _full_move(game, unit)) >= due
-    if transport.on_table:
-        return _ride_ends_at(game, transport) >= due
-    if not option.has_place or option.x < due:
-        return False
-    if len(unit.models) == 1:
-        return True
-    # An option shows where one model would end, and the rest may be left strung out behind it.
-    squad = _squad_for(game, unit, option, surveyed)
-    spots = squad.arrange(option.aim_x, option.aim_y, option.reach, option.spread)
-    total = 0.0
-    for spot in spots:
-        total += spot.x
-    return len(spots) > 0 and total >= due * float(len(spots))
+@final
+@mypyc_attr(acyclic=True)
+class March:
+    """What the options of one sent unit share."""
 
+    def __init__(self, game: Game, unit: Unit) -> None:
+        self.game = game
+        self.unit = unit
+        self.due = unit.marks[DUE_AT.name] / 100.0
+        self.full_move = _full_move(game, unit)
+        self.surveyed: list[Squad] = []
 
-def _squad_for(game: Game, unit: Unit, option: Option, surveyed: list[Squad]) -> Squad:
-    """Most options can share one survey."""
-    move = plan_move(game, unit, "move")
-    move.distance = max(move.distance, option.reach)
-    for squad in surveyed:
-        if squad.z == option.z and squad.move.distance == move.distance:
-            return squad
-    surveyed.append(Squad(game, move, option.z))
-    surveyed[-1].router.rough.clear()  # what they would cross is no matter here
-    return surveyed[-1]
+    def goes_far_enough(self, option: Option) -> bool:
+        """Whether the middle of its models can end where it is due, if the dice allow."""
+        game, due = self.game, self.due
+        transport = carrier_of(game, self.unit)
+        if option.sort.serial == LEAVE.serial or option.sort.serial == LEAVE_UNIT.serial:
+            return True
+        if option.sort.serial == GET_IN.serial:
+            return _ride_ends_at(game, game.units[option.value]) >= due
+        if option.sort.serial == GET_OUT.serial:
+            return option.x + (0.0 if transport.moved else self.full_move) >= due
+        if transport.on_table:
+            return _ride_ends_at(game, transport) >= due
+        if not option.has_place or option.x < due:
+            return False
+        if len(self.unit.models) == 1:
+            return True
+        # An option shows where one model would end, and the rest may be left strung out behind it.
+        squad = self._squad(option.z, max(self.full_move, option.reach))
+        spots = squad.arrange(option.aim_x, option.aim_y, option.reach, option.spread)
+        total = 0.0
+        for spot in spots:
+            total += spot.x
+        return len(spots) > 0 and total >= due * float(len(spots))
+
+    def _squad(self, z: float, distance: float) -> Squad:
+        for squad in self.surveyed:
+            if squad.z == z and squad.move.distance == distance:
+                return squad
+        move = plan_move(self.game, self.unit, "move")
+        move.distance = distance
+        squad = Squad(self.game, move, z)
+        squad.router.rough = NO_PIECES  # what they would cross is no matter here
+        self.surveyed.append(squad)
+        return squad

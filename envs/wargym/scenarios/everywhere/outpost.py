@@ -82,7 +82,10 @@ def party_of(game: Game, unit: Unit) -> list[Unit]:
 
 def party_points(game: Game, unit: Unit) -> int:
     """A joined character's model is among its squad's."""
-    return int(sum([points_of(member) for member in [unit, *passengers_of(game, unit)]]))
+    points = points_of(unit)
+    for member in passengers_of(game, unit):
+        points += points_of(member)
+    return int(points)
 
 
 def army_points(game: Game, team: int) -> int:

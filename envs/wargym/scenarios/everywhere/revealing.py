@@ -186,7 +186,9 @@ def scanners(game: Game) -> list[Model]:
     found: list[Model] = []
     for unit in game.units:
         if unit.team == DEFENDER and (unit.on_table or carrier_of(game, unit).on_table):
-            for model in unit.models if not unit.gone else []:
+            if unit.gone or not (unit.anyone_has("auspex") or unit.anyone_has("psyker")):
+                continue
+            for model in unit.models:
                 if model.has("auspex") or model.has("psyker"):
                     found.append(model if unit.on_table else carrier_of(game, unit).lead)
     return found
@@ -217,9 +219,9 @@ class Auspex(Rule):
         scan(game)  # for models that were placed, or that piled in
 
     def run(self, game: Game, unit: Unit, step: Step) -> None:
-        models = scanners(game)
-        reach = AUSPEX_RANGE.of(game)
         blips = blips_on_table(game)
+        models = scanners(game) if blips else []
+        reach = AUSPEX_RANGE.of(game)
         reveal(game, self, [b for b in blips if any(m.gap(b.lead) <= reach for m in models)])
 
 

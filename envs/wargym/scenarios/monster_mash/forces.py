@@ -7,7 +7,7 @@ from mypy_extensions import mypyc_attr
 from wargym.core.actions import Test, Volley, Wound
 from wargym.core.declarations import Counter
 from wargym.core.game import Game
-from wargym.core.profiles import Profile
+from wargym.core.profiles import Profile, shared_traits
 from wargym.core.rule import Rule
 from wargym.core.settings import HOUSE, WRITTEN, Choice, Switch, Whole
 from wargym.core.units import Model, Unit
@@ -151,4 +151,4 @@ class EveryoneHitsAndRuns(Rule):
         granted = frozenset(["hit-and-run"])
         for unit in game.units:
             if LEADER_LEAVES.of(game) or not unit.lead.is_leader:
-                unit.traits = unit.traits | granted
+                unit.traits = shared_traits(unit.traits | granted)

@@ -52,7 +52,6 @@ HORDE_MODE: Final = Choice(
 ASSAULT: Final = "assault-behaviour"
 RANGED: Final = "ranged-behaviour"
 ACTIONS: Final = {"movement": MOVE, "shooting": SHOOT, "assault": CHARGE}
-MOVES: Final = [MOVE.name, CONSOLIDATE.name, REGROUP.name]
 TIED: Final = 0.01  # distances that differ by less are the same
 
 
@@ -323,10 +322,10 @@ class Horde(Rule):
     def restrict(self, game: Game, unit: Unit, decision: Decision) -> None:
         kind = decision.kind
         options = decision.options
-        is_action = kind in MOVES or kind == SHOOT.name or kind == CHARGE.name
-        if unit.team != HORDE or (len(options) < 2 and not (kind in MOVES and unit.is_free)):
+        is_move = kind == MOVE.name or kind == CONSOLIDATE.name or kind == REGROUP.name
+        if unit.team != HORDE or (len(options) < 2 and not (is_move and unit.is_free)):
             return
-        if is_action:
+        if is_move or kind == SHOOT.name or kind == CHARGE.name:
             was = game.planning
             game.planning = True
             option = plan(game, unit, decision)

@@ -29,7 +29,7 @@ def add_high_walls(
     for piece in game.table.shelters_within(x, y, reach + 2.0 * zombie.radius):
         ground = piece.ground
         if ground.height > tallest and not (ground.area or ground.impassable):
-            router.walls.append(piece.shape)
+            router.add_wall(piece.shape)
 
 
 def meets_wall(router: Router, zombie: Model, x: float, y: float, to_x: float, to_y: float) -> bool:

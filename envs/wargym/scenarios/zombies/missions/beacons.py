@@ -104,6 +104,8 @@ def stop_planting(game: Game, unit: Unit) -> None:
 def ask_in_zone(game: Game, kind: Kind, zone: int) -> None:
     """Ask each model in a zone about planting. Players who could start there roll off first."""
     units = [unit for unit in game.force(SURVIVORS) if zone_of(game.table, unit.lead) == zone]
+    if not units:
+        return
     seats = list(dict.fromkeys([unit.seat for unit in units]))
     rivals = [seat for seat in seats if may_plant_again(game, seat, zone)]
     if len(rivals) > 1 and not (has_planter(game, zone) or is_overrun(game, zone)):
