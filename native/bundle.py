@@ -10,6 +10,7 @@ from pathlib import Path
 from native.branches import has_each_branch, hinted
 
 BUNDLES = 4
+HEADERS = ["fast_paths.h", "spares.h"]
 # What every decision runs through. It is the first bundle, so that its parts inline one another.
 KERNEL = re.compile(
     r"__native_wargym___(api|core|observe|rules___(movement|placing|shooting|turns|wounds))"
@@ -19,6 +20,7 @@ START = """#pragma GCC visibility push(hidden)
 #include "{declarations}"
 #pragma GCC visibility pop
 #include "fast_paths.h"
+#include "spares.h"
 #ifdef __clang__
 #define UNOPTIMISED __attribute__((optnone, noinline))
 #elif defined(__ELF__)
@@ -36,6 +38,12 @@ FUNCTION = re.compile(
 RUN_ONCE = re.compile(r"CPy(Exec|Init)\w+|\w+(__top_level__|_vtable_setup(_shadow)?)")
 COLD = re.compile(rf"{RUN_ONCE.pattern}|CPyPy_\w+|\w+(__mypyc_defaults_setup|_glue)")
 MOST_INLINED_LINES = 200
+ALLOCATION = {
+    "type->tp_alloc(type, 0)": "new_object(type, sizeof(*self))",
+    "Py_TYPE(self)->tp_free((PyObject *)self)": "free_object((PyObject *)self, sizeof(*self))",
+    "VecFloatApi.alloc(": "new_floats(",
+    "VecI64Api.alloc(": "new_integers(",
+}
 
 
 def is_small(function: re.Match[str]) -> bool:
@@ -72,8 +80,13 @@ def shares_of(modules: dict[str, str]) -> list[str]:
 def bundle_texts(modules: dict[str, str]) -> list[str]:
     """From each module's C, by the name of its file."""
     shares = shares_of(modules)
-    if not (any(map(is_small, FUNCTION.finditer(shares[0]))) and has_each_branch(shares[0])):
+    kernel = shares[0]
+    allocates = all(call in kernel for call in ALLOCATION)
+    has_small = any(map(is_small, FUNCTION.finditer(kernel)))
+    if not (allocates and has_small and has_each_branch(kernel)):
         raise RuntimeError("mypyc no longer writes C as native/ expects.")
+    for usual, spare in ALLOCATION.items():
+        shares = [share.replace(usual, spare) for share in shares]
     return [FUNCTION.sub(marked, share) for share in shares]
 
 
@@ -82,7 +95,8 @@ def bundled(files: list[str]) -> list[str]:
     paths = [Path(file) for file in files]
     modules = sorted(path for path in paths if path.name.startswith("__native"))
     folder = modules[0].parent
-    shutil.copy(Path(__file__).with_name("fast_paths.h"), folder)
+    for header in HEADERS:
+        shutil.copy(Path(__file__).with_name(header), folder)
     start = START.format(declarations=next(folder.glob("__native_internal*.h")).name)
     bundles = []
     for number, text in enumerate(bundle_texts({p.name: p.read_text("utf-8") for p in modules})):

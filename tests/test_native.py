@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import wargym
 from native.branches import hinted
-from native.bundle import BUNDLES, MOST_INLINED_LINES, bundle_texts
+from native.bundle import ALLOCATION, BUNDLES, MOST_INLINED_LINES, bundle_texts
 from tests.playing import SCENARIOS, play_on
 from wargym.core.decisions import Step
 from wargym.core.declarations import Counter
@@ -42,6 +42,7 @@ CHOICE = "    cpy_r_least = fast_min(cpy_r_gap, 2.0);\n    goto CPyL3;\n"
 
 def module(name):
     short, long = "    return 1;\n", "    check();\n" * MOST_INLINED_LINES + BRANCHES
+    long += "".join(f"    {call};\n" for call in ALLOCATION)
     return (
         f"char CPyDef_{name}___short(PyObject *cpy_r_unit) {{\n{short}}}\n"
         f"char CPyDef_{name}___long(void) {{\n{long}}}\n"
@@ -56,6 +57,9 @@ def test_bundling_marks_functions_and_takes_out_no_statement():
     assert len(texts) == BUNDLES
     for number, text in enumerate(texts):
         bare = re.sub(r"inline |UNOPTIMISED |RUN_ONCE |\((?:un)?likely(\(.*?\))\)", r"\1", text)
+        for usual, spare in ALLOCATION.items():
+            assert usual not in bare
+            bare = bare.replace(spare, usual)
         assert bare.replace(CHOICE, "") == module(number)
         starts = re.findall(r"^(?!CPy)\w+", text, re.M)
         assert starts == ["inline", "char", "UNOPTIMISED", "RUN_ONCE"]
@@ -82,7 +86,9 @@ def test_only_the_lesser_or_greater_of_two_floats_loses_its_branch(edit):
     assert "fast_m" not in hinted(BRANCHES.replace(*edit))
 
 
-@pytest.mark.parametrize("edit", [(") {", ")\n{"), ("uint64_t", "size_t"), (" & 1", " % 2")])
+@pytest.mark.parametrize(
+    "edit", [(") {", ")\n{"), ("uint64_t", "size_t"), (" & 1", " % 2"), ("tp_free", "free")]
+)
 def test_c_in_an_unknown_style_fails_the_build(edit):
     with pytest.raises(RuntimeError, match="no longer writes"):
         bundle_texts({"__native_wargym___core___units.c": module("units").replace(*edit)})
@@ -103,6 +109,34 @@ def test_deeply_nested_steps_are_all_freed(link):
         data = link(Step(0, "nested", -1, 0, data))
     del data
     assert innermost() is None
+
+
+def test_deeply_nested_lists_in_a_step_are_all_freed():
+    data = set()
+    innermost = weakref.ref(data)
+    for _ in range(200_000):
+        data = [data]
+    step = Step(0, "nested", -1, 0, data)
+    del data, step
+    assert innermost() is None
+
+
+def test_a_game_that_is_played_while_a_list_is_freed_is_like_any_other():
+    digests = []
+
+    class Player:
+        def __del__(self):
+            digests.append(play_on(wargym.new_game("zombies", 0), 0, 30))
+
+    Step(0, "last", -1, 0, [Player(), [Player()], Player()])
+    assert digests == [play_on(wargym.new_game("zombies", 0), 0, 30)] * 3
+
+
+def test_the_garbage_collector_sees_the_lists_that_a_game_makes():
+    game = wargym.new_game("monster-mash", 0)
+    play_on(game, 0, 30)
+    twin = game.clone()
+    assert all(gc.is_tracked(unit.models) for unit in twin.units)
 
 
 @pytest.mark.parametrize("beyond", [0, 1, 10**9, 2**70])
