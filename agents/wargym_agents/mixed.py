@@ -3,6 +3,7 @@
 from typing import final
 
 from wargym.core.dice import seeded_dice
+from wargym.core.geometry import summed
 from wargym.core.view import Policy, View
 
 
@@ -15,7 +16,7 @@ class MixedPolicy(Policy):
         self.current = members[0][1]
 
     def reseed(self, seed: int) -> None:
-        left = seeded_dice(seed).fraction(0) * sum([weight for weight, _ in self.members])
+        left = seeded_dice(seed).fraction(0) * summed([weight for weight, _ in self.members])
         for weight, policy in self.members:
             self.current = policy
             left -= weight

@@ -10,6 +10,7 @@ import numpy as np
 from wargym.core.decisions import Option
 from wargym.core.dice import derive_seed, seeded_dice
 from wargym.core.game import Game
+from wargym.core.geometry import summed
 from wargym.core.view import Policy, View
 from wargym_agents.luck import POINTS_AT, Luck, luck_of, no_luck
 from wargym_agents.network.inputs.forces import points_left
@@ -29,7 +30,7 @@ GREEDY_WEIGHTS: Final = FeatureWeights(GREED)
 
 
 def strength(game: Game, team: int) -> float:
-    return sum(points_left(unit) for unit in game.units if unit.team == team and not unit.gone)
+    return summed([points_left(unit) for unit in game.units if unit.team == team and not unit.gone])
 
 
 def leaf_value(critic: Critic, view: View, start: tuple[float, float]) -> float:
@@ -109,7 +110,7 @@ class Search(Policy):
                         SHORT_HORIZON_WEIGHT * short + (1.0 - SHORT_HORIZON_WEIGHT) * long
                     )
                     left -= 1
-            challengers.sort(key=lambda option: -sum(values[option]))
+            challengers.sort(key=lambda option: -summed(values[option]))
             del challengers[len(challengers) // 2 :]
         return values
 

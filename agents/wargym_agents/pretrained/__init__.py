@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Final
 
+from wargym.core.geometry import summed
 from wargym.core.ruleset import Ruleset
 from wargym.core.view import Policy, View
 from wargym.scenarios.mission.scenario import Mission
@@ -97,5 +98,5 @@ class Critic:
 
     def stake(self, view: View) -> float:
         """About what a point of casualties does to the value, where games are won or lost."""
-        points = sum(points_left(unit) for unit in view.units if not unit.gone)
+        points = summed([points_left(unit) for unit in view.units if not unit.gone])
         return CASUALTY_SLOPE * (1.0 - self.value(view) ** 2) / max(1.0, points)

@@ -31,6 +31,14 @@ def clamp(value: float, low: float, high: float) -> float:
     return low if value < low else high if value > high else value
 
 
+def summed(numbers: list[float]) -> float:
+    """From first to last. Python's `sum` rounds otherwise from 3.12 on, and games would differ."""
+    total = 0.0
+    for number in numbers:
+        total += number
+    return total
+
+
 def heading(dx: float, dy: float) -> tuple[float, float]:
     """The unit vector along (dx, dy); east if that has no length."""
     size = length(dx, dy)

@@ -7,7 +7,7 @@ from mypy_extensions import mypyc_attr
 
 from wargym.core.dice import NEUTRAL
 from wargym.core.game import Game
-from wargym.core.geometry import COMPASS_24, TINY, Shape, disc, length, rectangle
+from wargym.core.geometry import COMPASS_24, TINY, Shape, disc, length, rectangle, summed
 from wargym.core.rule import Rule
 from wargym.core.settings import BASE, HOUSE, Custom, Number
 from wargym.core.spatial.routing import BERTH
@@ -189,7 +189,7 @@ class Landscaper:
 
     def fill_plots(self, kinds: list[Ground]) -> None:
         plots = self.plots()
-        room = sum([area_of(plot) for plot in plots]) * (2.0 if self.mirrored else 1.0)
+        room = summed([area_of(plot) for plot in plots]) * (2.0 if self.mirrored else 1.0)
         large = [kind for kind in kinds if not _is_small(kind)] or kinds
         while plots and self.wanted > LEAST_AREA:
             plot = plots.pop(self.dice.below(NEUTRAL, len(plots)))

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from wargym.core.geometry import length
+from wargym.core.geometry import length, summed
 from wargym.core.terrain import NEAREST_EDGE, NO_SAVE
 from wargym.core.units import Unit
 from wargym.core.view import View
@@ -29,7 +29,7 @@ def set_up_scores(view: View, plan: Plan) -> list[float]:
         return only(view, int(not _wants_last_word(plan)))
     if kind == "role":
         units = own_units(view)
-        attacks = sum([points_of(u) * (1.0 if is_brawler(u) else -0.5) for u in units], 0.0) > 0.0
+        attacks = summed([points_of(u) * (1.0 if is_brawler(u) else -0.5) for u in units]) > 0.0
         return only(view, tagged(view, "role.attacker" if attacks else "role.defender"))
     if kind == "edge":
         return [_zone_score(view, plan, option.x, option.y) for option in decision.options]
@@ -44,8 +44,8 @@ def set_up_scores(view: View, plan: Plan) -> list[float]:
 
 def _wants_last_word(plan: Plan) -> bool:
     """Whether ground is worth more than kills: the second player takes it with no reply."""
-    ground = sum([g.pays * (-1.0 if g.sort == TOUCH else 1.0) for g in plan.outlook.goals], 0.0)
-    return ground > sum(plan.outlook.kill_worth, 0.0)
+    ground = summed([g.pays * (-1.0 if g.sort == TOUCH else 1.0) for g in plan.outlook.goals])
+    return ground > summed(plan.outlook.kill_worth)
 
 
 def _zone_score(view: View, plan: Plan, x: float, y: float) -> float:
@@ -67,7 +67,7 @@ def _marker_score(view: View, x: float, y: float) -> float:
     units = own_units(view)
     if view.friends:
         centres = [friend.centre() for friend in view.friends]
-        gap = sum([length(x - at[0], y - at[1]) for at in centres], 0.0) / len(centres)
+        gap = summed([length(x - at[0], y - at[1]) for at in centres]) / len(centres)
     elif units and units[0].edge != NEAREST_EDGE:
         gap = table.distance_to(units[0].edge, x, y)
     else:

@@ -8,7 +8,7 @@ from wargym.core.actions import ArmourHit, Attack, Move, Volley
 from wargym.core.decisions import Appraisal, Decision, Option, Step
 from wargym.core.declarations import MOVING, PHASE, TURN, Kind, Mark, Tag
 from wargym.core.game import Game
-from wargym.core.geometry import heading
+from wargym.core.geometry import heading, summed
 from wargym.core.profiles import Weapon
 from wargym.core.rule import Rule
 from wargym.core.settings import BASE
@@ -198,8 +198,8 @@ class Transport(Rule):
             return
         elif kind == DISEMBARK.name:
             for places in usual_ways_out(game, unit, transport):
-                x = sum([place[0] for place in places]) / len(places)
-                y = sum([place[1] for place in places]) / len(places)
+                x = summed([place[0] for place in places]) / len(places)
+                y = summed([place[1] for place in places]) / len(places)
                 decision.add(self, GET_OUT).at(x, y).data = places
         elif kind == SHOOT.name and _fire_points(transport, unit) > 0:
             targets = [e.id for e in game.enemies(unit) if e.inside < 0 and not e.locked]

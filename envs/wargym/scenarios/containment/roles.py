@@ -8,6 +8,7 @@ from wargym.core.decisions import Appraisal, Decision, Option, Step
 from wargym.core.declarations import Kind, Mark, Tag
 from wargym.core.dice import NEUTRAL
 from wargym.core.game import Game
+from wargym.core.geometry import summed
 from wargym.core.profiles import Weapon
 from wargym.core.rule import Rule
 from wargym.core.settings import HOUSE, WRITTEN, Choice
@@ -141,7 +142,7 @@ class PickingRule(Rule):
         """Its points, and how much of it a volley would take."""
         picked = game.units[option.value]
         profile = picked.models[-1].profile
-        damage = sum([hits * hit_damage(gun, profile, NO_SAVE) for hits, gun in YARDSTICK])
+        damage = summed([hits * hit_damage(gun, profile, NO_SAVE) for hits, gun in YARDSTICK])
         guess.worth = points_of(picked)
         if picked.team == game.rules.seats[decision.seat_index].team:
             guess.risk = damage / picked.wounds

@@ -7,6 +7,7 @@ from mypy_extensions import mypyc_attr
 from wargym.core.actions import Test, Wound
 from wargym.core.declarations import Counter
 from wargym.core.game import Game
+from wargym.core.geometry import summed
 from wargym.core.rule import Rule
 from wargym.core.settings import HOUSE, RULING, WRITTEN, Choice, Switch
 from wargym.core.units import NOBODY, Model, Unit
@@ -35,7 +36,7 @@ def scores_of(game: Game) -> list[float]:
     """By seat. A free horde has the negative of the heroes' mean."""
     scores = [float(game.count(SCORE, seat)) for seat in range(PLAYERS.of(game))]
     if len(game.rules.seats) > len(scores):
-        scores.append(0.0 - sum(scores) / len(scores))
+        scores.append(0.0 - summed(scores) / len(scores))
     return scores
 
 
