@@ -2,7 +2,7 @@
 PYTHON ?= python3
 SCENARIO ?= monster-mash
 BUDGET ?= quick
-# release, dev (slower code that recompiles in seconds) or pure (no compiler)
+# release, profiled (faster code, with GCC), dev (slower code that recompiles in seconds) or pure
 BUILD ?= release
 
 BIN := .venv/bin
@@ -76,7 +76,7 @@ clean:
 
 .venv/installed-$(BUILD): .venv/ready $(SOURCES)
 	@echo "Building Wargym ($(BUILD)). A first build takes a few minutes."
-	@rm -rf .venv/installed-* build/release/lib.* build/pure
+	@rm -rf .venv/installed-* build/release/lib.* build/profiled build/pure
 	WARGYM_BUILD=$(BUILD) $(BIN)/pip install --quiet --disable-pip-version-check --no-build-isolation --no-deps .
 	@touch $@
 

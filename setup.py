@@ -1,17 +1,20 @@
 """Compile everything on the path of a game with mypyc, or nothing if there is no C compiler.
 
-WARGYM_BUILD chooses how: "release" (the default), "dev" (slower code, but it recompiles only
-what changed), "pure", or "sanitize" (with AddressSanitizer, for `make sanitize`). An editable
-install is always pure, so that no extension can shadow the source beside it.
+WARGYM_BUILD chooses how: "release" (the default), "profiled" (faster code, which GCC compiles
+twice), "dev" (slower code, but it recompiles only what changed), "pure", or "sanitize" (with
+AddressSanitizer, for `make sanitize`). An editable install is always pure, so that no extension can
+shadow the source beside it.
 """
 
 import hashlib
 import json
 import os
 import shutil
+import subprocess
 import sys
 import sysconfig
 import tempfile
+import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +45,12 @@ COMPILED = [
 # mypyc compiles neither msgspec's classes, with which content is read, nor subclasses of built-ins.
 INTERPRETED = {"__init__.py", "content", "content.py", "errors.py", "frozen.py"}
 MODE = os.environ.get("WARGYM_BUILD", "release")
+# With a profile, less code is faster code: a decision runs through more than the cache holds.
+COMPACT = [
+    *["-flto=auto", "--param=inline-unit-growth=8", "--param=hot-bb-count-ws-permille=950"],
+    *["-fno-unroll-loops", "-fno-peel-loops", "-fno-tracer", "-fno-unswitch-loops"],
+    *["-fno-split-loops", "-falign-jumps=1", "-falign-loops=1"],
+]
 
 
 def sources() -> list[Path]:
@@ -144,11 +153,44 @@ class BuildExt(build_ext):
         if os.name != "nt":
             self.compiler.compile = compile_in_parallel
         self.parallel = os.cpu_count()
+        if MODE == "profiled":
+            self._build_with_profile()
+        else:
+            super().build_extensions()
+
+    def _build_with_profile(self) -> None:
+        """Build an engine that counts its branches, play games on it, and build by the counts."""
+        engine = next(one for one in self.extensions if one.name.endswith("__mypyc"))
+        compiling, linking = engine.extra_compile_args, engine.extra_link_args
+        for counts in Path(self.build_temp).rglob("*.gcda"):
+            counts.unlink()
+        self.force = True
+        engine.extra_compile_args = [*compiling, "-fprofile-generate"]
+        engine.extra_link_args = [*linking, "-fprofile-generate"]
         super().build_extensions()
+        self._play_games()
+        if not any(Path(self.build_temp).rglob("*.gcda")):
+            raise RuntimeError("A profiled build needs GCC.")
+        engine.extra_compile_args = [*compiling, "-fprofile-use", "-Wno-missing-profile", *COMPACT]
+        engine.extra_link_args = [*linking, "-ffp-contract=off", *COMPACT]
+        self.build_extension(engine)
+
+    def _play_games(self) -> None:
+        self.run_command("egg_info")  # scenarios and agents are found by their entry points
+        metadata = self.get_finalized_command("egg_info").egg_base
+        paths = [self.build_lib, metadata, *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
+        subprocess.run([sys.executable, "-B", "native/profiling.py"], env=environment, check=True)
+
+
+def needed_to_play() -> list[str]:
+    project = tomllib.loads(Path("pyproject.toml").read_text("utf-8"))["project"]
+    return project["dependencies"] if MODE == "profiled" else []
 
 
 setup(
     ext_modules=extensions(),
+    setup_requires=needed_to_play(),
     cmdclass={"build_py": BuildPy, "build_ext": BuildExt},
     options={"build": {"build_base": f"build/{MODE}"}},
 )
