@@ -163,10 +163,15 @@ class Decision:
         twin.data = _detached(self.data)
         return twin
 
+    def blank(self) -> Decision:
+        """The same question, with no options."""
+        twin = Decision(self.sort, self.seat_index, self.unit_id, self.value, self.data)
+        twin.seat = self.seat
+        return twin
+
     def with_options(self, options: list[Option]) -> Decision:
         """The same question. Options past the limit wait behind a last one, `more`."""
-        page = Decision(self.sort, self.seat_index, self.unit_id, self.value, self.data)
-        page.seat = self.seat
+        page = self.blank()
         page.options = options
         if len(options) > MAX_OPTIONS:
             more = Option(ENGINE, MORE, MORE.text)

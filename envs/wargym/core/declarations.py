@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Final, final
 
 from mypy_extensions import i64
@@ -137,12 +137,18 @@ class Mark:
 
 @final
 class Column:
-    """A feature of options that one scenario adds. `more` and `less` are a player's words."""
+    """A feature of options that one scenario adds. `more` and `less` are a player's words.
 
-    def __init__(self, name: str, more: str, less: str) -> None:
+    One that is the same for all a unit's options can be given as `of_unit(game, unit)`.
+    """
+
+    def __init__(
+        self, name: str, more: str, less: str, of_unit: Callable[[Any, Any], float] | None = None
+    ) -> None:
         self.name = name
         self.more = more
         self.less = less
+        self.of_unit = of_unit
 
 
 @final

@@ -264,7 +264,7 @@ class Game:
             elif unit.id < 0 or not unit.gone:
                 asked: Decision = step.data
                 # The queued one may be shared with clones, so fill in a copy.
-                self._put(asked.with_options([]), unit)
+                self._put(asked.blank(), unit)
         raise EngineError(
             f"The rule {self.rules.listed[slot].id} loops without end ({self.rules.name}, "
             f"seed {self.seed})."

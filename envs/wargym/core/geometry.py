@@ -28,7 +28,7 @@ def length(dx: float, dy: float) -> float:
 
 
 def clamp(value: float, low: float, high: float) -> float:
-    return low if value < low else high if value > high else value
+    return low if value < low else min(value, high)
 
 
 def summed(numbers: list[float]) -> float:

@@ -15,6 +15,7 @@ from wargym.core.declarations import (
     PASS,
     PHASE,
     TURN,
+    Column,
     Counter,
     Kind,
     Tag,
@@ -100,7 +101,7 @@ class Ruleset:
         self.by_slot = vec[Rule](self.listed)  # a list would check each rule's class
         self.house_ids = [rule.id for rule in house]
         self.by_id = {rule.id: rule for rule in self.listed}
-        self._found: dict[object, Rule | None] = {}
+        self._found: dict[object, int] = {}  # slots, or -1
 
         # A replaced rule's settings and counters stay, as its neighbours may read them.
         self.declared: dict[str, Setting] = {s.name: s for s in scenario.settings}
@@ -142,7 +143,7 @@ class Ruleset:
         )
         self.phase_marks = {name for name, life in self.mark_lives.items() if life == PHASE}
         self.turn_marks = {name for name, life in self.mark_lives.items() if life == TURN}
-        self.column_count = len(scenario.columns)
+        self.columns: Final = vec[Column](scenario.columns)
         self._make_observer = make_observer
         self._observers: Any = threading.local()
 
@@ -178,11 +179,11 @@ class Ruleset:
 
     def find(self, which: type[Rule] | str) -> Rule | None:
         """The rule that has an id, or a class's id: a house rule, if one has taken it."""
-        rule = self._found.get(which)
-        if rule is None:
+        slot = self._found.get(which)
+        if slot is None:
             rule = self.by_id.get(which if isinstance(which, str) else id_of(which))
-            self._found[which] = rule
-        return rule
+            slot = self._found[which] = -1 if rule is None else rule.slot
+        return None if slot < 0 else self.by_slot[slot]
 
     def origin_of(self, rule: Rule) -> str:
         """A house rule is house content, even if it subclasses a written one."""

@@ -11,10 +11,9 @@ from mypy_extensions import i64, mypyc_attr
 
 from wargym.core.frozen import FrozenList
 from wargym.core.geometry import TINY, Shape, check_place, disc
-from wargym.core.spatial.bands import SET_SIZE, first_of
-from wargym.core.spatial.discs import Discs
 from wargym.core.spatial.distances import NO_DISTANCES, Distances, outlines_of
 from wargym.core.spatial.index import ShapeIndex
+from wargym.core.spatial.patches import Patches
 
 NO_SAVE: Final = 7
 MAX_TABLE: Final = 120.0
@@ -122,13 +121,6 @@ def _bounding_discs(pieces: list[Piece]) -> vec[float]:
     return numbers
 
 
-def _discs_of(pieces: list[Piece]) -> Discs:
-    discs = Discs()
-    for piece in pieces:
-        discs.add(piece.shape.x, piece.shape.y, piece.shape.bound)
-    return discs
-
-
 def _frozen(pieces: list[Piece]) -> list[Piece]:
     return FrozenList(pieces) if pieces else NO_PIECES
 
@@ -137,8 +129,8 @@ def _ids_of(pieces: list[Piece]) -> vec[i64]:
     return vec[i64]([piece.id for piece in pieces])
 
 
-def _index_of(pieces: list[Piece]) -> ShapeIndex:
-    return ShapeIndex([piece.shape for piece in pieces])
+def _shapes_of(pieces: list[Piece]) -> list[Shape]:
+    return [piece.shape for piece in pieces]
 
 
 @final
@@ -153,16 +145,18 @@ class Table:
         self.width = width
         self.depth = depth
         self.pieces: list[Piece] = FrozenList(pieces)
+        every = self.pieces  # quicker to go through than any sequence
         self.zones: list[Zone] = FrozenList(zones)
-        self.solids = _frozen([p for p in pieces if p.ground.impassable])
-        self.rough = _frozen([p for p in pieces if p.ground.difficult or p.ground.dangerous])
-        self.shelters = _frozen([p for p in pieces if p.ground.cover < NO_SAVE or p.ground.opaque])
+        self.solids = _frozen([p for p in every if p.ground.impassable])
+        self.rough = _frozen([p for p in every if p.ground.difficult or p.ground.dangerous])
+        self.shelters = _frozen([p for p in every if p.ground.cover < NO_SAVE or p.ground.opaque])
         self.screens = _frozen([p for p in self.shelters if p.ground.height > 0.0])
         self.opaque = _frozen([p for p in self.screens if p.ground.opaque])
         self.areas = _frozen([p for p in self.shelters if p.ground.area])
         self.storeyed = _frozen([p for p in self.rough if p.ground.floors > 0])
-        self.targets = _frozen([p for p in pieces if p.ground.target])
-        self.hills = _frozen([p for p in pieces if p.ground.hill])
+        self.targets = _frozen([p for p in every if p.ground.target])
+        self.hills = _frozen([p for p in every if p.ground.hill])
+        self.has_danger = any(piece.ground.dangerous for piece in self.rough)
         self.sight_lines = _bounding_discs(
             self.opaque + [p for p in self.screens if not p.ground.opaque]
         )
@@ -170,11 +164,16 @@ class Table:
         self.solid_ids: Final = _ids_of(self.solids)
         self.rough_ids: Final = _ids_of(self.rough)
         self.shelter_ids: Final = _ids_of(self.shelters)
-        self._outlines: Final = outlines_of([piece.shape for piece in self.pieces])
+        self._outlines: Final = outlines_of(_shapes_of(self.pieces))
         self._distances = NO_DISTANCES
-        self._area_discs: Final = _discs_of(self.areas)
-        self.storey_index: Final = _index_of(self.storeyed)
-        self.target_index: Final = _index_of(self.targets)
+        self.outlook: Any = None  # the observer's store of what it has traced
+        saves = vec[i64]([piece.ground.cover for piece in self.areas])
+        self._covers: Final = Patches(_shapes_of(self.areas), saves, width, depth)
+        self._solids: Final = Patches(_shapes_of(self.solids), self.solid_ids, width, depth)
+        self._storeys: Final = Patches(
+            _shapes_of(self.storeyed), _ids_of(self.storeyed), width, depth
+        )
+        self.target_index: Final = ShapeIndex(_shapes_of(self.targets))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Table, (self.width, self.depth, self.pieces, self.zones)
@@ -227,19 +226,11 @@ class Table:
 
     def area_cover(self, x: float, y: float) -> int:
         """The best cover save of the area terrain at a point."""
-        best = NO_SAVE
-        discs: Discs | None = self._area_discs
-        first: i64 = 0
-        while discs is not None:
-            near = discs.near(x, y, 0.0, 0.0)
-            while near:
-                piece = self.areas[first + first_of(near)]
-                near &= near - 1
-                if piece.shape.contains(x, y):
-                    best = min(best, piece.ground.cover)
-            discs = discs.more
-            first += SET_SIZE
-        return best
+        return int(self._covers.least_at(x, y, NO_SAVE))
+
+    def is_solid_at(self, x: float, y: float) -> bool:
+        """Whether a point is inside impassable terrain."""
+        return self._solids.least_at(x, y, len(self.pieces)) < len(self.pieces)
 
     def elevation(self, x: float, y: float) -> float:
         """The height of the ground at a point. A model's own `z` is measured from that."""
@@ -250,12 +241,8 @@ class Table:
 
     def storeyed_at(self, x: float, y: float) -> Piece:
         """The piece with upper floors at a point, or NO_PIECE."""
-        index = self.storey_index.next_near(0, x, y, 0.0)
-        while index >= 0:
-            if self.storeyed[index].shape.contains(x, y):
-                return self.storeyed[index]
-            index = self.storey_index.next_near(index + 1, x, y, 0.0)
-        return NO_PIECE
+        id = self._storeys.least_at(x, y, len(self.pieces))
+        return self.pieces[id] if id < len(self.pieces) else NO_PIECE
 
     def distances(self, x: float, y: float) -> vec[float]:
         """To each piece, by its id. The last are kept, as a decision asks often about one point."""

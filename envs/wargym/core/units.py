@@ -317,6 +317,22 @@ class Unit:
         return False
 
 
+@final
+@mypyc_attr(acyclic=True)
+class Footprint:
+    """A unit as it stands now, for measuring to many places."""
+
+    def __init__(self, unit: Unit) -> None:
+        self.unit: Final = unit
+        self.box: Final = unit.box()
+
+    def gap_under(self, model: Model, least: float) -> float:
+        """The lesser of `least` and the gap to a model."""
+        if not _may_reach(model, self.box, least):
+            return least
+        return min(least, self.unit.gap_to_model(model))
+
+
 def _may_reach(model: Model, box: tuple[float, float, float, float], reach: float) -> bool:
     west, north, east, south = box
     dx = max(0.0, max(west - model.x, model.x - east))

@@ -8,8 +8,10 @@ from mypy_extensions import i64, mypyc_attr
 
 from wargym.core.decisions import ENGINE, Appraisal, Decision, Option
 from wargym.core.declarations import ATTACKING, PASS, PASSING
+from wargym.core.frozen import FrozenList
 from wargym.core.game import Game
-from wargym.core.geometry import FAR, Shape, clamp, disc, length
+from wargym.core.geometry import FAR, Shape, clamp, length
+from wargym.core.profiles import Profile
 from wargym.core.terrain import NO_SAVE, STOREY
 from wargym.core.units import CARRIED, NO_MODEL, Model, Unit
 from wargym.observe.layout import (
@@ -47,11 +49,8 @@ from wargym.observe.layout import (
     TARGET_WORTH,
     TRAVEL,
 )
-from wargym.observe.surroundings import (
-    ENEMIES_SIGHTED,
-    Neighbour,
-    Side,
-)
+from wargym.observe.outlook import Glimpse, Outlook, outlook_on
+from wargym.observe.surroundings import ENEMIES_SIGHTED, Neighbour, Side
 from wargym.observe.threats import weigh_up
 from wargym.rules.movement.space import anchor_of
 from wargym.rules.night import is_night, spotting_chance
@@ -74,6 +73,7 @@ COLUMN_BITS: Final[i64] = 15 << SCENARIO_COLUMNS
 SPACED: Final = 6.0
 FOCUS_WITHIN: Final = 20.0  # places that lie wider apart have most of the terrain in common
 NO_OPTION: Final = Option(ENGINE, PASS, "")
+NO_NEIGHBOURS: Final[list[Neighbour]] = FrozenList()
 SUPPORTING: Final = 7.0  # a friend this near the target could join in
 
 
@@ -104,9 +104,11 @@ class Situation:
         self.enemy_side = enemy_side
         self.enemies = enemy_side.nearest
         self.team = team
-        self.friends: list[Neighbour] = []
-        self.threats: list[Neighbour] = []  # the enemies that can matter to some option
-        self.watchers: list[Neighbour] = []  # the first few of those, whose sight is traced
+        self.friends = NO_NEIGHBOURS
+        self.threats = NO_NEIGHBOURS  # the enemies that can matter to some option
+        self.watchers: i64 = 0  # how many of the nearest enemies have their sight traced
+        self.outlook: Outlook | None = None
+        self.glimpses: i64 = 0  # taken from that so far
         self.wounds = float(unit.wounds)
         self.frailty = 1.0 / max(1.0, self.wounds)
         self.goal: Shape | None = None
@@ -135,16 +137,33 @@ class Situation:
                 dx, dy = option.x - self.x, option.y - self.y
                 furthest = max(furthest, dx * dx + dy * dy)
         step = math.sqrt(furthest)
-        ground = disc(self.x, self.y, step)
-        self.threats = weigh_up(unit, self.anchor, self.enemies, ground, wanted & THREAT_BITS != 0)
+        with_wounds = wanted & THREAT_BITS != 0
+        self.threats = weigh_up(unit, self.anchor, self.enemies, self.x, self.y, step, with_wounds)
         if wanted & SIGHT_BITS:
-            for index in range(min(ENEMIES_SIGHTED, len(self.enemies))):
-                near = self.enemies[index]
-                eye = near.eye = eye_of(game, near.model, near.unit.inside)
-                near.untraced = 0.0
-                self.watchers.append(near)
-                if 0.0 < step < FOCUS_WITHIN:
-                    eye.focus(self.x, self.y, step + self.anchor.radius, index == 0)
+            self._post_watchers(step)
+
+    def _post_watchers(self, step: float) -> None:
+        self.watchers = min(i64(ENEMIES_SIGHTED), i64(len(self.enemies)))
+        for index in range(self.watchers):
+            near = self.enemies[index]
+            eye = near.eye = eye_of(self.game, near.model, near.unit.inside)
+            near.untraced = 0.0
+            if 0.0 < step < FOCUS_WITHIN:
+                eye.focus(self.x, self.y, step + self.anchor.radius, index == 0)
+        if self.watchers > 0 and step > 0.0 and not self.placed:
+            self.outlook = outlook_on(self.game.table, self._sight_terms())
+
+    def _sight_terms(self) -> vec[float]:
+        """All that `_cover` and `_trace` depend on, besides the place and the table."""
+        profile = self.anchor.profile
+        terms = vec[float]([0.0] * (4 + 5 * ENEMIES_SIGHTED))
+        terms[0], terms[1] = profile.height, self._girth()
+        terms[2], terms[3] = float(_is_big(profile)), float(self.wanted & COVER_BITS != 0)
+        for index in range(self.watchers):
+            near, at = self.enemies[index], 4 + 5 * index
+            terms[at], terms[at + 1], terms[at + 2] = near.x, near.y, near.z
+            terms[at + 3], terms[at + 4] = near.model.profile.height, float(near.unit.inside)
+        return terms
 
     def fill(self, decision: Decision, row: vec[float], start: i64, estimates: bool) -> None:
         """Write each option's row into zeros, of which there are SIZE."""
@@ -158,7 +177,7 @@ class Situation:
         last = NO_OPTION
         for option in decision.options:
             if _is_other_formation(option, last):
-                _copy_row(row, at - ROW, at)
+                _copy(row, at - ROW, at, 0, ROW)
             elif estimates:
                 self._identify(option, row, at)
                 x, y, z, sheltered = self.x, self.y, self.anchor.z, self.unit.inside >= 0
@@ -171,7 +190,7 @@ class Situation:
                     and z == last_z
                     and sheltered == was_sheltered
                 ):
-                    _copy_place(row, placed, at)
+                    _copy(row, placed, at, TRAVEL, ROUGH)
                 else:
                     self._place(x, y, z, sheltered, row, at)
                     placed, last_x, last_y, last_z, was_sheltered = at, x, y, z, sheltered
@@ -184,13 +203,24 @@ class Situation:
                 row[at + SPACING] = (2.0 if option.spread else 0.25) / SPACED
             last = option
             at += ROW
+        if estimates and self.wanted & COLUMN_BITS:
+            self._unit_columns(row, start, at)
+
+    def _unit_columns(self, row: vec[float], start: i64, end: i64) -> None:
+        at = start + SCENARIO_COLUMNS
+        for column in self.game.rules.columns:
+            if column.of_unit is not None and at < start + ROW:
+                value = column.of_unit(self.game, self.unit)
+                for place in range(at, end if value else at, ROW):
+                    row[place] = value
+            at += 1
 
     def _columns(self, option: Option, x: float, y: float, row: vec[float], at: i64) -> None:
         rules = self.game.rules
-        if rules.column_count <= MAX_COLUMNS:
+        if len(rules.columns) <= MAX_COLUMNS:
             rules.scenario.fill_columns(self.game, self.unit, option, x, y, row, at)
             return
-        every = vec[float]([0.0] * rules.column_count)
+        every = vec[float]([0.0] * len(rules.columns))
         rules.scenario.fill_columns(self.game, self.unit, option, x, y, every, 0)
         for column in range(i64(MAX_COLUMNS)):
             row[at + column] = every[column]
@@ -235,10 +265,10 @@ class Situation:
             row[at + OBJECTIVE_DISTANCE] = goal.distance(x, y) / DISTANCE_SCALE
         if self.wanted & (1 << SPACING) and len(self.unit.models) <= 1:
             row[at + SPACING] = self._spacing(x, y) / SPACED
-        cover = 3 if sheltered else self._cover(x, y, level)
-        seen_share = self._trace(x, y, level, sheltered)
+        cover, seen_by = (3, i64(-1)) if sheltered else self._look_at(x, y, level)
+        seen_share = self._note_sight(seen_by)
         row[at + COVER] = float(NO_SAVE - cover) / 4.0
-        row[at + SEEN_BY] = seen_share if self.watchers and not sheltered else 0.0
+        row[at + SEEN_BY] = seen_share if self.watchers > 0 and not sheltered else 0.0
         fire, melee, to_charge = self._enemies(x, y, seen_share, step > 0.0, row, at)
         if not sheltered:
             row[at + SHOT_THREAT] = squash(fire * self.frailty * float(cover - 1) / 6.0)
@@ -261,29 +291,52 @@ class Situation:
             least = min(least, dx * dx + dy * dy)
         return clamp(math.sqrt(least) - 2.0 * self.anchor.radius, 0.0, SPACED)
 
+    def _look_at(self, x: float, y: float, level: float) -> tuple[int, i64]:
+        """`_cover` and `_trace`."""
+        outlook = self.outlook
+        if outlook is not None:
+            self.glimpses += 1
+            known = outlook.find(self.glimpses - 1, x, y, level)
+            if known is not None:
+                return known.cover, known.seen_by
+        cover, seen_by = self._cover(x, y, level), self._trace(x, y, level)
+        if outlook is not None:
+            outlook.keep(self.glimpses - 1, Glimpse(x, y, level, cover, seen_by))
+        return cover, seen_by
+
     def _cover(self, x: float, y: float, level: float) -> int:
         """The save that terrain would give against the nearest enemy."""
         if not self.wanted & COVER_BITS:
             return NO_SAVE
         profile = self.anchor.profile
-        big = profile.is_monstrous or profile.is_vehicle
+        big = _is_big(profile)
         cover = NO_SAVE if big else self.game.table.area_cover(x, y)
         eye = self.enemies[0].eye if cover > 4 and self.enemies else None
         if eye is None:
             return cover
         return min(cover, eye.first_cover(x, y, level, profile.height * (0.5 if big else 0.1)))
 
-    def _trace(self, x: float, y: float, level: float, sheltered: bool) -> float:
-        """Note which watchers see a point. The share that do stands for the other enemies."""
-        height = self.anchor.profile.height
-        # A squad is seen if its middle is, since its anchor's sides say nothing of its others.
-        girth = self.anchor.radius if len(self.unit.models) == 1 else 0.0
+    def _girth(self) -> float:
+        """A squad is seen if its middle is, since its anchor's sides say nothing of its others."""
+        return self.anchor.radius if len(self.unit.models) == 1 else 0.0
+
+    def _trace(self, x: float, y: float, level: float) -> i64:
+        """A bit for each watcher that sees a point."""
+        height, girth = self.anchor.profile.height, self._girth()
+        seen_by: i64 = 0
+        for index in range(self.watchers):
+            eye = self.enemies[index].eye
+            seen_by |= i64(eye is None or eye.sees_at(x, y, level, girth, height)) << index
+        return seen_by
+
+    def _note_sight(self, seen_by: i64) -> float:
+        """The share of watchers that see the place, which stands for the other enemies."""
         count = 0.0
-        for near in self.watchers:
-            eye = near.eye
-            near.sees = float(eye is None or sheltered or eye.sees_at(x, y, level, girth, height))
-            count += near.sees
-        return count / float(len(self.watchers)) if self.watchers else 1.0
+        for index in range(self.watchers):
+            sees = float(seen_by >> index & 1 != 0)
+            self.enemies[index].sees = sees
+            count += sees
+        return count / float(int(self.watchers)) if self.watchers > 0 else 1.0
 
     def _enemies(
         self, x: float, y: float, seen_share: float, moves: bool, row: vec[float], at: i64
@@ -347,23 +400,21 @@ class Situation:
         return squash(float(count) / 4.0)
 
 
+def _is_big(profile: Profile) -> bool:
+    return profile.is_monstrous or profile.is_vehicle
+
+
 def _check_row(row: vec[float], at: i64) -> None:
     """After this, the C compiler can prove that each of the row's indices is in range."""
     assert len(row) == SIZE
     assert 0 <= at <= LAST_ROW
 
 
-def _copy_row(row: vec[float], source: i64, target: i64) -> None:
+def _copy(row: vec[float], source: i64, target: i64, first: i64, end: i64) -> None:
+    """An even number of columns, from one option's row to another's."""
     _check_row(row, source)
     _check_row(row, target)
-    for at in range(i64(0), i64(ROW), 2):
-        row[target + at], row[target + at + 1] = row[source + at], row[source + at + 1]
-
-
-def _copy_place(row: vec[float], source: i64, target: i64) -> None:
-    _check_row(row, source)
-    _check_row(row, target)
-    for at in range(i64(TRAVEL), i64(ROUGH), 2):
+    for at in range(first, end, 2):
         row[target + at], row[target + at + 1] = row[source + at], row[source + at + 1]
 
 

@@ -57,7 +57,7 @@ class VectorObserver(Observer):
         self.kinds = {name: (number + 1) / 32.0 for number, name in enumerate(rules.kinds)}
         self.phases = {name: (number + 1) / 8.0 for number, name in enumerate(rules.phases)}
         self.traits = list(rules.scenario.traits[:MAX_TRAITS])
-        self.marks = [at for at, name in enumerate(self.traits) if name in rules.mark_lives]
+        self.marks = vec[i64]([at for at, one in enumerate(self.traits) if one in rules.mark_lives])
         self.trait_bits: dict[frozenset[str], int] = {}
         self.counters = vec[Counter](rules.counters[:MAX_COUNTERS])
         self.vector: Final = vec[float]([0.0] * SIZE)
@@ -178,17 +178,20 @@ class VectorObserver(Observer):
 
     def _traits_of(self, unit: Unit) -> i64:
         """A bit for each of `traits` that anyone in it has."""
-        bits = self._bits_of(unit.traits)
+        bits = self._bits_of(unit.traits) | self._mark_bits(unit.marks)
         last = unit.traits
-        is_marked = unit.marks is not NO_MARKS
         for model in unit.models:
-            is_marked = is_marked or model.marks is not NO_MARKS
+            bits |= self._mark_bits(model.marks)
             if model.profile.traits is not last:
                 last = model.profile.traits
                 bits |= self._bits_of(last)
-        if is_marked:
+        return bits
+
+    def _mark_bits(self, marks: dict[str, int]) -> i64:
+        bits: i64 = 0
+        if marks is not NO_MARKS:
             for place in self.marks:
-                bits |= i64(unit.anyone_has(self.traits[place])) << place
+                bits |= i64(self.traits[place] in marks) << place
         return bits
 
     def _bits_of(self, traits: frozenset[str]) -> i64:

@@ -5,7 +5,7 @@ from typing import Final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from wargym.core.geometry import FAR, TINY, Shape
+from wargym.core.geometry import FAR, TINY, length
 from wargym.core.profiles import Profile
 from wargym.core.terrain import NO_SAVE, STOREY
 from wargym.core.units import NO_MODEL, Model, Unit
@@ -90,10 +90,15 @@ def _weigh_my_fire(unit: Unit, near: Neighbour) -> None:
 
 
 def weigh_up(
-    unit: Unit, anchor: Model, enemies: list[Neighbour], ground: Shape, with_wounds: bool
+    unit: Unit,
+    anchor: Model,
+    enemies: list[Neighbour],
+    x: float,
+    y: float,
+    step: float,
+    with_wounds: bool,
 ) -> list[Neighbour]:
-    """Fill in the enemies' estimates. Returns those that can matter with the anchor in a disc."""
-    step = ground.bound
+    """Fill in the enemies' estimates. Returns those that can matter within `step` of a point."""
     my_range = longest_range(unit)
     guns = anchor.profile.guns
     if guns and guns[0].blast_radius > 0.0 and enemies:
@@ -106,7 +111,8 @@ def weigh_up(
     for near in enemies:
         least_gap = near.gap - step - anchor.radius
         if with_wounds and least_gap <= max(near.reach + LONGEST_STRIDE, LONGEST_CHARGE):
-            closest = ground.distance(near.x, near.y) - near.radius - anchor.radius - TINY
+            apart = max(0.0, length(near.x - x, near.y - y) - step)
+            closest = apart - near.radius - anchor.radius - TINY
             _weigh_its_attacks(near, mine, closest)
         if near.unit.inside < 0:
             if near.z <= STOREY:

@@ -141,15 +141,19 @@ def pack(
         to_y = y + dy
         if not (region.admits(to_x, to_y, radius) and router.is_free(to_x, to_y)):
             continue
-        linked = not places
-        for other_x, other_y in places:
-            linked = linked or length(other_x - to_x, other_y - to_y) <= link
-        if linked:
+        if not places or _is_linked(places, to_x, to_y, link):
             furthest = length(dx, dy) + link + TINY
             places.append((to_x, to_y))
             if len(places) == len(unit.models):
                 return places
     return pack(router, region, unit, x, y, False) if spread else []
+
+
+def _is_linked(places: list[tuple[float, float]], x: float, y: float, link: float) -> bool:
+    for other_x, other_y in places:
+        if length(other_x - x, other_y - y) <= link:
+            return True
+    return False
 
 
 def set_down(game: Game, unit: Unit, places: list[tuple[float, float]], z: float = 0.0) -> None:

@@ -134,7 +134,7 @@ _sort: type
 for _sort in (Weapon, Shape, Ground, Piece, Zone, Tag, Kind, Counter, Mark, Column, Seat):
     freeze(_sort)
 freeze(Profile, "odds", "looks")
-freeze(Table, "_distances")
+freeze(Table, "_distances", "outlook")
 if IS_COMPILED:  # compiled callers go round all this
     for _sort in FIELDS:
         setattr(_sort, "__setattr__", _set_field)  # noqa: B010

@@ -141,6 +141,26 @@ def test_the_last_of_very_many_areas_gives_cover():
     assert {table.area_cover(wood.x + 1.5, wood.y) for wood in woods} == {7}
 
 
+@FEW
+@given(st.integers(0, 150), st.randoms(use_true_random=True))
+def test_a_point_has_the_best_cover_and_the_first_ruin_of_those_that_overlap_there(count, rng):
+    def near():
+        return rng.uniform(-5, 53), rng.uniform(-5, 53)
+
+    pieces = []
+    for number in range(count):
+        kind = {"cover": rng.randint(3, 6), "area": True, "difficult": True}
+        ground = Ground("any", floors=number % 2, impassable=number % 3 == 0, **kind)
+        way = rng.choice([(1.0, 0.0), (0.6, 0.8)])
+        pieces.append(Piece(number, ground, Shape(*near(), rng.uniform(0.1, 9), 2.0, *way)))
+    table = Board(48.0, 48.0, pieces, [])
+    for place in [near() for _ in range(20)]:
+        there = [piece for piece in pieces if piece.shape.contains(*place)]
+        assert table.area_cover(*place) == min([7, *[piece.ground.cover for piece in there]])
+        assert table.is_solid_at(*place) == any(piece.ground.impassable for piece in there)
+        assert table.storeyed_at(*place).id == next((p.id for p in there if p.ground.floors), -1)
+
+
 def router_among(walls, radius):
     router = Router(board(WALL, walls), radius)
     router.add_terrain(24.0, 24.0, 100.0)
@@ -182,6 +202,15 @@ def test_what_a_router_remembers_changes_no_route(seed):
         used.walk(*route)
         fresh.walk(*route)
         assert (used.x, used.y, used.travelled) == (fresh.x, fresh.y, fresh.travelled)
+        assert used.ends_free(*route[:2]) == fresh.is_free(fresh.x, fresh.y)
+
+
+def test_a_walk_that_ends_on_what_it_may_only_cross_does_not_end_free():
+    router = router_among([], 0.5)
+    router.walk(20.0, 20.0, 24.0, 20.0, 6.0)
+    assert router.ends_free(20.0, 20.0)
+    router.add_ghost(24.0, 20.0, 0.5)
+    assert not router.ends_free(20.0, 20.0)
 
 
 def add_obstacle(router, shape):

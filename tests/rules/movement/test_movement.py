@@ -172,6 +172,17 @@ def test_one_model_in_difficult_terrain_slows_its_squad():
     assert longest_step(unit, before) == pytest.approx(2)
 
 
+@pytest.mark.rule("core.terrain.difficult", "core.terrain.dangerous")
+def test_a_squad_that_is_slowed_still_rolls_for_a_follower_in_danger():
+    table = Table()
+    table.add(1, dummy(), (22, 46))
+    unit = table.add(0, soldier(), *row(20, 10, 3, 2))
+    table.terrain(WOOD, (22, 10), (1, 1))
+    table.terrain(LAVA, (19, 10), (2, 1))
+    table.move(unit, "move.advance", dice=[2, 1, 1])
+    assert len(unit.models) == 2
+
+
 @pytest.mark.rule("core.terrain.difficult")
 def test_walking_away_from_difficult_terrain_rolls_nothing():
     table = Table()

@@ -7,6 +7,7 @@ import pytest
 import wargym
 from tests.playing import play_checked, random_ruleset
 from wargym.core.units import DEPARTED
+from wargym.observe.layout import feature_names
 from wargym.scenarios.everywhere.secrets import blips_on_table, squad_behind
 from wargym_agents import make_agent
 from wargym_training.arena.playout import play_out
@@ -16,6 +17,37 @@ from wargym_training.arena.playout import play_out
 def test_random_games_of_any_armies_break_no_invariant():
     for seed in range(60):
         play_checked(random_ruleset("everywhere", random.Random(seed)), seed)
+
+
+def test_what_is_remembered_of_the_places_of_entry_changes_no_feature():
+    reused = 0
+    for seed in range(4):
+        game, rng = wargym.new_game("everywhere", seed), random.Random(seed)
+        while (decision := game.decision) and game.turn < 4:
+            if decision.kind == "blip-entry":
+                before = game.table.outlook
+                features = game.view(decision.seat).features()
+                reused += game.table.outlook is before
+                twin = game.clone()
+                twin.table = game.table.with_zones(game.table.zones)
+                assert (twin.view(decision.seat).features() == features).all()
+            game.apply(rng.randrange(len(decision.options)))
+    assert reused > 20
+
+
+def test_every_option_of_a_blip_shows_its_owner_what_it_hides():
+    game, rng = wargym.new_game("everywhere", 0), random.Random(0)
+    column, shown = feature_names(game.rules).index("hidden_worth"), set()
+    while game.turn == 1:
+        decision = game.decision
+        if decision.kind == "blip-entry":
+            squad = squad_behind(game, game.unit(decision.unit_id))
+            points = sum(model.profile.points for model in squad.models)
+            worths = game.view(decision.seat).features()[:, column]
+            assert worths == pytest.approx(min(4.0, points / 100))
+            shown.add(points > 0)
+        game.apply(rng.randrange(len(decision.options)))
+    assert shown == {True, False}
 
 
 def scores(attacker, defender, games):

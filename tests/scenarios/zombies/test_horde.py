@@ -1,5 +1,7 @@
 """Tokens, spawn points, and how zombies move. A mob rolls two dice for its Move, then one more."""
 
+import math
+
 import pytest
 
 from tests.scenarios.zombies.pit import MIDDLE, Pit, south
@@ -13,7 +15,7 @@ from wargym.rules.assault.charges import CHARGE_AT
 from wargym.scenarios.zombies.battlefield import LADDER, add_zone
 from wargym.scenarios.zombies.horde.behaviour import MOVE_MOB
 from wargym.scenarios.zombies.horde.movement import FRESH
-from wargym.scenarios.zombies.horde.neighbours import regroup
+from wargym.scenarios.zombies.horde.neighbours import Occupancy, regroup
 from wargym.scenarios.zombies.horde.tokens import SPAWN_POINT
 from wargym.scenarios.zombies.sides import HORDE, mobs, zombies_on
 
@@ -23,6 +25,19 @@ FAR_OFF = (24, 46)
 def hunted(**settings):
     pit = Pit(**settings)
     return pit, pit.marine()
+
+
+@pytest.mark.parametrize("reach", [1.0, 8.0, 60.0])
+def test_a_place_is_taken_however_far_it_is_from_those_expected(reach):
+    pit = Pit()
+    marine = pit.marine((46, 46)).lead
+    places = [(20.0 + 1.5 * (at % 6), 20.0 + 1.5 * (at // 6)) for at in range(36)]
+    mob = pit.mob(*places)
+    occupancy = Occupancy(pit.game, *MIDDLE, reach)
+    for x, y in sorted(places, key=lambda place: math.dist(place, MIDDLE)):
+        assert not occupancy.has_room(marine, x, y, 0.0)
+        assert occupancy.has_room(marine, x + 0.75, y + 0.75, 0.0)
+    assert not occupancy.has_room(mob.lead, 46.0, 46.0, 0.0)
 
 
 @pytest.mark.rule("zb.zombie.profile")

@@ -14,7 +14,7 @@ from wargym.core.terrain import NO_PIECES, Table
 
 MAX_LEGS: Final = 7
 MAX_SWERVES: Final = 4
-MOST_STARTS: Final = 48  # that are remembered
+START_SLOTS: Final = 32
 BERTH: Final = 0.02  # room left beside an obstacle, so that rounding never touches it
 CORNER: Final = 1.5  # a margin round a rectangle reaches less than this times as far at a corner
 SHARPEST_TURN: Final = -0.35  # cosine of the widest angle that a detour may leave at
@@ -37,7 +37,11 @@ class Router:
         self.walls: list[Shape] = []
         self.rough = NO_PIECES
         self.may_be_dangerous = False
-        self.starts: list[Start] | None = None  # good until an obstacle is added
+        # These are good until an obstacle is added.
+        self.starts: list[Start | None] | None = None  # each in a slot that its place picks
+        self.free_x = 0.0  # the last place found free at the start of a walk
+        self.free_y = 0.0
+        self.free_radius = -FAR
         self.blocker: i64 = 0  # a disc's number, or -1 minus a wall's index
         self.x = 0.0
         self.y = 0.0
@@ -50,11 +54,16 @@ class Router:
 
     def add_disc(self, x: float, y: float, radius: float) -> None:
         self.discs.add(x, y, radius)
-        self.starts = None
+        self._forget()
 
     def add_wall(self, shape: Shape) -> None:
         self.walls.append(shape)
-        self.starts = None
+        self._forget()
+
+    def _forget(self) -> None:
+        self.free_radius = -FAR
+        if self.starts is not None:
+            self.starts = None
 
     def add_ghost(self, x: float, y: float, radius: float) -> None:
         self.ghosts = self.ghosts or Discs()
@@ -64,13 +73,17 @@ class Router:
         """Take in the terrain within `reach` of a point."""
         self.add_solids(x, y, reach)
         self.rough = self.table.within(self.table.rough_ids, x, y, reach + self.radius)
-        for piece in self.rough:
-            self.may_be_dangerous = self.may_be_dangerous or piece.ground.dangerous
+        if self.table.has_danger:
+            self.may_be_dangerous = any(piece.ground.dangerous for piece in self.rough)
 
     def add_solids(self, x: float, y: float, reach: float) -> None:
         """`add_terrain`, for one that rough ground does not hinder."""
-        for piece in self.table.within(self.table.solid_ids, x, y, reach + self.radius * CORNER):
-            shape = piece.shape
+        table = self.table
+        distances = table.distances(x, y)
+        for id in table.solid_ids:
+            if distances[id] > reach + self.radius * CORNER:
+                continue
+            shape = table.pieces[id].shape
             if shape.is_round:
                 self.add_disc(shape.x, shape.y, shape.half_width)
             else:
@@ -89,6 +102,16 @@ class Router:
             if wall.contains(x, y, radius - TINY):
                 return False
         return True
+
+    def ends_free(self, x: float, y: float) -> bool:
+        """`is_free` where a walk from a point has ended. One that starts free stays so."""
+        if self.ghosts is None:
+            if x == self.free_x and y == self.free_y and self.radius == self.free_radius:
+                return True
+            if self.is_free(x, y):
+                self.free_x, self.free_y, self.free_radius = x, y, self.radius
+                return True
+        return self.is_free(self.x, self.y)
 
     def has_room(self, hull: Shape) -> bool:
         """Whether a hull may stand there."""
@@ -181,8 +204,10 @@ class Router:
                     if side == -way:
                         continue
                     vx, vy, span = self._detour(start, blocker, ux, uy, way)
+                    if span <= 0.0:
+                        continue
                     rest = length(goal_x - self.x - vx * span, goal_y - self.y - vy * span)
-                    if span > 0.0 and span + rest < best:
+                    if span + rest < best:
                         best = span + rest
                         best_x, best_y, best_span, best_side = vx, vy, span, way
             if best == FAR:
@@ -218,14 +243,15 @@ class Router:
     def _start(self, limit: float) -> Start:
         """Where it stands now."""
         starts = self.starts
-        if starts is None or len(starts) >= MOST_STARTS:
-            starts = self.starts = []
-        for start in starts:
-            if start.x == self.x and start.y == self.y:
-                if start.limit == limit and start.radius == self.radius:
-                    return start
-        start = Start(self.x, self.y, self.radius, limit)
-        starts.append(start)
+        if starts is None:
+            starts = self.starts = [None for _slot in range(i64(START_SLOTS))]
+        x, y, radius = self.x, self.y, self.radius
+        slot = i64(x * 61.0 + y * 1009.0) & (START_SLOTS - 1)
+        start = starts[slot]
+        if start is None or not (
+            start.x == x and start.y == y and start.limit == limit and start.radius == radius
+        ):
+            start = starts[slot] = Start(x, y, radius, limit)
         return start
 
     def _detour(
@@ -240,18 +266,19 @@ class Router:
                 self._try(swerve, min(swerve.span, start.limit))
             if swerve.outcome == CLEAR:
                 return swerve.x, swerve.y, swerve.span
-            if swerve.outcome == OFF_TABLE:
+            if swerve.outcome != BLOCKED:
                 break
             blocker = self.blocker = swerve.next_blocker
         return 0.0, 0.0, 0.0
 
     def _swerve(self, start: Start, blocker: i64, side: float) -> Swerve:
-        for swerve in start.swerves:
-            if swerve.blocker == blocker and swerve.side == side:
-                return swerve
+        known = start.swerve
+        while known is not None:
+            if known.blocker == blocker and known.side == side:
+                return known
+            known = known.earlier
         x, y, span = self._tangent(blocker, side)
-        swerve = Swerve(blocker, side, x, y, span)
-        start.swerves.append(swerve)
+        swerve = start.swerve = Swerve(blocker, side, x, y, span, start.swerve)
         return swerve
 
     def _try(self, swerve: Swerve, step: float) -> None:

@@ -128,7 +128,7 @@ class Eye:
         highest = z
         at = self._next_near(0, self.end, x, y, span)
         while at < self.end:
-            piece = self.pieces[int(self.discs[at + 3])]
+            piece = self.pieces[i64(self.discs[at + 3])]
             top = self._hidden_to(piece, x, y, z, span, False)
             if top > z:
                 highest = max(highest, top)
@@ -144,7 +144,7 @@ class Eye:
         span = length(x - self.x, y - self.y)
         at = self._next_near(0, self.end, x, y, span)
         while at < self.end:
-            piece = self.pieces[int(self.discs[at + 3])]
+            piece = self.pieces[i64(self.discs[at + 3])]
             if self._hidden_to(piece, x, y, z, span, False) >= z + height:
                 return piece.ground.cover
             at = self._next_near(at + SCREEN_SIZE, self.end, x, y, span)
@@ -156,7 +156,7 @@ class Eye:
             return True
         at = self._next_near(0, self.opaque_end, x, y, span)
         while at < self.opaque_end:
-            piece = self.pieces[int(self.discs[at + 3])]
+            piece = self.pieces[i64(self.discs[at + 3])]
             if piece is not last and self._hidden_to(piece, x, y, z, span, True) >= head:
                 self.blocker = piece
                 return True

@@ -1,5 +1,7 @@
 """What a router has learnt of the ways past obstacles, which most routes from a point share."""
 
+from __future__ import annotations
+
 from typing import Final, final
 
 from mypy_extensions import i64, mypyc_attr
@@ -15,7 +17,10 @@ BLOCKED: Final = 3
 class Swerve:
     """A straight leg along (x, y), past one side of an obstacle."""
 
-    def __init__(self, blocker: i64, side: float, x: float, y: float, span: float) -> None:
+    def __init__(
+        self, blocker: i64, side: float, x: float, y: float, span: float, earlier: Swerve | None
+    ) -> None:
+        self.earlier: Final = earlier
         self.blocker = blocker
         self.side = side
         self.x = x
@@ -35,4 +40,4 @@ class Start:
         self.y = y
         self.radius = radius
         self.limit = limit
-        self.swerves: Final[list[Swerve]] = []
+        self.swerve: Swerve | None = None  # the last, which links to those before it

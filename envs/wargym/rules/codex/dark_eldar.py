@@ -1,5 +1,6 @@
 """Dark Eldar drugs and wargear."""
 
+from functools import lru_cache
 from typing import Final
 
 from mypy_extensions import mypyc_attr
@@ -24,6 +25,7 @@ DRUGS: Final = ["hypex", "serpentin", "grave lotus", "painbringer", "adrenalight
 NIGHT_SHIELD: Final = 6.0
 
 
+@lru_cache(maxsize=256)
 def _drugged(profile: Profile, roll: int) -> Profile:
     return profile.changed(
         ws=profile.ws + int(roll == 2),
@@ -51,9 +53,8 @@ class CombatDrugs(Rule):
             roll = game.dice.d6(team) if users else 0
             for unit in users:
                 game.note(self, unit, "takes {name}", name=DRUGS[roll - 1])
-                drugged = {model.profile: _drugged(model.profile, roll) for model in unit.models}
                 for model in unit.models:
-                    model.profile = drugged[model.profile]
+                    model.profile = _drugged(model.profile, roll)
                 if roll == 1:
                     unit.traits = unit.traits | frozenset(["bounding-leap"])
                 elif roll == 6:

@@ -67,15 +67,24 @@ def _suits(game: Game, squad: Unit, order: Tag, enemy: Unit) -> bool:
     return nearest_seen(game, squad, _officer(squad), enemy).id >= 0
 
 
-def _best_damage(game: Game, squad: Unit, unit: Unit, order: Tag, enough: float = FAR) -> float:
+def _in_range(game: Game, unit: Unit) -> list[Unit]:
+    reach = longest_range(unit)
+    return [
+        e for e in game.enemies(unit) if e.exposed and not e.locked and unit.is_within(e, reach)
+    ]
+
+
+def _best_damage(
+    game: Game, squad: Unit, unit: Unit, order: Tag, enemies: list[Unit], enough: float = FAR
+) -> float:
     """What the order should add to the unit's best volley, or to any that gains over `enough`."""
-    best, reach = 0.0, longest_range(unit)
+    if not enemies:
+        return 0.0
+    best = 0.0
     lasguns = 0
     for model in unit.models if order is RANK_FIRE else []:
         lasguns += any(gun.name == "lasgun" for gun in model.profile.guns)
-    for enemy in game.enemies(unit):
-        if enemy.locked or not enemy.exposed or not unit.is_within(enemy, reach):
-            continue
+    for enemy in enemies:
         if order is RANK_FIRE:
             share = 0.0 if enemy.is_vehicle else 0.5 * lasguns / len(unit.models)
         elif not _suits(game, squad, order, enemy):
@@ -144,7 +153,8 @@ class Orders(Rule):
         if not squad.is_free:
             return [GET_BACK] if is_senior else []
         volleys = [BRING_IT_DOWN, MY_TARGET, RANK_FIRE] if is_senior else [RANK_FIRE]
-        orders = [order for order in volleys if _best_damage(game, unit, squad, order, 0.0) > 0.0]
+        near = _in_range(game, squad)
+        orders = [one for one in volleys if _best_damage(game, unit, squad, one, near, 0.0) > 0.0]
         return [*orders, MOVE_MOVE, *([INCOMING] if can_go_to_ground(squad) else [])]
 
     def appraise(
@@ -156,7 +166,8 @@ class Orders(Rule):
         elif order.family == ATTACKING:
             # An officer who fires can give no more orders.
             is_early = squad is unit and decision.value > 1
-            guess.damage = _best_damage(game, unit, squad, order) * (0.5 if is_early else 1.0)
+            damage = _best_damage(game, unit, squad, order, _in_range(game, squad))
+            guess.damage = damage * (0.5 if is_early else 1.0)
         else:
             guess.damage = -0.1  # the squad gives up its shooting
 

@@ -11,7 +11,7 @@ from wargym.core.game import Game
 from wargym.core.geometry import CONTACT, Shape
 from wargym.core.rule import Rule
 from wargym.core.settings import BASE
-from wargym.core.units import Model, Unit
+from wargym.core.units import NO_MARKS, Model, Unit
 from wargym.rules.assault.charges import CHARGE
 from wargym.rules.assault.contact import foes_of
 from wargym.rules.assault.melee import Grenades
@@ -86,9 +86,11 @@ class InstinctiveBehaviour(MovingRule):
         """It only takes options away."""
 
     def restrict(self, game: Game, unit: Unit, decision: Decision) -> None:
-        if unit.has("feed") and FEEDING.name in unit.marks and decision.kind == "shoot":
+        if unit.marks is NO_MARKS:
+            return
+        if decision.kind == "shoot" and FEEDING.name in unit.marks and unit.has("feed"):
             decision.keep([option for option in decision.options if option.target == -1])
-        if not unit.has(LURKING.name):
+        if LURKING.name not in unit.marks:
             return
         refuge = _nearest_area(game, unit)
         if decision.kind == "shoot":

@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from librt.vecs import vec
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from wargym.core.actions import Move
 from wargym.core.decisions import Decision
@@ -54,7 +54,7 @@ class MoveMenu:
         self.move = move
         self.anchor = anchor
         self.z = z
-        self.formations = 2 if len(move.unit.models) > 1 else 1
+        self.formations: i64 = 2 if len(move.unit.models) > 1 else 1
         self.router = survey(game, move, anchor.x, anchor.y, move.distance, z)
 
     def add(self, tag: Tag, x: float, y: float, limit: float = FAR) -> bool:

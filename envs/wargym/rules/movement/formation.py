@@ -8,8 +8,9 @@ from mypy_extensions import i64, mypyc_attr
 
 from wargym.core.actions import Move
 from wargym.core.game import Game
-from wargym.core.geometry import FAN_24, FAR, TINY, clamp, heading, length, turned
+from wargym.core.geometry import FAN_24, TINY, clamp, heading, length, turned
 from wargym.core.spatial.routing import Router
+from wargym.core.terrain import NO_PIECES
 from wargym.core.units import Model, Unit
 from wargym.rules.movement.space import (
     COHERENCY,
@@ -17,7 +18,6 @@ from wargym.rules.movement.space import (
     anchor_of,
     in_order,
     nearest_first,
-    ranking,
     steer,
     survey,
     widest_radius,
@@ -29,8 +29,8 @@ LINE_GAP: Final = COHERENCY - 0.05
 PACKING: Final = 0.138  # mean square distance from the middle, for each model, at a pitch of 1
 SHORTENING: Final = [1.0, 0.85, 0.65, 0.4, 0.0]
 NEIGHBOURS_TRIED: Final = 6
-CLOSE_FIRST: Final = [TIGHT_GAP, COHERENCY - 0.05]
-WIDE_FIRST: Final = [COHERENCY - 0.05, 1.1, TIGHT_GAP]
+CLOSE_FIRST: Final = vec[float]([TIGHT_GAP, LINE_GAP])
+WIDE_FIRST: Final = vec[float]([LINE_GAP, 1.1, TIGHT_GAP])
 # The cosine and sine of each turn that is tried round a neighbour, from straight ahead outwards.
 TURNS: Final = vec[float]([part for at in range(0, 24, 2) for part in FAN_24[at + (at >> 1 & 1)]])
 
@@ -57,35 +57,66 @@ class Squad:
         self.anchor = anchor
         self.models = models
         self.router = survey(game, move, anchor.x, anchor.y, move.distance + extent, z)
+        self.rough = self.router.rough
+        self.may_be_slowed = move.slowed
         self.spacing = max(math.sqrt(squares / float(len(models))), TINY)
+        self.last_string: list[Spot] | None = None  # as far as it could be made
+        self.strung_over = 0.0  # the move's distance at that time
 
     def arrange(self, x: float, y: float, limit: float, spread: bool) -> list[Spot]:
         router, move, anchor, models, z = self.router, self.move, self.anchor, self.models, self.z
         wanted = pitch(move.unit, spread) * math.sqrt(PACKING * float(len(models)))
         scale = clamp(wanted / self.spacing, 0.4, 2.0)
         for share in SHORTENING:
+            router.rough = self.rough
             if steer(router, move, anchor, x, y, z, max(limit * share, abs(anchor.z - z))):
-                spots = [Spot(anchor, router, z)]
+                first = Spot(anchor, router, z)
+                if not self._needs_terrain(first):
+                    router.rough = NO_PIECES
+                spots = [first]
                 if _follow(router, move, models, spots, scale):
                     return spots
-                spots = spots[:1]
                 if share == 1.0 and move.purpose != "fall-back":  # nobody who flees hangs back
-                    if _string_out(router, move, models, spots, z):
-                        _catch_up(router, move, spots)
+                    spots = self._string_behind(first)
+                    if len(spots) == len(models):
                         return spots
         return []
 
+    def _needs_terrain(self, first: Spot) -> bool:
+        """Whether it matters what the anchor's followers cross. A unit is slowed only once."""
+        if self.router.may_be_dangerous or self.move.difficult_is_dangerous:
+            return True
+        return self.may_be_slowed and not first.difficult
+
+    def _string_behind(self, first: Spot) -> list[Spot]:
+        """The tight and the spread formation of one move share it."""
+        spots = self.last_string
+        if spots is None or self.strung_over != self.move.distance or not first.is_like(spots[0]):
+            self.strung_over = self.move.distance
+            spots = self.last_string = [first]
+            if _string_out(self.router, self.move, self.models, spots, self.z):
+                _catch_up(self.router, self.move, spots)
+        return spots
+
 
 def arrange(
-    game: Game, move: Move, x: float, y: float, z: float, limit: float, spread: bool
+    game: Game,
+    move: Move,
+    x: float,
+    y: float,
+    z: float,
+    limit: float,
+    spread: bool,
+    squad: Squad | None = None,
 ) -> list[Spot]:
     """Every model's spot, the anchor's first; empty if the unit cannot make the move at all.
 
     `limit` binds the anchor, and `move.distance` the rest. A formation that does not fit is
-    compressed, then strung out, and then the move is shortened.
+    compressed, then strung out, and then the move is shortened. A follower's spot is `difficult`
+    only where that changes the move. `squad` saves surveying the ground again.
     """
     if len(move.unit.models) != 1:
-        return Squad(game, move, z).arrange(x, y, limit, spread)
+        return (squad or Squad(game, move, z)).arrange(x, y, limit, spread)
     model = move.unit.models[0]
     router = survey(game, move, model.x, model.y, limit, z)
     return [Spot(model, router, z)] if steer(router, move, model, x, y, z, limit) else []
@@ -167,13 +198,26 @@ def _follow(
 
 def _joins(spots: list[Spot], model: Model, x: float, y: float) -> bool:
     """Whether a model there is in coherency with those placed, and on top of none."""
-    least = FAR
+    radius = model.radius
+    least = least_square = math.inf
     for spot in spots:
-        gap = length(spot.x - x, spot.y - y) - model.radius - spot.radius
-        if gap < 0.0:
-            return False
-        least = min(least, gap)
-    return least <= COHERENCY
+        square = (spot.x - x) * (spot.x - x) + (spot.y - y) * (spot.y - y)
+        if spot.radius == radius:  # one square root will do for all of these
+            least_square = min(least_square, square)
+        else:
+            least = min(least, math.sqrt(square) - radius - spot.radius)
+    return 0.0 <= min(least, math.sqrt(least_square) - radius - radius) <= COHERENCY
+
+
+def _take_least(numbers: vec[float]) -> i64:
+    """The first index of the least, which is then struck out."""
+    best: i64 = 0
+    least = math.inf
+    for index in range(i64(len(numbers))):
+        best = index if numbers[index] < least else best
+        least = min(least, numbers[index])
+    numbers[best] = math.inf
+    return best
 
 
 def _squeeze_in(
@@ -184,13 +228,14 @@ def _squeeze_in(
     x: float,
     y: float,
     z: float,
-    gaps: list[float],
+    gaps: vec[float],
 ) -> bool:
     """Find room beside a placed model, as near to a point as it can."""
-    order = ranking(vec[float]([length(spot.x - x, spot.y - y) for spot in spots]))
+    distances = vec[float]([length(spot.x - x, spot.y - y) for spot in spots])
     turns = TURNS
-    for rank in range(min(i64(NEIGHBOURS_TRIED), i64(len(order)))):
-        spot = spots[order[rank]]
+    too_far = move.distance * move.distance + TINY  # as a square
+    for _rank in range(min(i64(NEIGHBOURS_TRIED), i64(len(distances)))):
+        spot = spots[_take_least(distances)]
         ux, uy = heading(x - spot.x, y - spot.y)
         touching = model.radius + spot.radius
         apart = length(spot.x - model.x, spot.y - model.y) - touching
@@ -201,8 +246,10 @@ def _squeeze_in(
                 vx, vy = turned(ux, uy, turns[at], turns[at + 1])
                 to_x = spot.x + vx * (touching + gap)
                 to_y = spot.y + vy * (touching + gap)
+                square = (to_x - model.x) * (to_x - model.x) + (to_y - model.y) * (to_y - model.y)
                 if (
-                    length(to_x - model.x, to_y - model.y) <= move.distance
+                    square < too_far
+                    and math.sqrt(square) <= move.distance
                     and _joins(spots, model, to_x, to_y)
                     and router.is_free(to_x, to_y)
                     and steer(router, move, model, to_x, to_y, z, move.distance)
@@ -235,7 +282,7 @@ def _catch_up(router: Router, move: Move, spots: list[Spot]) -> None:
     for index in range(len(spots) - 1, 0, -1):
         spot = spots[index]
         model = spot.model
-        others = spots[:index] + spots[index + 1 :]
+        others = [other for other in spots if other is not spot]
         x = first.x + model.x - first.model.x
         y = first.y + model.y - first.model.y
         direct = steer(router, move, model, x, y, spot.z, move.distance)
@@ -249,8 +296,8 @@ def _catch_up(router: Router, move: Move, spots: list[Spot]) -> None:
 
 
 def _hang_together(spots: list[Spot]) -> bool:
-    linked = spots[:1]
-    apart = spots[1:]
+    linked = [spots[0]]
+    apart = [spots[index] for index in range(1, len(spots))]
     while apart:
         still: list[Spot] = []
         for spot in apart:

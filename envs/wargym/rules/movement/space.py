@@ -15,7 +15,7 @@ from wargym.core.units import NOBODY, Model, Unit
 LEVEL: Final = 1.5  # models this far apart in height are on different floors
 COHERENCY: Final = 2.0
 AVOID_CONTACT: Final = 0.15
-PARKING_TRIES: Final = 4
+PARKING_TRIES: Final[i64] = 4
 PARKING_ANGLES: Final = 12
 SHORT_LIST: Final = 32
 
@@ -36,6 +36,9 @@ class Spot:
         self.travelled = router.travelled + abs(model.z - z)
         self.difficult = router.difficult
         self.dangerous = router.dangerous
+
+    def is_like(self, other: "Spot") -> bool:
+        return self.x == other.x and self.y == other.y and self.travelled == other.travelled
 
 
 def widest_radius(unit: Unit) -> float:
@@ -130,14 +133,17 @@ def _route(
     router.radius = model.radius
     if move.flies:
         router.leap(model.x, model.y, x, y, limit)
+        is_free = router.is_free(router.x, router.y)
     elif move.straight:
         ux, uy = heading(x - model.x, y - model.y)
         router.slide(model.x, model.y, ux, uy, min(limit, length(x - model.x, y - model.y)))
+        is_free = router.is_free(router.x, router.y)
     else:
         router.walk(model.x, model.y, x, y, limit)
+        is_free = router.ends_free(model.x, model.y)
     if z > 0.0 and router.table.storeyed_at(router.x, router.y).ground.floors * STOREY < z:
         return False
-    return router.is_free(router.x, router.y)
+    return is_free
 
 
 def anchor_of(unit: Unit) -> Model:

@@ -5,7 +5,7 @@ from wargym.core.game import Game
 from wargym.core.geometry import FAR
 from wargym.core.rule import Rule
 from wargym.core.units import Unit
-from wargym.rules.movement.formation import arrange
+from wargym.rules.movement.formation import Squad, arrange
 from wargym.rules.movement.space import (
     Spot,
     anchor_of,
@@ -62,11 +62,14 @@ def travel(
     spread: bool = False,
 ) -> bool:
     """Move a unit towards a point, as far as terrain and the dice allow. False if it cannot."""
-    spots = arrange(game, move, x, y, z, min(limit, move.distance), spread)
+    squad = Squad(game, move, z) if len(move.unit.models) > 1 else None
+    spots = arrange(game, move, x, y, z, min(limit, move.distance), spread, squad)
     if not spots:
         return False
     if is_cut_short(game, move, spots):
-        spots = arrange(game, move, x, y, z, min(limit, move.distance), spread)
+        if squad is not None:
+            squad.may_be_slowed = False
+        spots = arrange(game, move, x, y, z, min(limit, move.distance), spread, squad)
     put_down(game, move, spots)
     return True
 

@@ -42,7 +42,7 @@ def offer_dashes(
     game: Game, rule: Rule, unit: Unit, decision: Decision, tag: Tag, span: float, least: float
 ) -> None:
     """Offer moves of up to `span` and over `least`: to eight sides, and to the objective."""
-    dashes = decision.with_options([])
+    dashes = decision.blank()
     menu = MoveMenu(game, rule, dashes, plan_move(game, unit, "move", span))
     model = unit.lead
     for ux, uy in COMPASS_8:

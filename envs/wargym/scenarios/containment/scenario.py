@@ -14,7 +14,7 @@ from wargym.core.rule import Rule
 from wargym.core.scenario import Scenario
 from wargym.core.settings import BASE, Number
 from wargym.core.terrain import outward
-from wargym.core.units import NOBODY, Unit
+from wargym.core.units import Unit
 from wargym.data.armies.army import Army, Fault
 from wargym.rules.catalogue import base_rules
 from wargym.rules.deep_strike import DeepStrike, DeepStrikeMishap
@@ -77,6 +77,15 @@ DEPTH: Final = Number("table_depth", 48, 30, 120, "The table's short edge.", BAS
 SCREEN_DEPTH: Final = 9.0
 
 
+def _is_before_guard(game: Game, x: float, y: float) -> bool:
+    middle = the_captive(game).lead
+    if abs(middle.x - x) > 7.0:
+        return False
+    guard = the_guard(game)
+    ahead = (middle.y - y) * outward(guard.edge)[1]
+    return guard.on_table and 3.0 <= ahead <= 3.0 + SCREEN_DEPTH
+
+
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Containment(Scenario):
     name = "containment"
@@ -132,13 +141,10 @@ class Containment(Scenario):
         self, game: Game, unit: Unit, option: Option, x: float, y: float, row: vec[float], at: int
     ) -> None:
         held = is_held(game)
-        guard = the_guard(game) if held else NOBODY
         if option.target >= 0:
-            row[at] = float(held and option.target == guard.id)
+            row[at] = float(held and option.target == the_guard(game).id)
             row[at + 1] = float(option.target == locate(game, the_captive(game)).id)
-        if held and guard.on_table:
-            middle = the_captive(game).lead
-            ahead = (middle.y - y) * outward(guard.edge)[1]
-            row[at + 2] = float(3.0 <= ahead <= 3.0 + SCREEN_DEPTH and abs(middle.x - x) <= 7.0)
+        if held:
+            row[at + 2] = float(_is_before_guard(game, x, y))
         if unit.edge >= 0:
             row[at + 3] = game.table.distance_to(unit.edge, x, y) / game.table.depth

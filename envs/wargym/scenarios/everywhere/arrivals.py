@@ -2,15 +2,17 @@
 
 from typing import Final
 
+from librt.vecs import vec
 from mypy_extensions import mypyc_attr
 
 from wargym.core.decisions import Appraisal, Decision, Option, Step
 from wargym.core.declarations import MOVING, PASS, Counter, Kind, Tag
 from wargym.core.game import Game
+from wargym.core.geometry import FAR
 from wargym.core.rule import Rule
 from wargym.core.settings import WRITTEN, Choice, Whole
 from wargym.core.terrain import EAST, NORTH, SOUTH, WEST
-from wargym.core.units import NOBODY, Unit
+from wargym.core.units import NOBODY, Footprint, Unit
 from wargym.data.armies.army import HQ, TROOPS, Army
 from wargym.rules.aiming import aimed_at
 from wargym.rules.entering import ENTER_DEEP, ENTER_EDGE, MOVE_ON
@@ -21,10 +23,10 @@ from wargym.rules.missions.vanguard import SEEN_GAP, UNSEEN_GAP, is_unseen
 from wargym.rules.movement.space import in_order
 from wargym.rules.placing import stretch
 from wargym.rules.wounds.estimates import points_of
-from wargym.scenarios.everywhere.armies import ATTACKER
+from wargym.scenarios.everywhere.armies import ATTACKER, DEFENDER
 from wargym.scenarios.everywhere.blips import BLIP_MOVE, hiding_place, may_stop_at, put_blip
 from wargym.scenarios.everywhere.outpost import MARKER, DeployDefender
-from wargym.scenarios.everywhere.revealing import gap_to_defenders, is_buried
+from wargym.scenarios.everywhere.revealing import gap_to_defenders
 from wargym.scenarios.everywhere.secrets import (
     BATCH,
     BEHIND,
@@ -138,21 +140,24 @@ class DeployAttacker(Rule):
         table = game.table
         radius = blip.lead.radius
         deepest = min(BLIP_MOVE.of(game), min(table.width, table.depth)) - radius
+        depths = vec[float]([radius, deepest] if deepest > radius else [radius])
         for edge, start, end in _stretches(game):
             gaps = max(1, int((end - start) / ENTRY_SPACING + 0.5))
             for point in range(gaps + 1):
                 along = start + radius + (end - start - 2.0 * radius) * point / gaps
-                for depth in [radius, deepest] if deepest > radius else [radius]:
+                for depth in depths:
                     x, y = table.from_edge(edge, along, depth)
                     if anywhere or may_stop_at(game, x, y):
                         option = decision.add(self, ENTER_DEEP if depth > radius else ENTER_EDGE)
                         option.at(x, y).value = edge
-                        option.shelters = is_buried(table, x, y)
+                        option.shelters = table.is_solid_at(x, y)
+            if game.aim is None:
+                continue
             for x, y in aimed_at(game, stretch(table, edge, start, end, deepest + radius), radius):
                 if anywhere or may_stop_at(game, x, y):
                     option = decision.add(self, ENTER_DEEP, MOVE_ON)
                     option.at(x, y).value = edge
-                    option.shelters = is_buried(table, x, y)
+                    option.shelters = table.is_solid_at(x, y)
 
     def _offer_hiding_places(self, game: Game, blip: Unit, decision: Decision) -> None:
         table = game.table
@@ -171,7 +176,7 @@ class DeployAttacker(Rule):
                 if reached and table.edge_distance(x, y) >= radius and may_stop_at(game, x, y):
                     option = decision.add(self, ENTER_HIDDEN).at(x, y)
                     option.value = edge
-                    option.shelters = is_buried(table, x, y)
+                    option.shelters = table.is_solid_at(x, y)
 
     def restrict(self, game: Game, unit: Unit, decision: Decision) -> None:
         """A character joins only a squad that comes when it does."""
@@ -324,18 +329,21 @@ class ReserveInfiltrates(Rule):
         probe = unit.lead.copy()
         points: list[tuple[float, float]] = []
         gaps: list[float] = []
+        squads = [Footprint(squad) for squad in game.force(DEFENDER)]
         for column in range(int(table.width / SNEAK_SPACING)):
             for row in range(int(table.depth / SNEAK_SPACING)):
                 probe.put((column + 0.5) * SNEAK_SPACING, (row + 0.5) * SNEAK_SPACING)
-                gap = gap_to_defenders(game, probe)
-                if gap > UNSEEN_GAP.of(game) and not is_buried(table, probe.x, probe.y):
+                gap = FAR
+                for squad in squads:
+                    gap = squad.gap_under(probe, gap)
+                if gap > UNSEEN_GAP.of(game) and not table.is_solid_at(probe.x, probe.y):
                     points.append((probe.x, probe.y))
                     gaps.append(gap)
         aim = game.aim
         if aim is not None and table.edge_distance(aim[0], aim[1]) >= probe.radius:
             probe.put(aim[0], aim[1])
             gap = gap_to_defenders(game, probe)
-            if gap > UNSEEN_GAP.of(game) and not is_buried(table, probe.x, probe.y):
+            if gap > UNSEEN_GAP.of(game) and not table.is_solid_at(probe.x, probe.y):
                 if gap > SEEN_GAP.of(game) or is_unseen(game, unit, [(probe.x, probe.y)]):
                     decision.add(self, SNEAK).at(probe.x, probe.y)
         offered = 0

@@ -28,7 +28,7 @@ from wargym.rules.movement.space import in_order, nearest_enemy
 from wargym.rules.movement.travel import log_position
 from wargym.scenarios.everywhere.armies import BLIPS_CONTEST
 from wargym.scenarios.everywhere.outpost import MARKER, THE_WALLS
-from wargym.scenarios.everywhere.revealing import REVEAL, count_blips, is_buried, scan
+from wargym.scenarios.everywhere.revealing import REVEAL, count_blips, scan
 
 BLIP_MOVE: Final = Number("blip_move", 6, 0, 72, "How far a blip moves.")
 LEGAL_GROUND: Final = Switch(
@@ -58,7 +58,7 @@ def hiding_place(piece: Piece, radius: float, from_x: float, from_y: float) -> t
 
 
 def may_stop_at(game: Game, x: float, y: float) -> bool:
-    return not (LEGAL_GROUND.of(game) and is_buried(game.table, x, y))
+    return not (LEGAL_GROUND.of(game) and game.table.is_solid_at(x, y))
 
 
 def put_blip(game: Game, rule: Rule, blip: Unit, x: float, y: float, travelled: float) -> None:
@@ -129,7 +129,7 @@ class BlipMove(Rule):
         step = min(BLIP_MOVE.of(game), length(x - blip.x, y - blip.y))
         x, y = blip.x + ux * step, blip.y + uy * step
         if step >= LEAST_MOVE and may_stop_at(game, x, y):
-            decision.add(self, tag).at(x, y).shelters = is_buried(table, x, y)
+            decision.add(self, tag).at(x, y).shelters = table.is_solid_at(x, y)
 
     def choose(self, game: Game, unit: Unit, decision: Decision, option: Option) -> None:
         travelled = length(option.x - unit.lead.x, option.y - unit.lead.y)

@@ -98,20 +98,20 @@ class Divide(Rule):
             guess.worth = float(party_points(game, unit))
 
     def before_action(self, game: Game, unit: Unit) -> None:
-        if game.phase == "movement" and unit.has(SENT.name):
+        if game.phase == "movement" and is_sent(unit):
             x = unit.centre()[0]
             for member in [unit, *passengers_of(game, unit)]:
-                if not member.has(DUE_AT.name):
+                if DUE_AT.name not in member.marks:
                     game.mark(member, DUE_AT, int(100.0 * (x + _full_move(game, member) / 2.0)))
 
     def restrict(self, game: Game, unit: Unit, decision: Decision) -> None:
-        if not (unit.has(SENT.name) and MUST_ADVANCE.of(game)) or decision.kind == DIVIDE.name:
+        if not (is_sent(unit) and MUST_ADVANCE.of(game)) or decision.kind == DIVIDE.name:
             return
         options = [o for o in decision.options if not _hides_among_stayers(game, o)]
         if decision.kind == RUN.name:
             x = anchor_of(unit).x + LEAST_RUN
             options = [option for option in options if not option.has_place or option.x >= x]
-        elif decision.kind != JOIN.name and unit.has(DUE_AT.name):
+        elif decision.kind != JOIN.name and DUE_AT.name in unit.marks:
             march = March(game, unit)
             onward = [option for option in options if march.goes_far_enough(option)]
             # It is blocked if its only ways on are to board, to split up or to leave the table.
@@ -124,9 +124,13 @@ class Divide(Rule):
             game.note(self)
 
 
+def is_sent(unit: Unit) -> bool:
+    return SENT.name in unit.marks
+
+
 def _hides_among_stayers(game: Game, option: Option) -> bool:
     joins = option.sort.serial == GET_IN.serial or option.sort.serial == JOIN_UNIT.serial
-    return joins and not game.units[option.value].has(SENT.name)
+    return joins and not is_sent(game.units[option.value])
 
 
 def _full_move(game: Game, unit: Unit) -> float:
@@ -147,12 +151,12 @@ class March:
         self.unit = unit
         self.due = unit.marks[DUE_AT.name] / 100.0
         self.full_move = _full_move(game, unit)
+        self.transport = carrier_of(game, unit)
         self.surveyed: list[Squad] = []
 
     def goes_far_enough(self, option: Option) -> bool:
         """Whether the middle of its models can end where it is due, if the dice allow."""
-        game, due = self.game, self.due
-        transport = carrier_of(game, self.unit)
+        game, due, transport = self.game, self.due, self.transport
         if option.sort.serial == LEAVE.serial or option.sort.serial == LEAVE_UNIT.serial:
             return True
         if option.sort.serial == GET_IN.serial:
@@ -180,6 +184,6 @@ class March:
         move = plan_move(self.game, self.unit, "move")
         move.distance = distance
         squad = Squad(self.game, move, z)
-        squad.router.rough = NO_PIECES  # what they would cross is no matter here
+        squad.rough = NO_PIECES  # what they would cross is no matter here
         self.surveyed.append(squad)
         return squad

@@ -12,8 +12,7 @@ from wargym.core.geometry import FAR, disc
 from wargym.core.rule import Rule
 from wargym.core.settings import RULING, WRITTEN, Number, Whole
 from wargym.core.spatial.routing import BERTH
-from wargym.core.terrain import Table
-from wargym.core.units import NOBODY, Model, Unit
+from wargym.core.units import NO_MARKS, NO_MODEL, NOBODY, Model, Unit
 from wargym.rules.missions.endings import WipeOut
 from wargym.rules.missions.ground import place_anywhere
 from wargym.rules.movement.phase import MOVE
@@ -67,11 +66,6 @@ def gap_to_defenders(game: Game, model: Model) -> float:
     for unit in game.force(DEFENDER):
         least = min(least, unit.gap_to_model(model))
     return least
-
-
-def is_buried(table: Table, x: float, y: float) -> bool:
-    """Inside impassable terrain."""
-    return any(piece.shape.contains(x, y) for piece in table.solids)
 
 
 def _come_out(game: Game, squad: Unit, blip: Unit) -> bool:
@@ -144,7 +138,7 @@ def reveal(game: Game, rule: Rule, blips: list[Unit]) -> None:
 
 def _is_sighted(game: Game, watchers: list[Unit], blip: Unit) -> bool:
     mark = blip.lead
-    if is_buried(game.table, mark.x, mark.y):
+    if game.table.is_solid_at(mark.x, mark.y):
         return False
     reach = SIGHT_RANGE.of(game)
     for unit in watchers:
@@ -186,11 +180,14 @@ def scanners(game: Game) -> list[Model]:
     found: list[Model] = []
     for unit in game.units:
         if unit.team == DEFENDER and (unit.on_table or carrier_of(game, unit).on_table):
-            if unit.gone or not (unit.anyone_has("auspex") or unit.anyone_has("psyker")):
-                continue
+            lacking = NO_MODEL.profile
             for model in unit.models:
+                if unit.gone or (model.profile is lacking and model.marks is NO_MARKS):
+                    continue
                 if model.has("auspex") or model.has("psyker"):
                     found.append(model if unit.on_table else carrier_of(game, unit).lead)
+                else:
+                    lacking = model.profile
     return found
 
 

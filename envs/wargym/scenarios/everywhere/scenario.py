@@ -3,7 +3,7 @@
 from typing import Any
 
 from librt.vecs import vec
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from wargym.core.decisions import Option
 from wargym.core.declarations import Column, Seat
@@ -46,7 +46,7 @@ from wargym.scenarios.everywhere.arrivals import (
     ReserveInfiltrates,
 )
 from wargym.scenarios.everywhere.blips import BlipMove, LegalGround
-from wargym.scenarios.everywhere.divide import SENT, Divide
+from wargym.scenarios.everywhere.divide import Divide, is_sent
 from wargym.scenarios.everywhere.outpost import (
     MARKER,
     RUINS_SHARE,
@@ -76,6 +76,12 @@ def scorers_in(game: Game, unit: Unit) -> bool:
     return any(is_ordinary_trooper(squad.models[-1]) for squad in squads)
 
 
+def _hidden_worth(game: Game, unit: Unit) -> float:
+    if unit.team != ATTACKER or not is_blip(unit):
+        return 0.0
+    return min(4.0, points_of(squad_behind(game, unit)) / 100.0)
+
+
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Everywhere(Scenario):
     name = "everywhere"
@@ -88,7 +94,7 @@ class Everywhere(Scenario):
     bonuses = {"attacker": "starting_troops least_decoys reserve_decoys blip_move"}
     penalties = {"attacker": "echo_reveals auspex_range", "defender": "sent_share evacuees_needed"}
     columns = (
-        Column("hidden_worth", "acting with a real blip", "acting with a decoy"),
+        Column("hidden_worth", "acting with a real blip", "acting with a decoy", _hidden_worth),
         Column("from_safe_edge", "keeping far from the safe edge", "getting near the safe edge"),
         Column("from_bunker", "keeping far from the bunker", "getting near the bunker"),
         Column("at_runner", "attacking the Troops nearest to safety", "leaving the runners alone"),
@@ -126,19 +132,18 @@ class Everywhere(Scenario):
             unit.edge = WEST
 
     def objective(self, game: Game, unit: Unit) -> Shape | None:
-        return game.table.zones[SAFETY if unit.has(SENT.name) else MARKER].shape
+        return game.table.zones[SAFETY if is_sent(unit) else MARKER].shape
 
     def fill_columns(
         self, game: Game, unit: Unit, option: Option, x: float, y: float, row: vec[float], at: int
     ) -> None:
-        table = game.table
-        if unit.team == ATTACKER and is_blip(unit):
-            row[at] = min(4.0, points_of(squad_behind(game, unit)) / 100.0)
-        row[at + 1] = max(0.0, safe_line(table) - x) / table.width
-        row[at + 2] = table.zones[MARKER].shape.distance(x, y) / table.width
-        target = game.unit(option.target)
-        if target.team == DEFENDER and target.has(SENT.name) and scorers_in(game, target):
-            row[at + 3] = target.lead.x / table.width
+        table, first = game.table, i64(at)
+        row[first + 1] = max(0.0, safe_line(table) - x) / table.width
+        row[first + 2] = table.zones[MARKER].shape.distance(x, y) / table.width
+        if option.target >= 0:
+            target = game.units[option.target]
+            if target.team == DEFENDER and is_sent(target) and scorers_in(game, target):
+                row[first + 3] = target.lead.x / table.width
 
     def hides(self, game: Game, unit: Unit, team: int) -> bool:
         return team == DEFENDER and unit.status == IN_RESERVE and not is_blip(unit)

@@ -39,6 +39,7 @@ PACE: Final = Mark("pace", PHASE)  # tenths of an inch moved before a separate c
 TIE: Final = 0.1  # quarries this near to equal are equally near
 CHARGERS_TRIED: Final = 6
 ROUTES_TRIED: Final = 4
+NEAR_REACH: Final = 3.0  # the far side of a quarry's base is about so much further than a move
 BACK_OFF: Final = 0.5
 SIDESTEPS: Final = [[0.0, 1.0, -1.0], [0.5, -0.5, 1.8, -1.8]]
 _PLACES: Final[dict[float, int]] = {}  # in a ring, for each pair of sizes met
@@ -96,12 +97,12 @@ class MobMove:
         self.mob = mob
         self.zombies = [zombie for zombie in mob.models if not is_fighting(game, mob, zombie)]
         self.quarries: list[Unit] = []
-        self.occupancy = Occupancy(game)
         self.x, self.y = mob.centre()
         extent = 0.0
         for zombie in self.zombies:
             extent = max(extent, zombie.gap_to(self.x, self.y))
         self.reach = reach + extent + 2.0 * mob.lead.radius + frenzy_of(mob)
+        self.occupancy = Occupancy(game, self.x, self.y, self.reach + NEAR_REACH)
         self.routers: list[Router] = []
         self.router_keys = vec[float](capacity=2)
         self.rings: list[Ring] = []

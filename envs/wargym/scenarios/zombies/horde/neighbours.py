@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Final, final
 
 from librt.vecs import append, vec
-from mypy_extensions import i64, mypyc_attr
+from mypy_extensions import i32, i64, mypyc_attr
 
 from wargym.core.game import Game
+from wargym.core.geometry import FAR
 from wargym.core.settings import RULING, Number
 from wargym.core.terrain import Table
 from wargym.core.units import DESTROYED, ON_TABLE, Model, Unit
@@ -17,6 +18,7 @@ from wargym.scenarios.zombies.sides import HORDE, SURVIVORS, horde_seat, mobs
 CELL: Final = 1.5
 COARSE_CELL: Final = 3.0  # quicker to set up, for an index that is queried little
 QUERIES_BEFORE_INDEXING: Final = 8
+FEW_MODELS: Final = 20  # are sooner gone through than looked up
 WIDEST_BASE: Final = 0.8  # as a radius
 
 MOB_GAP: Final = Number("mob_gap", 2, 0, 12, "The widest gap that links zombies as a mob.", RULING)
@@ -35,7 +37,7 @@ class ZombieIndex:
         self.last_row = float(int(self.rows) - 1)
         self.models = vec[Model](capacity=128)
         # Each square's chain of entries. An entry is an index into `models`, plus one.
-        self.heads = vec[i64]([0] * (self.columns * self.rows))
+        self.heads = vec[i32]([0] * (self.columns * self.rows))
         self.links = vec[i64](capacity=128)
         self.widest = WIDEST_BASE
 
@@ -48,8 +50,8 @@ class ZombieIndex:
     def add(self, model: Model) -> None:
         square = self._row(model.y) * self.columns + self._column(model.x)
         self.models = append(self.models, model)
-        self.links = append(self.links, self.heads[square])
-        self.heads[square] = len(self.models)
+        self.links = append(self.links, i64(self.heads[square]))
+        self.heads[square] = i32(len(self.models))
         self.widest = max(self.widest, model.radius)
 
     def has_room(self, model: Model, x: float, y: float, z: float) -> bool:
@@ -58,7 +60,7 @@ class ZombieIndex:
         west, east = self._column(x - reach), self._column(x + reach)
         for row in range(self._row(y - reach), self._row(y + reach) + 1):
             for column in range(west, east + 1):
-                entry = self.heads[row * self.columns + column]
+                entry = i64(self.heads[row * self.columns + column])
                 while entry > 0:
                     if _overlaps(self.models[entry - 1], model, x, y, z):
                         return False
@@ -72,7 +74,7 @@ class ZombieIndex:
         for row in range(self._row(model.y - reach), self._row(model.y + reach) + 1):
             for column in range(west, east + 1):
                 square = row * self.columns + column
-                entry = self.heads[square]
+                entry = i64(self.heads[square])
                 before: i64 = 0
                 while entry > 0:
                     other = self.models[entry - 1]
@@ -80,7 +82,7 @@ class ZombieIndex:
                     if other is model or model.gap(other) <= gap:
                         taken.append(other)
                         if before == 0:
-                            self.heads[square] = after
+                            self.heads[square] = i32(after)
                         else:
                             self.links[before - 1] = after
                     else:
@@ -91,12 +93,19 @@ class ZombieIndex:
 @final
 @mypyc_attr(acyclic=True)
 class Occupancy:
-    """All the models on the table. A grid is built only once it is queried often."""
+    """The models on the table, for queries that are mostly within `reach` of a point.
 
-    def __init__(self, game: Game) -> None:
+    Those near are listed when it is first queried, and filed in a grid if it is queried often.
+    """
+
+    def __init__(self, game: Game, x: float, y: float, reach: float) -> None:
         self.table = game.table
         self.survivors = game.force(SURVIVORS)
         self.horde = game.force(HORDE)
+        self.x = x
+        self.y = y
+        self.reach = reach
+        self.near: list[Model] | None = None
         self.index: ZombieIndex | None = None
         self.queries: i64 = 0
 
@@ -105,25 +114,34 @@ class Occupancy:
             self.index.add(model)
 
     def has_room(self, model: Model, x: float, y: float, z: float) -> bool:
+        if max(abs(x - self.x), abs(y - self.y)) + model.radius > self.reach:
+            self.reach, self.near, self.index = FAR, None, None
+        near = self.near
+        if near is None:
+            near = self.near = self._list_near()
         self.queries += 1
-        if self.queries <= QUERIES_BEFORE_INDEXING:
-            return not (
-                _in_way(self.horde, model, x, y, z) or _in_way(self.survivors, model, x, y, z)
-            )
+        if self.queries <= QUERIES_BEFORE_INDEXING or len(near) <= FEW_MODELS:
+            return not _in_way(near, model, x, y, z)
         index = self.index
         if index is None:
             index = self.index = ZombieIndex(self.table, COARSE_CELL)
-            for unit in self.survivors + self.horde:
-                for other in unit.models:
-                    index.add(other)
+            for other in near:
+                index.add(other)
         return index.has_room(model, x, y, z)
 
+    def _list_near(self) -> list[Model]:
+        return [
+            model
+            for unit in self.horde + self.survivors
+            for model in unit.models
+            if max(abs(model.x - self.x), abs(model.y - self.y)) <= self.reach + model.radius
+        ]
 
-def _in_way(units: list[Unit], model: Model, x: float, y: float, z: float) -> bool:
-    for unit in units:
-        for other in unit.models:
-            if _overlaps(other, model, x, y, z):
-                return True
+
+def _in_way(others: list[Model], model: Model, x: float, y: float, z: float) -> bool:
+    for other in others:
+        if _overlaps(other, model, x, y, z):
+            return True
     return False
 
 

@@ -32,6 +32,7 @@ MAX_ZOMBIES: Final = Whole("max_zombies", 600, 1, 2000, "The most zombies on the
 TURNED_AWAY: Final = Counter("turned_away", "zombies and markers that found no room", 20.0)
 
 SPAWN_POINT: Final = "spawn point"
+USUAL_CLUMP: Final = 5.0  # as a radius
 CLUMP_GAP: Final = 0.04  # near enough to count as base contact
 
 
@@ -44,7 +45,7 @@ def raise_zombies(game: Game, x: float, y: float, count: int, clearance: float) 
     """Zombies packed round a point, each `clearance` or more from every player model."""
     profile = roster_of(game).zombie
     room = min(count, MAX_ZOMBIES.of(game) - horde_size(game))
-    occupancy = Occupancy(game)
+    occupancy = Occupancy(game, x, y, USUAL_CLUMP)
     router = zombie_router(game, profile, x, y, 0.0, FAR, clearance)
     pitch = 2.0 * profile.radius + CLUMP_GAP
     zombies: list[Model] = []
