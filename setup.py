@@ -47,7 +47,7 @@ INTERPRETED = {"__init__.py", "content", "content.py", "errors.py", "frozen.py"}
 MODE = os.environ.get("WARGYM_BUILD", "release")
 # With a profile, less code is faster code: a decision runs through more than the cache holds.
 COMPACT = [
-    *["-flto=auto", "--param=inline-unit-growth=8", "--param=hot-bb-count-ws-permille=950"],
+    *["-flto=auto", "--param=inline-unit-growth=8", "--param=hot-bb-count-ws-permille=980"],
     *["-fno-unroll-loops", "-fno-peel-loops", "-fno-tracer", "-fno-unswitch-loops"],
     *["-fno-split-loops", "-falign-jumps=1", "-falign-loops=1"],
 ]

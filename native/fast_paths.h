@@ -4,6 +4,17 @@
  */
 #define FAST static inline __attribute__((always_inline))
 
+/* Every bundle defines it, and the linker keeps one. */
+#define SHARED __attribute__((weak, visibility("hidden")))
+
+/* See failures.py. No other number has this type, so no store to one can be to this. */
+SHARED unsigned long long failures;
+#ifdef Py_GIL_DISABLED
+#define MAY_HAVE_FAILED(call) (call, 1)
+#else
+#define MAY_HAVE_FAILED(call) ({ unsigned long long before = failures; call; failures != before; })
+#endif
+
 /* What leads only to these is laid out apart, and leaves the cache to the code that runs. */
 #define RARE(function) extern __typeof__(function) function __attribute__((cold))
 RARE(CPy_AddTraceback);
@@ -44,12 +55,21 @@ FAST double fast_sqrt(double x) {
 #define CPyFloat_Sqrt(x) fast_sqrt(x)
 
 FAST double fast_float_of_int(CPyTagged x) {
-    return likely(CPyTagged_CheckShort(x)) ? CPyTagged_ShortAsSsize_t(x) : CPyFloat_FromTagged(x);
+    if (likely(CPyTagged_CheckShort(x))) {
+        return CPyTagged_ShortAsSsize_t(x);
+    }
+    failures++; /* it may be too large */
+    return CPyFloat_FromTagged(x);
 }
 #define CPyFloat_FromTagged(x) fast_float_of_int(x)
 
+/* Whether its whole part fits any integer. NaN's does not. */
+FAST int is_modest(double x) {
+    return __builtin_fabs(x) < 1e9;
+}
+
 FAST CPyTagged fast_int_of_float(double x) {
-    return likely(__builtin_fabs(x) < 1e9) ? (CPyTagged)(Py_ssize_t)x << 1 : CPyTagged_FromFloat(x);
+    return likely(is_modest(x)) ? (CPyTagged)(Py_ssize_t)x << 1 : CPyTagged_FromFloat(x);
 }
 #define CPyTagged_FromFloat(x) fast_int_of_float(x)
 

@@ -3,9 +3,10 @@
  */
 #if !defined(Py_GIL_DISABLED) && !defined(Py_REF_DEBUG)
 
-#define MOST_SPARES 127
-#define SPARE_SIZES 200 /* in words */
-#define MOST_ROOM 40    /* in a list that is kept */
+#define SPARE_SIZES 320  /* in words */
+#define MOST_BYTES 32768 /* of each size */
+#define MOST_LISTS 127
+#define MOST_ROOM 80 /* in a list that is kept */
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -14,15 +15,16 @@
 #define ASAN_UNPOISON_MEMORY_REGION(start, size)
 #endif
 
-typedef struct {
-    size_t count;
-    PyObject *kept[MOST_SPARES];
-} Spares;
+/* A freed object's first word points to the spare before it. */
+SHARED struct {
+    void *last;
+    size_t bytes;
+} spare_objects[SPARE_SIZES];
 
-/* Every bundle defines these, and the linker keeps one. */
-#define SHARED __attribute__((weak, visibility("hidden")))
-SHARED Spares spare_objects[SPARE_SIZES];
-SHARED Spares spare_lists;
+SHARED struct {
+    size_t count;
+    PyObject *kept[MOST_LISTS];
+} spare_lists;
 
 FAST int has_spares(size_t size) {
     return size % sizeof(void *) == 0 && size / sizeof(void *) < SPARE_SIZES;
@@ -30,25 +32,36 @@ FAST int has_spares(size_t size) {
 
 /* A new object whose fields are not set, or NULL. */
 FAST PyObject *take_spare(PyTypeObject *type, size_t size) {
-    if (unlikely(!has_spares(size) || spare_objects[size / sizeof(void *)].count == 0)) {
+    size_t words = size / sizeof(void *);
+    if (unlikely(!has_spares(size) || spare_objects[words].last == NULL)) {
         return NULL;
     }
-    Spares *spares = &spare_objects[size / sizeof(void *)];
-    PyObject *object = spares->kept[--spares->count];
+    PyObject *object = spare_objects[words].last;
     ASAN_UNPOISON_MEMORY_REGION(object, size);
+    memcpy(&spare_objects[words].last, object, sizeof(void *));
+    spare_objects[words].bytes -= size;
+    memset(object, 0, sizeof(void *)); /* or the link might pass for an immortal's count */
     Py_SET_TYPE(object, type);
     Py_SET_REFCNT(object, 1);
     return object;
 }
 
 FAST void keep_spare(PyObject *object, size_t size) {
-    if (unlikely(!has_spares(size) || spare_objects[size / sizeof(void *)].count == MOST_SPARES)) {
+    size_t words = size / sizeof(void *);
+    if (unlikely(!has_spares(size) || spare_objects[words].bytes >= MOST_BYTES)) {
         PyObject_Free(object);
         return;
     }
-    Spares *spares = &spare_objects[size / sizeof(void *)];
-    spares->kept[spares->count++] = object;
+    memcpy(object, &spare_objects[words].last, sizeof(void *));
+    spare_objects[words].last = object;
+    spare_objects[words].bytes += size;
     ASAN_POISON_MEMORY_REGION(object, size);
+}
+
+/* Knowing that the size is small, GCC would use `rep stos`, which is slow to start. */
+FAST void *zeroed(void *start, size_t size) {
+    __asm__("" : "+r"(size));
+    return memset(start, 0, size);
 }
 
 /* Whether its objects have this size, and no header for the garbage collector. */
@@ -62,7 +75,7 @@ FAST PyObject *new_object(PyTypeObject *type, size_t size) {
         return type->tp_alloc(type, 0);
     }
     Py_INCREF(type);
-#pragma GCC unroll 48 /* or it would be a `rep stos`, which is slow to start */
+#pragma GCC unroll 48 /* or it would be a `rep stos` */
     for (size_t at = sizeof(PyObject); at < size; at += sizeof(void *)) {
         memset((char *)object + at, 0, sizeof(void *));
     }
@@ -87,7 +100,7 @@ FAST void free_object(PyObject *object, size_t size) {
             return Vec##Api.alloc(size, room);                                                   \
         }                                                                                        \
         Py_SET_SIZE(spare, room);                                                                \
-        void *items = memset(((Vec##BufObject *)spare)->items, 0, room * sizeof(double));        \
+        void *items = zeroed(((Vec##BufObject *)spare)->items, room * sizeof(double));           \
         return (Vec){.len = size, .items = items};                                               \
     }
 NEW_VEC(new_floats, VecFloat)
@@ -128,7 +141,7 @@ SHARED void dealloc(PyObject *object) {
     depth--;
     Py_SET_SIZE(list, 0);
     Py_SET_REFCNT(object, 1);
-    if (spare_lists.count < MOST_SPARES) {
+    if (spare_lists.count < MOST_LISTS) {
         spare_lists.kept[spare_lists.count++] = object;
     } else {
         Py_DECREF(object);

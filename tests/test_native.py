@@ -13,10 +13,13 @@ from hypothesis import strategies as st
 import wargym
 from native.branches import hinted
 from native.bundle import ALLOCATION, BUNDLES, MOST_INLINED_LINES, bundle_texts
+from native.failures import counting, counts_failures
 from tests.playing import SCENARIOS, play_on
 from wargym.core.decisions import Step
 from wargym.core.declarations import Counter
 from wargym.core.errors import EngineError
+from wargym.core.geometry import Shape
+from wargym.core.spatial.sight import look
 from wargym.core.units import NO_MARKS, NO_MODEL, NOBODY
 from wargym.core.view import View
 from wargym.observe.layout import DAMAGE, ROW
@@ -37,11 +40,28 @@ CPyL2: ;
     cpy_r_least = 2.0;
 CPyL3: ;
 """
+TRUNCATION = """\
+    cpy_r_r4 = CPyTagged_FromFloat(cpy_r_x);
+    if (unlikely(cpy_r_r4 == CPY_INT_TAG)) {
+        goto CPyL9;
+    }
+    cpy_r_r5 = cpy_r_r4 & 1;
+    cpy_r_r6 = cpy_r_r5 == 0;
+    if (!cpy_r_r6) goto CPyL4;
+    cpy_r_r7 = (Py_ssize_t)cpy_r_r4 >> 1;
+    CPyTagged_DECREF(cpy_r_r4);
+    cpy_r_r8 = cpy_r_r7;
+    goto CPyL5;
+"""
+CALL = "    cpy_r_r9 = CPyDef_elsewhere(cpy_r_x);\n    cpy_r_r10 = cpy_r_r9 == -113.0;\n"
+FAILURE = "    cpy_r_r11 = -113.0;\n    return cpy_r_r11;\n"
+SHORT_CUT = "    if (likely(is_modest(cpy_r_x))) { cpy_r_r8 = (int64_t)cpy_r_x; goto CPyL5; }\n"
 CHOICE = "    cpy_r_least = fast_min(cpy_r_gap, 2.0);\n    goto CPyL3;\n"
 
 
 def module(name):
     short, long = "    return 1;\n", "    check();\n" * MOST_INLINED_LINES + BRANCHES
+    long += TRUNCATION + CALL + FAILURE
     long += "".join(f"    {call};\n" for call in ALLOCATION)
     return (
         f"char CPyDef_{name}___short(PyObject *cpy_r_unit) {{\n{short}}}\n"
@@ -56,7 +76,8 @@ def test_bundling_marks_functions_and_takes_out_no_statement():
     texts = bundle_texts(others | {"__native_wargym___core___units.c": module(0)})
     assert len(texts) == BUNDLES
     for number, text in enumerate(texts):
-        bare = re.sub(r"inline |UNOPTIMISED |RUN_ONCE |\((?:un)?likely(\(.*?\))\)", r"\1", text)
+        bare = text.replace(SHORT_CUT, "").replace("failures++; ", "")
+        bare = re.sub(r"inline |UNOPTIMISED |RUN_ONCE |\((?:un)?likely(\(!?\w+\))\)", r"\1", bare)
         for usual, spare in ALLOCATION.items():
             assert usual not in bare
             bare = bare.replace(spare, usual)
@@ -86,8 +107,45 @@ def test_only_the_lesser_or_greater_of_two_floats_loses_its_branch(edit):
     assert "fast_m" not in hinted(BRANCHES.replace(*edit))
 
 
+def test_the_code_for_an_error_may_stand_within_the_choice_of_a_float():
+    far = "if (cpy_r_r3) {\n        goto CPyL7;\n    } else\n        goto CPyL2;\n"
+    far += "CPyL6: ;\n    check();\nCPyL7: ;\n"
+    assert CHOICE in hinted(BRANCHES.replace("if (!cpy_r_r3) goto CPyL2;\n", far))
+
+
+def test_only_a_float_that_becomes_a_native_integer_takes_the_short_cut():
+    assert hinted(TRUNCATION).startswith(SHORT_CUT)
+    assert "is_modest" not in hinted(TRUNCATION.replace("r8 = cpy_r_r7", "r8 = cpy_r_r7 + 1"))
+
+
+def test_a_call_keeps_its_test_unless_its_function_counts_its_failures():
+    assert counting(CALL, frozenset()) == CALL
+    counted = counting(CALL + FAILURE, frozenset(["CPyDef_elsewhere"]))
+    assert counted.split("\n")[:3] == [
+        "    cpy_r_r10 = MAY_HAVE_FAILED(cpy_r_r9 = CPyDef_elsewhere(cpy_r_x));",
+        "    cpy_r_r11 = -113.0;",
+        "    failures++; return cpy_r_r11;",
+    ]
+    assert counts_failures(FAILURE)
+    assert counts_failures("    return cpy_r_x;\n")
+    assert not counts_failures("    CPy_AddTraceback();\n    return -113.0;\n")
+
+
+def test_an_error_in_a_function_of_numbers_reaches_its_caller_and_no_number_passes_for_one():
+    game = wargym.new_game("monster-mash", 0)
+    with pytest.raises(wargym.UserError, match="counter 'stray' is in no rule's"):
+        game.count(Counter("stray", "nothing"))  # whose slot is a native integer
+    with pytest.raises(ZeroDivisionError):
+        look(game.table, 1.0, 1.0, 0.0, 1.0, 2.0, 2.0, 0.0, 0.5, 0.0)  # a body of no height
+    assert Shape(0.0, 0.0, 1.0, 1.0).world(-113.0, 0.0) == (-113.0, 0.0)
+
+
 @pytest.mark.parametrize(
-    "edit", [(") {", ")\n{"), ("uint64_t", "size_t"), (" & 1", " % 2"), ("tp_free", "free")]
+    "edit",
+    [
+        *[(") {\n    return", ")\n{\n    return"), ("uint64_t", "size_t"), (" & 1", " % 2")],
+        *[("tp_free", "free"), (">> 1", "/ 2"), ("== -113", "== -1"), (" = -113", " = -1")],
+    ],
 )
 def test_c_in_an_unknown_style_fails_the_build(edit):
     with pytest.raises(RuntimeError, match="no longer writes"):
