@@ -326,9 +326,13 @@ class Footprint:
         self.unit: Final = unit
         self.box: Final = unit.box()
 
+    def may_reach(self, model: Model, reach: float) -> bool:
+        """False only if a model is further than `reach` from all of it."""
+        return _may_reach(model, self.box, reach)
+
     def gap_under(self, model: Model, least: float) -> float:
         """The lesser of `least` and the gap to a model."""
-        if not _may_reach(model, self.box, least):
+        if not self.may_reach(model, least):
             return least
         return min(least, self.unit.gap_to_model(model))
 

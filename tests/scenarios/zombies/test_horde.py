@@ -1,6 +1,8 @@
 """Tokens, spawn points, and how zombies move. A mob rolls two dice for its Move, then one more."""
 
+import itertools
 import math
+import random
 
 import pytest
 
@@ -9,7 +11,7 @@ from tests.table import RUINS, WALL, place
 from wargym.core.errors import UserError
 from wargym.core.geometry import disc
 from wargym.core.rule import Rule
-from wargym.core.terrain import Ground
+from wargym.core.terrain import Ground, Table
 from wargym.data.stats import STAT_NAMES
 from wargym.rules.assault.charges import CHARGE_AT
 from wargym.scenarios.zombies.battlefield import LADDER, add_zone
@@ -141,6 +143,21 @@ def test_mobs_split_and_merge_at_gaps_of_two():
     regroup(pit.game)
     assert sorted(len(mob.models) for mob in mobs(pit.game)) == [1, 2]
     assert len(min(mobs(pit.game), key=lambda mob: mob.lead.y).models) == 1
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_mobs_are_chains_of_zombies_right_across_the_widest_table(seed):
+    pit, rng = Pit(), random.Random(seed)
+    pit.game.table = Table(120.0, 120.0, [], pit.game.table.zones)
+    zombies = pit.mob(*[(rng.uniform(1, 119), rng.uniform(1, 9)) for _ in range(120)]).models
+    chains = [{zombie} for zombie in zombies]
+    for one, other in itertools.combinations(zombies, 2):
+        if one.gap(other) <= 2.0:
+            joined = set().union(*(chain for chain in chains if chain & {one, other}))
+            chains = [*(chain for chain in chains if not chain & joined), joined]
+    regroup(pit.game)
+    found = [sorted(zombie.id for zombie in mob.models) for mob in mobs(pit.game)]
+    assert sorted(found) == sorted(sorted(zombie.id for zombie in chain) for chain in chains)
 
 
 @pytest.mark.rule("zb.zombie.climb")

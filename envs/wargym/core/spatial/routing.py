@@ -15,6 +15,7 @@ from wargym.core.terrain import NO_PIECES, Table
 MAX_LEGS: Final = 7
 MAX_SWERVES: Final = 4
 START_SLOTS: Final = 32
+NO_STARTS: Final[list[Start | None]] = [None] * START_SLOTS
 BERTH: Final = 0.02  # room left beside an obstacle, so that rounding never touches it
 CORNER: Final = 1.5  # a margin round a rectangle reaches less than this times as far at a corner
 SHARPEST_TURN: Final = -0.35  # cosine of the widest angle that a detour may leave at
@@ -244,7 +245,7 @@ class Router:
         """Where it stands now."""
         starts = self.starts
         if starts is None:
-            starts = self.starts = [None for _slot in range(i64(START_SLOTS))]
+            starts = self.starts = NO_STARTS.copy()
         x, y, radius = self.x, self.y, self.radius
         slot = i64(x * 61.0 + y * 1009.0) & (START_SLOTS - 1)
         start = starts[slot]

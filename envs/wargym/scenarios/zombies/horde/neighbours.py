@@ -8,10 +8,11 @@ from librt.vecs import append, vec
 from mypy_extensions import i32, i64, mypyc_attr
 
 from wargym.core.game import Game
-from wargym.core.geometry import FAR
+from wargym.core.geometry import CONTACT, FAR
 from wargym.core.settings import RULING, Number
+from wargym.core.spatial.bands import first_of
 from wargym.core.terrain import Table
-from wargym.core.units import DESTROYED, ON_TABLE, Model, Unit
+from wargym.core.units import DESTROYED, ON_TABLE, Footprint, Model, Unit
 from wargym.rules.assault.contact import touches
 from wargym.scenarios.zombies.sides import HORDE, SURVIVORS, horde_seat, mobs
 
@@ -20,6 +21,7 @@ COARSE_CELL: Final = 3.0  # quicker to set up, for an index that is queried litt
 QUERIES_BEFORE_INDEXING: Final = 8
 FEW_MODELS: Final = 20  # are sooner gone through than looked up
 WIDEST_BASE: Final = 0.8  # as a radius
+LAST_BIT: Final[i64] = 61  # the columns from this one on share a bit
 
 MOB_GAP: Final = Number("mob_gap", 2, 0, 12, "The widest gap that links zombies as a mob.", RULING)
 
@@ -39,6 +41,7 @@ class ZombieIndex:
         # Each square's chain of entries. An entry is an index into `models`, plus one.
         self.heads = vec[i32]([0] * (self.columns * self.rows))
         self.links = vec[i64](capacity=128)
+        self.filled = vec[i64]([0] * self.rows)  # a bit for each square that may have a chain
         self.widest = WIDEST_BASE
 
     def _column(self, x: float) -> i64:
@@ -48,7 +51,9 @@ class ZombieIndex:
         return i64(min(self.last_row, max(0.0, y / self.cell)))
 
     def add(self, model: Model) -> None:
-        square = self._row(model.y) * self.columns + self._column(model.x)
+        row, column = self._row(model.y), self._column(model.x)
+        square = row * self.columns + column
+        self.filled[row] |= _bit(column)
         self.models = append(self.models, model)
         self.links = append(self.links, i64(self.heads[square]))
         self.heads[square] = i32(len(self.models))
@@ -71,23 +76,39 @@ class ZombieIndex:
         """Move every model within a gap of this one out of the index, and onto a list."""
         reach = gap + 2.0 * model.radius
         west, east = self._column(model.x - reach), self._column(model.x + reach)
+        columns = 2 * _bit(east) - _bit(west)
         for row in range(self._row(model.y - reach), self._row(model.y + reach) + 1):
-            for column in range(west, east + 1):
-                square = row * self.columns + column
-                entry = i64(self.heads[square])
-                before: i64 = 0
-                while entry > 0:
-                    other = self.models[entry - 1]
-                    after = self.links[entry - 1]
-                    if other is model or model.gap(other) <= gap:
-                        taken.append(other)
-                        if before == 0:
-                            self.heads[square] = i32(after)
-                        else:
-                            self.links[before - 1] = after
-                    else:
-                        before = entry
-                    entry = after
+            filled = self.filled[row] & columns
+            while filled:
+                column = first_of(filled)
+                filled &= filled - 1
+                if column == LAST_BIT:
+                    for beyond in range(max(west, column), east + 1):
+                        self._take_from(row * self.columns + beyond, model, gap, taken)
+                elif self._take_from(row * self.columns + column, model, gap, taken):
+                    self.filled[row] ^= _bit(column)
+
+    def _take_from(self, square: i64, model: Model, gap: float, taken: list[Model]) -> bool:
+        """Returns whether that leaves the square empty."""
+        entry = i64(self.heads[square])
+        before: i64 = 0
+        while entry > 0:
+            other = self.models[entry - 1]
+            after = self.links[entry - 1]
+            if other is model or model.gap(other) <= gap:
+                taken.append(other)
+                if before == 0:
+                    self.heads[square] = i32(after)
+                else:
+                    self.links[before - 1] = after
+            else:
+                before = entry
+            entry = after
+        return before == 0
+
+
+def _bit(column: i64) -> i64:
+    return i64(1) << min(column, LAST_BIT)
 
 
 @final
@@ -130,11 +151,13 @@ class Occupancy:
         return index.has_room(model, x, y, z)
 
     def _list_near(self) -> list[Model]:
+        x, y, reach = self.x, self.y, self.reach
         return [
             model
-            for unit in self.horde + self.survivors
+            for units in [self.horde, self.survivors]
+            for unit in units
             for model in unit.models
-            if max(abs(model.x - self.x), abs(model.y - self.y)) <= self.reach + model.radius
+            if max(abs(model.x - x), abs(model.y - y)) <= reach + model.radius
         ]
 
 
@@ -202,8 +225,9 @@ def _chain_from(index: ZombieIndex, zombie: Model, gap: float) -> list[Model]:
 
 def relock(game: Game, mob: Unit) -> None:
     """Lock a mob with exactly the player models that its zombies touch."""
+    footprint = Footprint(mob)
     for unit in game.force(SURVIVORS):
-        if touches(unit.lead, mob):
+        if footprint.may_reach(unit.lead, CONTACT) and touches(unit.lead, mob):
             game.lock(mob, unit)
         elif unit.id in mob.foes:
             game.part(mob, unit)

@@ -114,13 +114,14 @@ def offer_dashes(
 
 def _add_zones(game: Game, menu: MoveMenu, tag: Tag, beyond: float) -> None:
     """A move towards the middle of each zone that is further off than `beyond`."""
+    text = HEADING_FOR[tag.name]
     for number in range(OBJECTIVES):
         zone = game.table.zones[number]
         shape = zone.shape
         if menu.anchor.gap_to(shape.x, shape.y) > beyond and menu.add(tag, shape.x, shape.y):
             option = menu.decision.options[-1]
             option.value = number
-            option.text = HEADING_FOR[tag.name]
+            option.text = text
             option.subject = ending_near(zone)
 
 
