@@ -147,4 +147,36 @@ FAST Py_ssize_t fast_dict_size(PyObject *dict) {
 }
 #define PyDict_Size(dict) fast_dict_size(dict)
 
+/* Whether a frozen set has a word never changes, and rules ask about the same few traits all game.
+ * An answer holds on to both, so that nothing else can come to have their addresses.
+ */
+#define ANSWER_BITS 10
+typedef struct {
+    PyObject *set, *word;
+    int is_in;
+} Answer;
+SHARED Answer answers[1 << ANSWER_BITS];
+
+SHARED int look_up(PyObject *set, PyObject *word, Answer *answer) {
+    int is_in = PySet_Contains(set, word);
+    if (is_in >= 0 && PyUnicode_CheckExact(word)) {
+        Answer old = *answer;
+        *answer = (Answer){Py_NewRef(set), Py_NewRef(word), is_in};
+        Py_XDECREF(old.set);
+        Py_XDECREF(old.word);
+    }
+    return is_in;
+}
+
+FAST int fast_contains(PyObject *set, PyObject *word) {
+    if (!PyFrozenSet_CheckExact(set)) {
+        return PySet_Contains(set, word);
+    }
+    uint64_t mixed = ((uint64_t)(uintptr_t)set * 3 + (uintptr_t)word) * 0x9E3779B97F4A7C15u;
+    Answer *answer = &answers[mixed >> (64 - ANSWER_BITS)];
+    return likely(answer->set == set && answer->word == word) ? answer->is_in
+                                                              : look_up(set, word, answer);
+}
+#define PySet_Contains(set, word) fast_contains(set, word)
+
 #endif

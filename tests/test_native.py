@@ -197,6 +197,15 @@ def test_the_garbage_collector_sees_the_lists_that_a_game_makes():
     assert all(gc.is_tracked(unit.models) for unit in twin.units)
 
 
+def test_a_trait_is_found_only_in_the_set_that_a_unit_has_now():
+    unit = wargym.new_game("monster-mash", 0).units[0]
+    for number in range(5000):  # freed sets and words leave their addresses to the next
+        unit.traits = frozenset([f"trait-{number % 3}"])
+        assert [unit.has(f"trait-{one}") for one in range(3)] == [
+            one == number % 3 for one in range(3)
+        ]
+
+
 @pytest.mark.parametrize("beyond", [0, 1, 10**9, 2**70])
 def test_an_index_past_the_end_of_a_list_is_refused(beyond):
     game = wargym.new_game("monster-mash", 0)

@@ -249,7 +249,7 @@ def _squeeze_in(
                 square = (to_x - model.x) * (to_x - model.x) + (to_y - model.y) * (to_y - model.y)
                 if (
                     square < too_far
-                    and math.sqrt(square) <= move.distance
+                    and (square < too_far - 2.0 * TINY or math.sqrt(square) <= move.distance)
                     and _joins(spots, model, to_x, to_y)
                     and router.is_free(to_x, to_y)
                     and steer(router, move, model, to_x, to_y, z, move.distance)

@@ -65,7 +65,7 @@ def survey(game: Game, move: Move, x: float, y: float, reach: float, z: float) -
         if contacts is not None and other.id in contacts:
             spare = 0.0
         for model in other.models:
-            near = reach + model.profile.bound + spare
+            near = reach + model.bound + spare
             if max(abs(model.x - x), abs(model.y - y)) > near or abs(model.z - z) > LEVEL:
                 continue
             hull = model.hull
