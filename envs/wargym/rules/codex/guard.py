@@ -1,5 +1,6 @@
 """The Imperial Guard."""
 
+from functools import lru_cache
 from typing import Final
 
 from mypy_extensions import mypyc_attr
@@ -7,7 +8,7 @@ from mypy_extensions import mypyc_attr
 from wargym.core.actions import Attack, Blow, Move, Test, Volley
 from wargym.core.declarations import TURN, Mark
 from wargym.core.game import Game
-from wargym.core.profiles import Profile, Weapon
+from wargym.core.profiles import Profile, Weapon, shared_traits
 from wargym.core.rule import Rule
 from wargym.core.settings import BASE
 from wargym.core.units import NO_MODEL, Model, Unit
@@ -27,6 +28,7 @@ LANCES_BROKEN: Final = Mark("lances-broken")
 LANCE: Final = 5  # its Strength and Initiative
 
 
+@lru_cache(maxsize=256)
 def _desperado(profile: Profile, bonus: str) -> Profile:
     if bonus == PSYCHOPATHS:
         return profile.gaining(*PSYCHOPATHY)
@@ -40,15 +42,11 @@ def _desperado(profile: Profile, bonus: str) -> Profile:
 
 def make_desperadoes(game: Game, unit: Unit, bonus: str) -> None:
     """Give a squad one of the DESPERADOES bonuses. A character who has joined it gets none."""
-    usual = changed = NO_MODEL.profile
     for model in unit.models:
         if not model.has("independent"):
-            if model.profile is not usual:
-                usual = model.profile
-                changed = _desperado(usual, bonus)
-            model.profile = changed
+            model.profile = _desperado(model.profile, bonus)
     if bonus == PSYCHOPATHS and not unit.anyone_has("independent"):
-        unit.traits = unit.traits | frozenset(PSYCHOPATHY)
+        unit.traits = shared_traits(unit.traits | frozenset(PSYCHOPATHY))
     game.note(game.rule(Desperadoes), unit, "are {name}", name=bonus.replace("-", " "))
 
 

@@ -183,7 +183,11 @@ def nearest_enemy(game: Game, unit: Unit, under: float = FAR) -> Unit:
     """The nearest enemy unit on the table, or NOBODY if none is nearer than `under`."""
     best = NOBODY
     least = under
-    box = unit.box()
+    box, lead = unit.box(), unit.lead
+    if len(unit.models) > 1:  # a first guess rules most models out
+        for enemy in game.enemies(unit):
+            if enemy.models:
+                least = min(least, lead.gap(enemy.lead) + TINY)
     for enemy in game.enemies(unit):
         gap = unit.gap_under(enemy, least, box)
         if gap < least:

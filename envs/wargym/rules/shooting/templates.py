@@ -75,7 +75,7 @@ def _spared(game: Game, unit: Unit) -> list[Unit]:
     return game.force(unit.team) + [enemy for enemy in game.enemies(unit) if enemy.locked]
 
 
-def blast_point(game: Game, attack: Attack) -> tuple[bool, float, float]:
+def blast_point(game: Game, attack: Attack, any_will_do: bool = False) -> tuple[bool, float, float]:
     """The legal centre for the marker that covers the most enemies, if there is one."""
     unit, by, gun = attack.unit, attack.by, attack.weapon
     friends = _spared(game, unit)
@@ -100,6 +100,8 @@ def blast_point(game: Game, attack: Attack) -> tuple[bool, float, float]:
         )
         if count > most and (not attack.seen or sees(game, unit, by, model)):
             most, best_x, best_y = count, model.x, model.y
+            if any_will_do:
+                break
     return most > 0, best_x, best_y
 
 
@@ -151,7 +153,7 @@ class Blast(Rule):
         if (
             attack.shots > 0
             and attack.weapon.blast_radius > 0.0
-            and not blast_point(game, attack)[0]
+            and not blast_point(game, attack, True)[0]
         ):
             attack.shots = 0
 

@@ -8,7 +8,7 @@ from mypy_extensions import mypyc_attr
 from wargym.core.decisions import Appraisal, Decision, Option, Step
 from wargym.core.declarations import MOVING, PASS, Counter, Kind, Tag
 from wargym.core.game import Game
-from wargym.core.geometry import FAR
+from wargym.core.geometry import FAR, TINY
 from wargym.core.rule import Rule
 from wargym.core.settings import WRITTEN, Choice, Whole
 from wargym.core.terrain import EAST, NORTH, SOUTH, WEST
@@ -140,7 +140,7 @@ class DeployAttacker(Rule):
         table = game.table
         radius = blip.lead.radius
         deepest = min(BLIP_MOVE.of(game), min(table.width, table.depth)) - radius
-        depths = vec[float]([radius, deepest] if deepest > radius else [radius])
+        depths = vec[float]([radius, deepest]) if deepest > radius else vec[float]([radius])
         for edge, start, end in _stretches(game):
             gaps = max(1, int((end - start) / ENTRY_SPACING + 0.5))
             for point in range(gaps + 1):
@@ -331,9 +331,10 @@ class ReserveInfiltrates(Rule):
         gaps: list[float] = []
         squads = [Footprint(squad) for squad in game.force(DEFENDER)]
         for column in range(int(table.width / SNEAK_SPACING)):
+            gap = FAR
             for row in range(int(table.depth / SNEAK_SPACING)):
                 probe.put((column + 0.5) * SNEAK_SPACING, (row + 0.5) * SNEAK_SPACING)
-                gap = FAR
+                gap = min(FAR, gap + SNEAK_SPACING + TINY)  # it grows by a step at most
                 for squad in squads:
                     gap = squad.gap_under(probe, gap)
                 if gap > UNSEEN_GAP.of(game) and not table.is_solid_at(probe.x, probe.y):
