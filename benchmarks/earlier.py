@@ -51,7 +51,7 @@ def row(name, python, rounds, seconds):
     )
     actions[0] *= share
     rates = [f"{rate:,.0f}" for rate in actions]
-    return [name, *rates, f"{actions[0] / actions[1]:.2f}", *(f"{rate:.0f}" for rate in games)]
+    return [name, *rates, f"{actions[0] / actions[1]:.3f}", *(f"{rate:.0f}" for rate in games)]
 
 
 def main():
