@@ -8,7 +8,6 @@ import shutil
 from pathlib import Path
 
 from native.branches import has_each_branch, hinted
-from native.failures import CHECKED_CALL, COUNTED_IN_HEADERS, FAILURE, counting, counts_failures
 
 BUNDLES = 4
 HEADERS = ["fast_paths.h", "spares.h"]
@@ -58,18 +57,12 @@ def is_small(function: re.Match[str]) -> bool:
     )
 
 
-def counted_in(code: str) -> frozenset[str]:
-    """The functions that count their failures."""
-    warm = (one for one in FUNCTION.finditer(code) if not COLD.fullmatch(one["name"]))
-    return COUNTED_IN_HEADERS | {one["name"] for one in warm if counts_failures(one["body"])}
-
-
-def marked(function: re.Match[str], counted: frozenset[str]) -> str:
+def marked(function: re.Match[str]) -> str:
     if RUN_ONCE.fullmatch(function["name"]):
         return f"RUN_ONCE {function[0]}"
     if COLD.fullmatch(function["name"]):
         return f"UNOPTIMISED {function[0]}"
-    body = counting(hinted(function["body"]), counted)
+    body = hinted(function["body"])
     code = f"{function['head']}{function['brace']}{body}}}\n"
     # Once a new object's set-up is inlined, fields that `__init__` sets are written only once.
     is_inlined = is_small(function) or SET_UP.fullmatch(function["name"])
@@ -94,13 +87,11 @@ def bundle_texts(modules: dict[str, str]) -> list[str]:
     kernel = shares[0]
     allocates = all(call in kernel for call in ALLOCATION)
     has_small = any(map(is_small, FUNCTION.finditer(kernel)))
-    has_failures = FAILURE.search(kernel) and CHECKED_CALL.search(kernel)
-    if not (allocates and has_small and has_failures and has_each_branch(kernel)):
+    if not (allocates and has_small and has_each_branch(kernel)):
         raise RuntimeError("mypyc no longer writes C as native/ expects.")
     for usual, spare in ALLOCATION.items():
         shares = [share.replace(usual, spare) for share in shares]
-    counted = counted_in("".join(shares))
-    return [FUNCTION.sub(lambda function: marked(function, counted), share) for share in shares]
+    return [FUNCTION.sub(marked, share) for share in shares]
 
 
 def bundled(files: list[str]) -> list[str]:

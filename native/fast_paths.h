@@ -7,14 +7,6 @@
 /* Every bundle defines it, and the linker keeps one. */
 #define SHARED __attribute__((weak, visibility("hidden")))
 
-/* See failures.py. No other number has this type, so no store to one can be to this. */
-SHARED unsigned long long failures;
-#ifdef Py_GIL_DISABLED
-#define MAY_HAVE_FAILED(call) (call, 1)
-#else
-#define MAY_HAVE_FAILED(call) ({ unsigned long long before = failures; call; failures != before; })
-#endif
-
 /* What leads only to these is laid out apart, and leaves the cache to the code that runs. */
 #define RARE(function) extern __typeof__(function) function __attribute__((cold))
 RARE(CPy_AddTraceback);
@@ -55,11 +47,7 @@ FAST double fast_sqrt(double x) {
 #define CPyFloat_Sqrt(x) fast_sqrt(x)
 
 FAST double fast_float_of_int(CPyTagged x) {
-    if (likely(CPyTagged_CheckShort(x))) {
-        return CPyTagged_ShortAsSsize_t(x);
-    }
-    failures++; /* it may be too large */
-    return CPyFloat_FromTagged(x);
+    return likely(CPyTagged_CheckShort(x)) ? CPyTagged_ShortAsSsize_t(x) : CPyFloat_FromTagged(x);
 }
 #define CPyFloat_FromTagged(x) fast_float_of_int(x)
 

@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 import wargym
 from native.branches import hinted
 from native.bundle import ALLOCATION, BUNDLES, MOST_INLINED_LINES, bundle_texts
-from native.failures import counting, counts_failures
 from tests.playing import SCENARIOS, play_on
 from wargym.core.decisions import Step
 from wargym.core.declarations import Counter
@@ -53,15 +52,13 @@ TRUNCATION = """\
     cpy_r_r8 = cpy_r_r7;
     goto CPyL5;
 """
-CALL = "    cpy_r_r9 = CPyDef_elsewhere(cpy_r_x);\n    cpy_r_r10 = cpy_r_r9 == -113.0;\n"
-FAILURE = "    cpy_r_r11 = -113.0;\n    return cpy_r_r11;\n"
 SHORT_CUT = "    if (likely(is_modest(cpy_r_x))) { cpy_r_r8 = (int64_t)cpy_r_x; goto CPyL5; }\n"
 CHOICE = "    cpy_r_least = fast_min(cpy_r_gap, 2.0);\n    goto CPyL3;\n"
 
 
 def module(name):
     short, long = "    return 1;\n", "    check();\n" * MOST_INLINED_LINES + BRANCHES
-    long += TRUNCATION + CALL + FAILURE
+    long += TRUNCATION
     long += "".join(f"    {call};\n" for call in ALLOCATION)
     return (
         f"char CPyDef_{name}___short(PyObject *cpy_r_unit) {{\n{short}}}\n"
@@ -76,7 +73,7 @@ def test_bundling_marks_functions_and_takes_out_no_statement():
     texts = bundle_texts(others | {"__native_wargym___core___units.c": module(0)})
     assert len(texts) == BUNDLES
     for number, text in enumerate(texts):
-        bare = text.replace(SHORT_CUT, "").replace("failures++; ", "")
+        bare = text.replace(SHORT_CUT, "")
         bare = re.sub(r"inline |UNOPTIMISED |RUN_ONCE |\((?:un)?likely(\(!?\w+\))\)", r"\1", bare)
         for usual, spare in ALLOCATION.items():
             assert usual not in bare
@@ -118,19 +115,6 @@ def test_only_a_float_that_becomes_a_native_integer_takes_the_short_cut():
     assert "is_modest" not in hinted(TRUNCATION.replace("r8 = cpy_r_r7", "r8 = cpy_r_r7 + 1"))
 
 
-def test_a_call_keeps_its_test_unless_its_function_counts_its_failures():
-    assert counting(CALL, frozenset()) == CALL
-    counted = counting(CALL + FAILURE, frozenset(["CPyDef_elsewhere"]))
-    assert counted.split("\n")[:3] == [
-        "    cpy_r_r10 = MAY_HAVE_FAILED(cpy_r_r9 = CPyDef_elsewhere(cpy_r_x));",
-        "    cpy_r_r11 = -113.0;",
-        "    failures++; return cpy_r_r11;",
-    ]
-    assert counts_failures(FAILURE)
-    assert counts_failures("    return cpy_r_x;\n")
-    assert not counts_failures("    CPy_AddTraceback();\n    return -113.0;\n")
-
-
 def test_an_error_in_a_function_of_numbers_reaches_its_caller_and_no_number_passes_for_one():
     game = wargym.new_game("monster-mash", 0)
     with pytest.raises(wargym.UserError, match="counter 'stray' is in no rule's"):
@@ -144,7 +128,7 @@ def test_an_error_in_a_function_of_numbers_reaches_its_caller_and_no_number_pass
     "edit",
     [
         *[(") {\n    return", ")\n{\n    return"), ("uint64_t", "size_t"), (" & 1", " % 2")],
-        *[("tp_free", "free"), (">> 1", "/ 2"), ("== -113", "== -1"), (" = -113", " = -1")],
+        *[("tp_free", "free"), (">> 1", "/ 2")],
     ],
 )
 def test_c_in_an_unknown_style_fails_the_build(edit):
